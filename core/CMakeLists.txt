@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.21)
+project(gpuarray_core LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+
+option(GPUARRAY_IN_PLACE "Put the binaries beside the sources, for development" OFF)
+set(PACKAGE_ROOT "${CMAKE_CURRENT_SOURCE_DIR}/src")
+
+# Sends a built target to `folder`, a path that starts with gpuarray/.
+function(gpuarray_place target folder)
+  if(GPUARRAY_IN_PLACE)
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PACKAGE_ROOT}/${folder}")
+  else()
+    set_target_properties(${target} PROPERTIES
+      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/${folder}")
+    install(TARGETS ${target} LIBRARY DESTINATION "${folder}")
+  endif()
+endfunction()
+
+# One extension module for each .pyx file. gpuarray/_core/array.pyx is the target _core_array.
+file(GLOB_RECURSE cython_sources CONFIGURE_DEPENDS RELATIVE "${PACKAGE_ROOT}" "${PACKAGE_ROOT}/*.pyx")
+foreach(source IN LISTS cython_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET source STEM name)
+  cmake_path(GET folder FILENAME layer)
+  set(generated "${CMAKE_CURRENT_BINARY_DIR}/${layer}_${name}.cpp")
+  add_custom_command(
+    OUTPUT "${generated}"
+    COMMAND Python::Interpreter -m cython --cplus -3 --depfile -I "${PACKAGE_ROOT}"
+            -X auto_pickle=False,binding=False,embedsignature=True,embedsignature.format=clinic
+            "${PACKAGE_ROOT}/${source}" -o "${generated}"
+    DEPENDS "${PACKAGE_ROOT}/${source}"
+    DEPFILE "${generated}.dep"
+    VERBATIM)
+  Python_add_library(${layer}_${name} MODULE WITH_SOABI "${generated}")
+  set_target_properties(${layer}_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_include_directories(${layer}_${name} PRIVATE backends cuda "${PACKAGE_ROOT}/${folder}")
+  target_compile_definitions(${layer}_${name} PRIVATE CYTHON_CLINE_IN_TRACEBACK=0)
+  gpuarray_place(${layer}_${name} "${folder}")
+endforeach()
+
+# The kernel sources travel with the package, for tier 1.
+if(GPUARRAY_IN_PLACE)
+  file(CREATE_LINK ../../../cuda "${PACKAGE_ROOT}/gpuarray/_backends/include" SYMBOLIC)
+else()
+  install(DIRECTORY cuda/ DESTINATION gpuarray/_backends/include)
+endif()
+
+add_subdirectory(backends/cpu)

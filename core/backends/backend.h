@@ -1,0 +1,88 @@
+/* The table that a back end fills. Nothing above it asks which back end it is on.
+ *
+ * Every function may be called from any thread without the GIL. `device` is an ordinal; the back
+ * end makes it current for the call. A function returns GA_OK or a status, and then `last_error`
+ * describes the failure to the same thread. Change GA_BACKEND_ABI with any change to this file.
+ */
+#ifndef GPUARRAY_BACKEND_H
+#define GPUARRAY_BACKEND_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define GA_BACKEND_ABI 1
+#define GA_BACKEND_CAPSULE "gpuarray.backend"
+
+enum ga_status { GA_OK = 0, GA_NOT_READY = 1, GA_OUT_OF_MEMORY = 2, GA_FAILED = 3 };
+
+/* Handles are the vendor's own (CUstream, CUevent, ...), so that other libraries can share them. */
+typedef uintptr_t ga_stream;
+typedef uintptr_t ga_event;
+typedef uintptr_t ga_module;
+typedef uintptr_t ga_function;
+
+#define GA_STREAM_NULL 0
+#define GA_STREAM_PER_THREAD 2
+
+enum ga_event_flags { GA_EVENT_BLOCKING = 1, GA_EVENT_NO_TIMING = 2 };
+
+typedef struct ga_device_properties {
+  char name[256];
+  char target[32]; /* what a compiler must build for: "sm_90", "gfx942", "host" */
+  int32_t major, minor;
+  int32_t warp_size;
+  int32_t processors;
+  int64_t shared_memory_per_block;
+  int64_t total_memory;
+} ga_device_properties;
+
+typedef struct ga_launch {
+  uint32_t grid[3];
+  uint32_t block[3];
+  uint32_t shared_bytes;
+  const void* arguments; /* packed as the kernel's parameter list lays them out */
+  size_t argument_bytes;
+} ga_launch;
+
+typedef struct ga_backend {
+  uint32_t abi;
+  const char* (*last_error)(void);
+
+  int (*device_count)(int* count);
+  int (*device_properties)(int device, ga_device_properties* properties);
+  int (*device_synchronize)(int device);
+
+  int (*memory_info)(int device, size_t* free_bytes, size_t* total_bytes);
+  int (*memory_allocate)(int device, size_t bytes, void** address); /* aligned to 256 bytes */
+  int (*memory_free)(int device, void* address); /* waits for work that may still use it */
+  int (*pinned_allocate)(int device, size_t bytes, void** address); /* kernels can address it too */
+  int (*pinned_free)(int device, void* address);
+  int (*is_pinned)(int device, const void* address, int* pinned);
+
+  /* Queued on `stream`. A pageable source may be reused as soon as the call returns. */
+  int (*copy_to_device)(int device, void* to, const void* from, size_t bytes, ga_stream stream);
+  int (*copy_to_host)(int device, void* to, const void* from, size_t bytes, ga_stream stream);
+  int (*copy_on_device)(int device, void* to, const void* from, size_t bytes, ga_stream stream);
+  int (*fill_bytes)(int device, void* to, int value, size_t bytes, ga_stream stream);
+
+  int (*stream_create)(int device, int non_blocking, int priority, ga_stream* stream);
+  int (*stream_destroy)(int device, ga_stream stream);
+  int (*stream_synchronize)(int device, ga_stream stream);
+  int (*stream_query)(int device, ga_stream stream); /* GA_OK or GA_NOT_READY */
+  int (*stream_wait_event)(int device, ga_stream stream, ga_event event);
+
+  int (*event_create)(int device, unsigned flags, ga_event* event);
+  int (*event_destroy)(int device, ga_event event);
+  int (*event_record)(int device, ga_event event, ga_stream stream);
+  int (*event_synchronize)(int device, ga_event event);
+  int (*event_query)(int device, ga_event event); /* GA_OK or GA_NOT_READY */
+  int (*event_elapsed)(int device, ga_event start, ga_event end, float* milliseconds);
+
+  /* Modules stay loaded for the life of the process. */
+  int (*module_open)(int device, const char* path, ga_module* module);
+  int (*module_load)(int device, const void* image, size_t bytes, ga_module* module);
+  int (*module_function)(int device, ga_module module, const char* name, ga_function* function);
+  int (*launch)(int device, ga_function function, const ga_launch* launch, ga_stream stream);
+} ga_backend;
+
+#endif

@@ -1,0 +1,17 @@
+// Errors that only the device can see. The runtime raises them at the stream's next synchronisation.
+#pragma once
+
+#include "portability.cuh"
+
+namespace ga {
+
+// gpuarray/_runtime/faults.py turns each code into an exception.
+enum class FaultCode : u32 { none = 0, negative_power = 1, all_nan_slice = 2 };
+
+// One record for each stream, in pinned host memory. The first fault wins.
+struct Fault {
+  u32 code;
+  GA_INLINE void raise(FaultCode fault) { compare_and_swap(&code, 0, (u32)fault); }
+};
+
+}  // namespace ga

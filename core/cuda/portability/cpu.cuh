@@ -1,0 +1,94 @@
+// The portability layer for the host compiler. Compile with -ffp-contract=off, -fno-math-errno,
+// -fno-strict-aliasing and -fwrapv, and do not enable FMA: g++ then fuses complex products anyway.
+#pragma once
+
+#include "portability/cpu_block.h"
+
+#define GA_INLINE inline __attribute__((always_inline))
+#define GA_DEVICE inline
+#define GA_NOINLINE inline __attribute__((noinline))
+#define GA_TABLE static const
+#define GA_UNROLL
+#define GA_NO_UNROLL
+
+#define GA_KERNEL(name, ...)                                                                  \
+  extern "C" __attribute__((visibility("default"))) void name(const void* arguments,          \
+                                                              ga_cpu_block* block) {          \
+    ga::run_block<__VA_ARGS__>(arguments, block);                                             \
+  }
+
+namespace ga {
+
+struct Thread {
+  u32 position;
+  u32 block_position;
+  ga_cpu_block* context;
+
+  GA_INLINE u32 index() const { return position; }
+  GA_INLINE u32 block() const { return block_position; }
+  GA_INLINE u32 blocks() const { return context->grid[0]; }
+  GA_INLINE u32 warp_size() const { return context->warp_size; }
+  GA_INLINE void barrier() const { context->barrier(context); }
+  GA_INLINE u32 shuffle(u32 word, u32 source) const {
+    return (u32)context->exchange(context, word)[source & (context->warp_size - 1)];
+  }
+  GA_INLINE void pause() const { context->pause(); }
+};
+
+template <class Kernel>
+inline void run_block(const void* arguments, ga_cpu_block* block) {
+  struct Closure {
+    const typename Kernel::Params& params;
+    ga_cpu_block* block;
+    typename Kernel::Shared& shared;
+  };
+  typename Kernel::Shared shared;
+  Closure closure{*static_cast<const typename Kernel::Params*>(arguments), block, shared};
+  if constexpr (Kernel::cooperative) {
+    auto body = [](void* erased, unsigned thread) {
+      Closure& c = *static_cast<Closure*>(erased);
+      Kernel::run(c.params, Thread{thread, c.block->index[0], c.block}, c.shared);
+    };
+    block->run_fibers(block, body, &closure);
+  } else {
+    const u32 position = block->index[0];
+    for (u32 thread = 0; thread < Kernel::threads; ++thread) {
+      Kernel::run(closure.params, Thread{thread, position, block}, shared);
+    }
+  }
+}
+
+GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) { __builtin_memcpy(to, from, bytes); }
+
+GA_INLINE u64 load_relaxed(const u64* address) { return __atomic_load_n(address, __ATOMIC_RELAXED); }
+GA_INLINE void store_relaxed(u64* address, u64 word) { __atomic_store_n(address, word, __ATOMIC_RELAXED); }
+GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+  return __sync_val_compare_and_swap(address, expected, word);
+}
+
+GA_INLINE u32 multiply_high(u32 a, u32 b) { return (u32)(((u64)a * b) >> 32); }
+GA_INLINE u64 multiply_high(u64 a, u64 b) { return (u64)(((unsigned __int128)a * b) >> 64); }
+GA_INLINE int leading_zeros(u64 x) { return x ? __builtin_clzll(x) : 64; }
+GA_INLINE int count_ones(u64 x) { return __builtin_popcountll(x); }
+
+// IEEE 754 defines each of these exactly, so every compiler gives the same bits.
+GA_INLINE f32 fma(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
+GA_INLINE f64 fma(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
+GA_INLINE f32 sqrt(f32 x) { return __builtin_sqrtf(x); }
+GA_INLINE f64 sqrt(f64 x) { return __builtin_sqrt(x); }
+GA_INLINE f32 fabs(f32 x) { return __builtin_fabsf(x); }
+GA_INLINE f64 fabs(f64 x) { return __builtin_fabs(x); }
+GA_INLINE f32 copysign(f32 x, f32 sign) { return __builtin_copysignf(x, sign); }
+GA_INLINE f64 copysign(f64 x, f64 sign) { return __builtin_copysign(x, sign); }
+GA_INLINE f32 floor(f32 x) { return __builtin_floorf(x); }
+GA_INLINE f64 floor(f64 x) { return __builtin_floor(x); }
+GA_INLINE f32 ceil(f32 x) { return __builtin_ceilf(x); }
+GA_INLINE f64 ceil(f64 x) { return __builtin_ceil(x); }
+GA_INLINE f32 trunc(f32 x) { return __builtin_truncf(x); }
+GA_INLINE f64 trunc(f64 x) { return __builtin_trunc(x); }
+GA_INLINE f32 rint(f32 x) { return __builtin_rintf(x); }
+GA_INLINE f64 rint(f64 x) { return __builtin_rint(x); }
+GA_INLINE f32 fmod(f32 x, f32 y) { return __builtin_fmodf(x, y); }
+GA_INLINE f64 fmod(f64 x, f64 y) { return __builtin_fmod(x, y); }
+
+}  // namespace ga

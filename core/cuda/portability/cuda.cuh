@@ -1,0 +1,84 @@
+// The portability layer for NVRTC. Compile with --fmad=false and without fast math.
+#pragma once
+
+#define GA_INLINE __device__ __forceinline__
+#define GA_DEVICE __device__ inline
+#define GA_NOINLINE __device__ __noinline__ inline
+#define GA_TABLE static __device__ const
+#define GA_UNROLL _Pragma("unroll")
+#define GA_NO_UNROLL _Pragma("unroll 1")
+
+#if __CUDA_ARCH__ >= 700
+#define GA_GRID_CONSTANT __grid_constant__
+#else
+#define GA_GRID_CONSTANT
+#endif
+
+#define GA_KERNEL(name, ...)                                                                       \
+  using name##_kernel = __VA_ARGS__;                                                               \
+  extern "C" __global__ void __launch_bounds__(name##_kernel::threads, name##_kernel::min_blocks)  \
+      name(const GA_GRID_CONSTANT name##_kernel::Params params) {                                  \
+    __shared__ name##_kernel::Shared shared;                                                       \
+    name##_kernel::run(params, ga::Thread{}, shared);                                              \
+  }
+
+namespace ga {
+
+struct Thread {
+  GA_INLINE u32 index() const { return threadIdx.x; }
+  GA_INLINE u32 block() const { return blockIdx.x; }
+  GA_INLINE u32 blocks() const { return gridDim.x; }
+  GA_INLINE u32 warp_size() const { return 32; }
+  GA_INLINE void barrier() const { __syncthreads(); }
+  // The word that lane `source` of this warp passes. Every lane of the warp must call it.
+  GA_INLINE u32 shuffle(u32 word, u32 source) const { return __shfl_sync(~0u, word, source); }
+  // Called while spinning on another block.
+  GA_INLINE void pause() const {}
+};
+
+GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) { memcpy(to, from, bytes); }
+
+GA_INLINE u64 load_relaxed(const u64* address) { return *(const volatile u64*)address; }
+GA_INLINE void store_relaxed(u64* address, u64 word) { *(volatile u64*)address = word; }
+GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+  return atomicCAS(address, expected, word);
+}
+
+GA_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+GA_INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
+GA_INLINE int leading_zeros(u64 x) { return __clzll((i64)x); }
+GA_INLINE int count_ones(u64 x) { return __popcll(x); }
+
+// IEEE 754 defines each of these exactly, so every compiler gives the same bits.
+GA_INLINE f32 fma(f32 a, f32 b, f32 c) { return __fmaf_rn(a, b, c); }
+GA_INLINE f64 fma(f64 a, f64 b, f64 c) { return __fma_rn(a, b, c); }
+GA_INLINE f32 sqrt(f32 x) { return __fsqrt_rn(x); }
+GA_INLINE f64 sqrt(f64 x) { return __dsqrt_rn(x); }
+GA_INLINE f32 fabs(f32 x) { return ::fabsf(x); }
+GA_INLINE f64 fabs(f64 x) { return ::fabs(x); }
+GA_INLINE f32 copysign(f32 x, f32 sign) { return ::copysignf(x, sign); }
+GA_INLINE f64 copysign(f64 x, f64 sign) { return ::copysign(x, sign); }
+GA_INLINE f32 floor(f32 x) { return ::floorf(x); }
+GA_INLINE f64 floor(f64 x) { return ::floor(x); }
+GA_INLINE f32 ceil(f32 x) { return ::ceilf(x); }
+GA_INLINE f64 ceil(f64 x) { return ::ceil(x); }
+GA_INLINE f32 trunc(f32 x) { return ::truncf(x); }
+GA_INLINE f64 trunc(f64 x) { return ::trunc(x); }
+GA_INLINE f32 rint(f32 x) { return ::rintf(x); }
+GA_INLINE f64 rint(f64 x) { return ::rint(x); }
+GA_INLINE f32 fmod(f32 x, f32 y) { return ::fmodf(x, y); }
+GA_INLINE f64 fmod(f64 x, f64 y) { return ::fmod(x, y); }
+
+#define GA_NATIVE_HALF 1
+GA_INLINE f32 half_bits_to_float(u16 bits) {
+  f32 x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+  return x;
+}
+GA_INLINE u16 float_to_half_bits(f32 x) {
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+}
+
+}  // namespace ga

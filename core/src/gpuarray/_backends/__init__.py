@@ -1,0 +1,1 @@
+"""Back ends: finding them, choosing one, and their compilers."""

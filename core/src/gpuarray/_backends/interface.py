@@ -1,0 +1,40 @@
+"""What the layers above need from a back end, besides its C table."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+__all__ = ["Backend", "CompileError", "Compiler"]
+
+
+class CompileError(RuntimeError):
+    """A compiler rejected a kernel. The message holds its log."""
+
+
+class Compiler(Protocol):
+    """Turns kernel source into an image that the table's `module_load` takes."""
+
+    @property
+    def identity(self) -> str:
+        """Everything about the compiler that can change its output: part of the cache key."""
+
+    def compile(self, source: str, target: str) -> bytes:
+        """Compile for a device's `target`, with `core/cuda` on the include path, off the GIL."""
+
+
+class Backend(Protocol):
+    """One installed back end."""
+
+    @property
+    def name(self) -> str:
+        """`cpu`, or the toolkit wheel's name, such as `cuda13x`."""
+
+    @property
+    def table(self) -> object:
+        """A capsule that holds the `ga_backend` table, ready for use."""
+
+    def module_path(self, module: str) -> str:
+        """The file that holds a precompiled module."""
+
+    def compiler(self) -> Compiler | None:
+        """The run-time compiler, if this machine has one. The first call may be slow."""

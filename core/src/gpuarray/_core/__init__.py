@@ -1,0 +1,1 @@
+"""The array core: `ndarray`, dispatch and iteration plans."""

@@ -1,0 +1,1 @@
+"""The runtime: devices, streams, memory and launches, on any back end."""

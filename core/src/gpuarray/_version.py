@@ -1,0 +1,3 @@
+"""The version that every distribution of the project carries."""
+
+__version__ = "0.1.0"
