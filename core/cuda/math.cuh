@@ -1,0 +1,5 @@
+// Elementary functions of f32 and f64. They are built only from operations that IEEE 754 defines
+// exactly, so every compiler gives the same bits, apart from the sign and payload of a NaN.
+#pragma once
+
+#include "math/float_traits.cuh"
