@@ -1,0 +1,77 @@
+"""Every `GPUARRAY_*` setting, read from the environment each time that it is asked for.
+
+Case and surrounding spaces do not matter, and an empty value means unset. The meta-wheel ships this
+file, so it uses the standard library only.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Literal, TypeVar
+
+from gpuarray._matrix import TOOLKITS
+
+__all__ = ["JitMode", "backend", "cache_dir", "cpu_warp_size", "jit", "sync", "variant"]
+
+JitMode = Literal["background", "blocking", "off"]
+
+_Value = TypeVar("_Value")
+
+_JIT_MODES: dict[str, JitMode] = {"background": "background", "blocking": "blocking", "off": "off"}
+_WHEELS = [toolkit.name for toolkit in TOOLKITS]
+_SHORT_NAMES = {f"{prefix}{t.cuda}": t.name for t in TOOLKITS for prefix in ("cu", "cuda")}
+
+
+def _parse(label: str, text: str, values: Mapping[str, _Value]) -> _Value | None:
+    word = text.strip().lower()
+    if not word:
+        return None
+    try:
+        return values[_SHORT_NAMES.get(word, word)]
+    except KeyError:
+        raise ValueError(f"{label}={text!r} is not valid: use one of {', '.join(values)}") from None
+
+
+def _read(name: str, values: Mapping[str, _Value]) -> _Value | None:
+    return _parse(name, os.environ.get(name, ""), values)
+
+
+def backend() -> str | None:
+    """The back end that must be used (`cpu`, `cuda` or a wheel's name), or None to choose one."""
+    return _read("GPUARRAY_BACKEND", {name: name for name in ["cpu", "cuda", *_WHEELS]})
+
+
+def variant(config_setting: str = "") -> str | None:
+    """What the meta-wheel must install (`cpu` or a wheel's name), or None to probe the machine.
+
+    The installer's config setting `variant` takes precedence over the environment.
+    """
+    names = {name: name for name in ["cpu", *_WHEELS]}
+    return _parse("variant", config_setting, names) or _read("GPUARRAY_VARIANT", names)
+
+
+def jit() -> JitMode:
+    """When specialised forms of the built-in kernels are compiled."""
+    return _read("GPUARRAY_JIT", _JIT_MODES) or "background"
+
+
+def sync() -> bool:
+    """Whether every launch is followed by a synchronisation."""
+    return _read("GPUARRAY_SYNC", {"0": False, "1": True}) or False
+
+
+def cpu_warp_size() -> int:
+    """The number of threads in a warp of the CPU back end."""
+    return _read("GPUARRAY_CPU_WARP_SIZE", {"32": 32, "64": 64}) or 32
+
+
+def cache_dir() -> str:
+    """The absolute path of the kernel cache, which may not exist yet."""
+    if chosen := os.environ.get("GPUARRAY_CACHE_DIR", "").strip():
+        return os.path.abspath(os.path.expanduser(chosen))
+    base = os.environ.get("XDG_CACHE_HOME", "")
+    # The XDG specification has a relative path ignored.
+    if not os.path.isabs(base):
+        base = os.path.expanduser("~/.cache")
+    return os.path.abspath(os.path.join(base, "gpuarray"))
