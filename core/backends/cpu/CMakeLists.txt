@@ -1,0 +1,14 @@
+find_package(Threads REQUIRED)
+
+Python_add_library(_cpu_table MODULE WITH_SOABI
+  fibers.cpp grid.cpp machine.cpp memory.cpp modules.cpp processor.cpp streams.cpp table.cpp)
+target_include_directories(_cpu_table PRIVATE .. ../../cuda)
+target_link_libraries(_cpu_table PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(_cpu_table PRIVATE -Wall -Wextra)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  # Fibers keep no shadow stack, so the library must not be marked as compatible with one.
+  target_compile_options(_cpu_table PRIVATE -fcf-protection=none)
+else()
+  target_compile_options(_cpu_table PRIVATE -mbranch-protection=none)
+endif()
+gpuarray_place(_cpu_table gpuarray/_backends)

@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from typing import Protocol
 
-__all__ = ["Backend", "CompileError", "Compiler"]
+__all__ = ["Backend", "BackendUnavailable", "CompileError", "Compiler"]
+
+
+class BackendUnavailable(RuntimeError):
+    """A back end cannot run here. `no_gpu` says that there is simply no driver or no device."""
+
+    def __init__(self, cause: str, fix: str, no_gpu: bool = False) -> None:
+        super().__init__(cause, fix, no_gpu)
+        self.cause = cause
+        self.fix = fix
+        self.no_gpu = no_gpu
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.fix}"
 
 
 class CompileError(RuntimeError):

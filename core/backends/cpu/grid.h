@@ -1,0 +1,22 @@
+// Runs the blocks of a launch, over several cores when that pays.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "backend.h"
+#include "portability/cpu_block.h"
+
+namespace ga::cpu {
+
+inline constexpr unsigned max_shared_bytes = 48 << 10;
+
+// What a ga_function points to.
+struct Function {
+  ga_cpu_entry entry = nullptr;
+  std::atomic<std::int64_t> block_nanoseconds{0};  // as last measured
+};
+
+int run_grid(Function& function, const ga_launch& launch, unsigned warp_size);
+
+}  // namespace ga::cpu

@@ -1,0 +1,104 @@
+// The extension module gpuarray._backends._cpu_table.
+#include <Python.h>
+
+#include <new>
+
+#include "entries.h"
+#include "grid.h"
+#include "last_error.h"
+#include "machine.h"
+
+namespace ga::cpu {
+namespace {
+
+template <auto entry, class... Arguments>
+int on_device(int device, Arguments... arguments) {
+  if (device != 0) return fail(GA_FAILED, "there is no device %d: the CPU is device 0", device);
+  try {
+    return entry(arguments...);
+  } catch (const std::bad_alloc&) {
+    return fail(GA_OUT_OF_MEMORY, "the process is out of memory");
+  }
+}
+
+int device_count(int* count) {
+  *count = 1;
+  return GA_OK;
+}
+
+template <unsigned warp_size>
+int device_properties(ga_device_properties* properties) {
+  *properties = {};
+  std::snprintf(properties->name, sizeof properties->name, "%s", processor_name().c_str());
+  std::snprintf(properties->target, sizeof properties->target, "host");
+  properties->warp_size = warp_size;
+  properties->processors = usable_cores();
+  properties->shared_memory_per_block = max_shared_bytes;
+  properties->total_memory = usable_memory();
+  return GA_OK;
+}
+
+int device_synchronize() { return GA_OK; }
+
+template <unsigned warp_size>
+int launch(ga_function function, const ga_launch* launch, ga_stream stream) {
+  if (int status = stream_check(stream)) return status;
+  if (!function) return fail(GA_FAILED, "cannot launch a null function");
+  return run_grid(*reinterpret_cast<Function*>(function), *launch, warp_size);
+}
+
+template <unsigned warp_size>
+constexpr ga_backend fill_table() {
+  ga_backend table{};
+  table.abi = GA_BACKEND_ABI;
+  table.last_error = last_error;
+  table.device_count = device_count;
+  table.device_properties = on_device<device_properties<warp_size>>;
+  table.device_synchronize = on_device<device_synchronize>;
+  table.memory_info = on_device<memory_info>;
+  table.memory_allocate = on_device<memory_allocate>;
+  table.memory_free = on_device<memory_free>;
+  table.pinned_allocate = on_device<pinned_allocate>;
+  table.pinned_free = on_device<pinned_free>;
+  table.is_pinned = on_device<is_pinned>;
+  table.copy_to_device = on_device<copy>;
+  table.copy_to_host = on_device<copy>;
+  table.copy_on_device = on_device<copy>;
+  table.fill_bytes = on_device<fill_bytes>;
+  table.stream_create = on_device<stream_create>;
+  table.stream_destroy = on_device<stream_destroy>;
+  table.stream_synchronize = on_device<stream_check>;
+  table.stream_query = on_device<stream_check>;
+  table.stream_wait_event = on_device<stream_wait_event>;
+  table.event_create = on_device<event_create>;
+  table.event_destroy = on_device<event_destroy>;
+  table.event_record = on_device<event_record>;
+  table.event_synchronize = on_device<event_check>;
+  table.event_query = on_device<event_check>;
+  table.event_elapsed = on_device<event_elapsed>;
+  table.module_open = on_device<module_open>;
+  table.module_load = on_device<module_load>;
+  table.module_function = on_device<module_function>;
+  table.launch = on_device<launch<warp_size>>;
+  return table;
+}
+
+ga_backend narrow = fill_table<32>(), wide = fill_table<64>();
+
+PyObject* table(PyObject*, PyObject* argument) {
+  const long warp_size = PyLong_AsLong(argument);
+  if (warp_size == -1 && PyErr_Occurred()) return nullptr;
+  if (warp_size != 32 && warp_size != 64) {
+    return PyErr_Format(PyExc_ValueError, "a warp is 32 or 64 threads wide, not %ld", warp_size);
+  }
+  return PyCapsule_New(warp_size == 32 ? &narrow : &wide, GA_BACKEND_CAPSULE, nullptr);
+}
+
+PyMethodDef methods[] = {{"table", table, METH_O, "The table's capsule, for a warp width."}, {}};
+PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT, "_cpu_table", "The CPU back end.", 0, methods, {}, {}, {}, {}};
+
+}  // namespace
+}  // namespace ga::cpu
+
+PyMODINIT_FUNC PyInit__cpu_table() { return PyModuleDef_Init(&ga::cpu::definition); }

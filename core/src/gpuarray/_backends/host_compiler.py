@@ -1,0 +1,76 @@
+"""The CPU back end's run-time compiler: the machine's C++ compiler."""
+
+from __future__ import annotations
+
+import functools
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+
+from gpuarray._backends.interface import CompileError
+from gpuarray._backends.sources import include_directory
+
+__all__ = ["OPTIONS", "HostCompiler", "find"]
+
+OPTIONS = (
+    "-std=c++17",
+    "-O2",
+    "-shared",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-strict-aliasing",
+    "-fwrapv",
+)
+
+# Kernels use nothing of the C++ library, and reading it takes most of the linker's time.
+_SHORTCUTS = ("-pipe", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-nodefaultlibs")
+_LIBRARIES = ("-lm", "-lc", "-lgcc")
+
+
+class HostCompiler:
+    """Compiles a kernel to a shared object."""
+
+    def __init__(self, command: list[str]) -> None:
+        self._command = [*command, *OPTIONS, *_SHORTCUTS]
+
+    @functools.cached_property
+    def identity(self) -> str:
+        """The compiler's version, its target and its options."""
+        version = self._run([*self._command, "--version"]).partition("\n")[0]
+        system = f"{os.uname().machine} {os.confstr('CS_GNU_LIBC_VERSION')}"
+        return f"{version} {system} {shlex.join(self._command)}"
+
+    def compile(self, source: str, target: str) -> bytes:
+        """The shared object for `source`. The only target is `host`."""
+        if target != "host":
+            raise ValueError(f"The host compiler builds for 'host', not for {target!r}.")
+        with tempfile.TemporaryDirectory(prefix="gpuarray-") as folder:
+            output = os.path.join(folder, "kernel.so")
+            inputs = ["-I", include_directory(), "-x", "c++", "-", *_LIBRARIES]
+            self._run([*self._command, *inputs, "-o", output], source)
+            with open(output, "rb") as file:
+                return file.read()
+
+    def _run(self, command: list[str], source: str = "") -> str:
+        try:
+            done = subprocess.run(
+                command, input=source, capture_output=True, encoding="utf-8", errors="replace"
+            )
+        except OSError as error:
+            raise CompileError(f"Cannot run {command[0]}: {error}. Set CXX.") from error
+        if done.returncode != 0:
+            raise CompileError(f"{command[0]} exited with status {done.returncode}:\n{done.stderr}")
+        return done.stdout
+
+
+def find() -> HostCompiler | None:
+    """The compiler that `CXX` names or, if that is not set, the first usual one on the path."""
+    named = shlex.split(os.environ.get("CXX", ""))
+    for program, *options in [named] if named else [["c++"], ["g++"], ["clang++"]]:
+        if path := shutil.which(program):
+            return HostCompiler([path, *options])
+    return None
