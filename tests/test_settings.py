@@ -1,0 +1,87 @@
+import os
+
+import pytest
+
+from gpuarray import _settings
+
+
+@pytest.fixture(autouse=True)
+def no_settings(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("GPUARRAY_", "XDG_CACHE_HOME")):
+            monkeypatch.delenv(name)
+
+
+def read(name):
+    return getattr(_settings, name.lower())()
+
+
+@pytest.mark.parametrize(
+    ("name", "default"),
+    [
+        ("BACKEND", None),
+        ("VARIANT", None),
+        ("JIT", "background"),
+        ("SYNC", False),
+        ("CPU_WARP_SIZE", 32),
+    ],
+)
+def test_unset_and_empty_give_the_default(monkeypatch, name, default):
+    assert read(name) == default
+    monkeypatch.setenv(f"GPUARRAY_{name}", " ")
+    assert read(name) == default
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("BACKEND", "cpu", "cpu"),
+        ("BACKEND", "CUDA", "cuda"),
+        ("BACKEND", "cuda13x", "cuda13x"),
+        ("VARIANT", " CUDA13x ", "cuda13x"),
+        ("VARIANT", "cuda13", "cuda13x"),
+        ("VARIANT", "cu13", "cuda13x"),
+        ("JIT", "blocking", "blocking"),
+        ("JIT", "Off", "off"),
+        ("SYNC", "1", True),
+        ("SYNC", "0", False),
+        ("CPU_WARP_SIZE", "64", 64),
+    ],
+)
+def test_values_are_read_as_people_type_them(monkeypatch, name, text, value):
+    monkeypatch.setenv(f"GPUARRAY_{name}", text)
+    assert read(name) == value
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "valid"),
+    [
+        ("BACKEND", "gpu", "cpu, cuda, cuda13x"),
+        ("VARIANT", "cuda", "cpu, cuda13x"),
+        ("JIT", "cu13", "background, blocking, off"),
+        ("SYNC", "yes", "0, 1"),
+        ("CPU_WARP_SIZE", "16", "32, 64"),
+    ],
+)
+def test_a_bad_value_raises_and_lists_the_valid_ones(monkeypatch, name, text, valid):
+    monkeypatch.setenv(f"GPUARRAY_{name}", text)
+    with pytest.raises(ValueError, match=f"GPUARRAY_{name}='{text}' .* {valid}$"):
+        read(name)
+
+
+def test_the_config_setting_overrides_the_environment(monkeypatch):
+    monkeypatch.setenv("GPUARRAY_VARIANT", "cuda13x")
+    assert _settings.variant("cpu") == "cpu"
+
+
+def test_the_cache_directory_follows_the_most_specific_setting(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    for name, text, expected in [
+        ("XDG_CACHE_HOME", "relative", ".cache/gpuarray"),
+        ("XDG_CACHE_HOME", str(tmp_path / "xdg"), "xdg/gpuarray"),
+        ("GPUARRAY_CACHE_DIR", "~/Kernels", "Kernels"),
+        ("GPUARRAY_CACHE_DIR", "here", "here"),
+    ]:
+        monkeypatch.setenv(name, text)
+        assert _settings.cache_dir() == str(tmp_path / expected)
