@@ -16,14 +16,14 @@ template <class T>
 GA_INLINE bool isinf(T a) {
   if constexpr (is_bool<T> || is_integer<T>) return false;
   else if constexpr (is_complex<T>) return op::isinf(a.re) | op::isinf(a.im);
-  else return ga::fabs(widen(a)) == highest<Wide<T>>();
+  else return ga::fabs(widen(a)) == highest<Widened<T>>();
 }
 
 template <class T>
 GA_INLINE bool isfinite(T a) {
   if constexpr (is_bool<T> || is_integer<T>) return true;
   else if constexpr (is_complex<T>) return op::isfinite(a.re) & op::isfinite(a.im);
-  else return ga::fabs(widen(a)) < highest<Wide<T>>();
+  else return ga::fabs(widen(a)) < highest<Widened<T>>();
 }
 
 template <class T>

@@ -1,7 +1,9 @@
 // The complex exponential and the hyperbolic functions, with the special values of C99's Annex G.
 #pragma once
 
-#include "math.cuh"
+#include "math/exponential.cuh"
+#include "math/hyperbolic.cuh"
+#include "math/trigonometric.cuh"
 #include "types.cuh"
 
 namespace ga {

@@ -2,6 +2,7 @@
 // of C99's Annex G. On a cut, the sign of a zero picks the side.
 #pragma once
 
+#include "math/hyperbolic.cuh"
 #include "ops/complex_logarithm.cuh"
 #include "ops/roots.cuh"
 

@@ -1,7 +1,8 @@
 // The complex logarithm, accurate in its real part on and near the unit circle too.
 #pragma once
 
-#include "math.cuh"
+#include "math/inverse_trigonometric.cuh"
+#include "math/logarithm.cuh"
 #include "types.cuh"
 
 namespace ga {

@@ -1,6 +1,7 @@
 // Logarithms of real and complex numbers.
 #pragma once
 
+#include "math/exponential.cuh"
 #include "ops/complex_logarithm.cuh"
 
 namespace ga::op {

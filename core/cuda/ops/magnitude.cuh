@@ -1,7 +1,7 @@
 // A number as a size and a direction.
 #pragma once
 
-#include "math.cuh"
+#include "math/roots.cuh"
 #include "ops/arithmetic.cuh"
 
 namespace ga {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fault.cuh"
+#include "math/power.cuh"
 #include "ops/arithmetic.cuh"
 #include "ops/comparison.cuh"
 #include "ops/complex_exponential.cuh"

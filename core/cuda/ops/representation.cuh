@@ -36,10 +36,10 @@ GA_INLINE T nextafter(T a, T toward) {
 // up, and so does -0.0 in every type but bf16.
 template <class T>
 GA_INLINE T spacing(T a) {
-  const Wide<T> x = widen(a);
+  const Widened<T> x = widen(a);
   const bool down = is_same<T, bf16> ? ga::signbit(x) : !is_same<T, f16> && x < 0;
   const T neighbour = op::nextafter(a, down ? lowest<T>() : highest<T>());
-  return cast<T>(ga::isinf(x) ? FloatTraits<Wide<T>>::nan() : widen(neighbour) - x);
+  return cast<T>(ga::isinf(x) ? FloatTraits<Widened<T>>::nan() : widen(neighbour) - x);
 }
 
 }  // namespace ga::op

@@ -1,7 +1,7 @@
 // Square roots.
 #pragma once
 
-#include "math.cuh"
+#include "math/roots.cuh"
 #include "types.cuh"
 
 namespace ga {

@@ -22,7 +22,7 @@ template <class T> inline constexpr bool is_complex = is_one_of<T, c64, c128>;
 template <class T> using Real = choose<is_same<T, c64>, f32, choose<is_same<T, c128>, f64, T>>;
 
 // What `widen` returns.
-template <class T> using Wide = choose<is_half<T>, f32, T>;
+template <class T> using Widened = choose<is_half<T>, f32, T>;
 
 // Where integer arithmetic on T wraps around: C++ would promote a narrower unsigned type to int,
 // whose overflow is undefined.
