@@ -33,7 +33,6 @@ cdef class Arena:
 @cython.final
 cdef class Pool:
     cdef object source
-    cdef bint from_driver
     cdef dict arenas
     cdef dict ledgers
     cdef Arena recent

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uintptr_t
 
 
-cdef extern from "backend.h" nogil:
+cdef extern from "backend.h":
     enum: GA_BACKEND_ABI
     const char* GA_BACKEND_CAPSULE
 
@@ -34,38 +34,38 @@ cdef extern from "backend.h" nogil:
 
     ctypedef struct ga_backend:
         uint32_t abi
-        const char* last_error()
+        const char* (*last_error)() nogil
 
-        int device_count(int*)
-        int device_properties(int, ga_device_properties*)
-        int device_synchronize(int)
+        int (*device_count)(int*) nogil
+        int (*device_properties)(int, ga_device_properties*) nogil
+        int (*device_synchronize)(int) nogil
 
-        int memory_info(int, size_t*, size_t*)
-        int memory_allocate(int, size_t, void**)
-        int memory_free(int, void*)
-        int pinned_allocate(int, size_t, void**)
-        int pinned_free(int, void*)
-        int is_pinned(int, const void*, int*)
+        int (*memory_info)(int, size_t*, size_t*) nogil
+        int (*memory_allocate)(int, size_t, void**) nogil
+        int (*memory_free)(int, void*) nogil
+        int (*pinned_allocate)(int, size_t, void**) nogil
+        int (*pinned_free)(int, void*) nogil
+        int (*is_pinned)(int, const void*, int*) nogil
 
-        int copy_to_device(int, void*, const void*, size_t, ga_stream)
-        int copy_to_host(int, void*, const void*, size_t, ga_stream)
-        int copy_on_device(int, void*, const void*, size_t, ga_stream)
-        int fill_bytes(int, void*, int, size_t, ga_stream)
+        int (*copy_to_device)(int, void*, const void*, size_t, ga_stream) nogil
+        int (*copy_to_host)(int, void*, const void*, size_t, ga_stream) nogil
+        int (*copy_on_device)(int, void*, const void*, size_t, ga_stream) nogil
+        int (*fill_bytes)(int, void*, int, size_t, ga_stream) nogil
 
-        int stream_create(int, int, int, ga_stream*)
-        int stream_destroy(int, ga_stream)
-        int stream_synchronize(int, ga_stream)
-        int stream_query(int, ga_stream)
-        int stream_wait_event(int, ga_stream, ga_event)
+        int (*stream_create)(int, int, int, ga_stream*) nogil
+        int (*stream_destroy)(int, ga_stream) nogil
+        int (*stream_synchronize)(int, ga_stream) nogil
+        int (*stream_query)(int, ga_stream) nogil
+        int (*stream_wait_event)(int, ga_stream, ga_event) nogil
 
-        int event_create(int, unsigned, ga_event*)
-        int event_destroy(int, ga_event)
-        int event_record(int, ga_event, ga_stream)
-        int event_synchronize(int, ga_event)
-        int event_query(int, ga_event)
-        int event_elapsed(int, ga_event, ga_event, float*)
+        int (*event_create)(int, unsigned, ga_event*) nogil
+        int (*event_destroy)(int, ga_event) nogil
+        int (*event_record)(int, ga_event, ga_stream) nogil
+        int (*event_synchronize)(int, ga_event) nogil
+        int (*event_query)(int, ga_event) nogil
+        int (*event_elapsed)(int, ga_event, ga_event, float*) nogil
 
-        int module_open(int, const char*, ga_module*)
-        int module_load(int, const void*, size_t, ga_module*)
-        int module_function(int, ga_module, const char*, ga_function*)
-        int launch(int, ga_function, const ga_launch*, ga_stream)
+        int (*module_open)(int, const char*, ga_module*) nogil
+        int (*module_load)(int, const void*, size_t, ga_module*) nogil
+        int (*module_function)(int, ga_module, const char*, ga_function*) nogil
+        int (*launch)(int, ga_function, const ga_launch*, ga_stream) nogil
