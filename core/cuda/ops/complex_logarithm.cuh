@@ -7,19 +7,22 @@
 
 namespace ga {
 
-// x^2 + y^2 + offset, carrying the rounding errors so that it survives near-total cancellation.
-GA_INLINE f64 sum_of_squares_plus(f64 x, f64 y, f64 offset) {
+// x^2 + y^2 + offset, accurate even when nearly everything cancels. Each pass leaves the exact sum
+// of the terms unchanged and gathers more of it in the last one.
+GA_NOINLINE f64 sum_of_squares_plus(f64 x, f64 y, f64 offset) {
   const f64 xx = x * x, yy = y * y;
-  const f64 terms[] = {xx, yy, fma(x, x, -xx), fma(y, y, -yy)};
-  f64 sum = offset, lost = 0;
-  GA_UNROLL
-  for (int i = 0; i < 4; ++i) {
-    const f64 next = sum + terms[i];
-    const f64 added = next - sum;
-    lost += (sum - (next - added)) + (terms[i] - added);
-    sum = next;
+  f64 terms[] = {offset, xx, yy, fma(x, x, -xx), fma(y, y, -yy)};
+  GA_NO_UNROLL
+  for (int pass = 0; pass < 2; ++pass) {
+    GA_UNROLL
+    for (int i = 1; i < 5; ++i) {
+      const f64 sum = terms[i - 1] + terms[i];
+      const f64 added = sum - terms[i - 1];
+      terms[i - 1] = (terms[i - 1] - (sum - added)) + (terms[i] - added);
+      terms[i] = sum;
+    }
   }
-  return sum + lost;
+  return terms[0] + terms[1] + terms[2] + terms[3] + terms[4];
 }
 
 // log |z|, or log |1 + z| with `plus_one`.

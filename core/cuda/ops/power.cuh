@@ -27,10 +27,13 @@ GA_INLINE c128 finite_direction(c128 z) {
   return {copysign((f64)isinf(z.re), z.re), copysign((f64)isinf(z.im), z.im)};
 }
 
-// C99's product, in which an infinite factor gives an infinite result instead of two NaNs.
+// C99's product, in which an infinite factor or an overflow gives an infinity instead of two NaNs.
 GA_INLINE c128 product_keeping_infinity(c128 a, c128 b) {
   const c128 product = a * b;
-  if (!isnan(product.re) || !isnan(product.im) || !(op::isinf(a) || op::isinf(b))) return product;
+  if (!isnan(product.re) || !isnan(product.im)) return product;
+  const bool overflows = op::isinf(c128{a.re * b.re, a.im * b.im}) ||
+                         op::isinf(c128{a.re * b.im, a.im * b.re});
+  if (!overflows && !op::isinf(a) && !op::isinf(b)) return product;
   const c128 way = finite_direction(a) * finite_direction(b);
   return {way.re * highest<f64>(), way.im * highest<f64>()};
 }

@@ -1,10 +1,23 @@
-// Operations on how a float is stored: its exponent and its neighbours.
+// Operations on how a float is stored: its sign, its exponent and its neighbours.
 #pragma once
 
 #include "math/float_traits.cuh"
 #include "types.cuh"
 
 namespace ga::op {
+
+// These two read a half's bits because widening on a GPU drops the sign of a NaN.
+template <class T>
+GA_INLINE bool signbit(T a) {
+  if constexpr (is_half<T>) return a.bits >> 15;
+  else return ga::signbit(a);
+}
+
+template <class T>
+GA_INLINE T copysign(T a, T sign) {
+  if constexpr (is_half<T>) return {(u16)((a.bits & 0x7fff) | (sign.bits & 0x8000))};
+  else return ga::copysign(a, sign);
+}
 
 template <class T>
 GA_INLINE Pair<T, i32> frexp(T a) {
