@@ -51,3 +51,24 @@ else()
 endif()
 
 add_subdirectory(backends/cpu)
+
+# Tier 0 for the CPU: one shared object for each module of the catalogue.
+set(module_folder "${CMAKE_CURRENT_BINARY_DIR}/modules")
+execute_process(
+  COMMAND "${Python_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/tools/generate_modules.py" "${module_folder}"
+  OUTPUT_VARIABLE modules
+  COMMAND_ERROR_IS_FATAL ANY)
+file(GLOB kernel_tables "${PACKAGE_ROOT}/gpuarray/_kernels/*.py")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_tables})
+add_custom_target(kernel_modules)
+foreach(module IN LISTS modules)
+  set_source_files_properties("${module_folder}/${module}.cu" PROPERTIES LANGUAGE CXX)
+  add_library(module_${module} MODULE "${module_folder}/${module}.cu")
+  set_target_properties(module_${module} PROPERTIES PREFIX "" SUFFIX ".so" OUTPUT_NAME ${module})
+  target_include_directories(module_${module} PRIVATE cuda)
+  # The same arithmetic as gpuarray/_backends/host_compiler.py asks for.
+  target_compile_options(module_${module} PRIVATE
+    -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fwrapv)
+  gpuarray_place(module_${module} gpuarray/_backends/modules)
+  add_dependencies(kernel_modules module_${module})
+endforeach()

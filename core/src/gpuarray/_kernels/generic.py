@@ -1,0 +1,155 @@
+"""The generic kernels, which take the operation, the stored types and the layout at run time.
+
+Between them they can run any signature. Their operands are fixed: a generic map has three inputs,
+a mask and two outputs, a reduction has an input, a mask and an output, and a scan has no mask.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from gpuarray._kernels.codegen import evaluation, expression, instantiation
+from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._kernels.geometry import FOLD_THREADS, scan_rows_geometry
+from gpuarray._kernels.operations import OPERATIONS, Loop
+from gpuarray._kernels.reductions import ACCUMULATORS, REDUCTIONS, Reduction, result_code
+from gpuarray._kernels.signature import COPY, Geometry, Recipe, Signature
+
+__all__ = ["Generic", "generic_for", "generic_kernels"]
+
+_MAP = Geometry(256, 1, 2)
+_RAMP = Geometry(256, 1, 8)
+_RAMP_TYPES = "lfdFD"
+_SCAN_TYPES = "lfdFD"
+_FAMILIES = {
+    "signed": "?bhil",
+    "unsigned": "BHIL",
+    "half": "eE",
+    "float32": "f",
+    "float64": "d",
+    "complex": "FD",
+}
+_FAMILY_OF = {code: family for family, codes in _FAMILIES.items() for code in codes}
+_PORTS = "operands/generic_ports.cuh"
+
+
+class Generic(NamedTuple):
+    """Where a generic kernel is, and how to ask it for one operation."""
+
+    module: str
+    name: str
+    geometry: Geometry
+    operation: int = 0
+
+
+def _family(name: str, loop: Loop) -> str:
+    return _FAMILY_OF[loop.outputs if name == "where" else loop.inputs[0]]
+
+
+@cache
+def _cases(family: str) -> dict[tuple[str, Loop], int]:
+    loops = (
+        (name, loop)
+        for name, operation in OPERATIONS.items()
+        for loop in operation.loops
+        if _family(name, loop) == family
+    )
+    return {key: number for number, key in enumerate(loops)}
+
+
+def _fold_kernel(skeleton: str, reducer: str, code: str) -> Generic:
+    ctype = BY_CODE[code].ctype
+    geometry = {
+        "reduce_rows": Geometry(FOLD_THREADS, 4, 1),
+        "reduce_columns": Geometry(FOLD_THREADS, 1, 1),
+        "reduce_combine": Geometry(FOLD_THREADS, 1, 1),
+        "scan_columns": Geometry(FOLD_THREADS, 1, 1),
+        "scan_rows": scan_rows_geometry(code),
+    }[skeleton]
+    family = skeleton if skeleton == "reduce_combine" else skeleton.partition("_")[0]
+    return Generic(f"generic_{family}_{ctype}", f"{skeleton}_{reducer.lower()}_{ctype}", geometry)
+
+
+def _ramp_kernel(code: str) -> Generic:
+    return Generic("generic_copy", f"ramp_{BY_CODE[code].ctype}", _RAMP)
+
+
+def generic_for(signature: Signature) -> Generic:
+    """The generic kernel that gives the same bits as the one for `signature`."""
+    skeleton, name, computed = signature.skeleton, signature.operation, signature.computed
+    if skeleton == "ramp":
+        return _ramp_kernel(computed)
+    if not skeleton.startswith("map"):
+        reducer, mode = REDUCTIONS[name]
+        skeleton = "reduce_rows" if skeleton == "reduce_short" else skeleton
+        return _fold_kernel(skeleton, reducer, computed[0])._replace(operation=mode)
+    if name == COPY:
+        return Generic("generic_copy", "map_copy", _MAP)
+    nin = OPERATIONS[name].nin
+    loop = Loop(computed[:nin], computed[nin:])
+    family = _family(name, loop)
+    return Generic(f"generic_map_{family}", f"map_{family}", _MAP, _cases(family)[name, loop])
+
+
+def _map_recipe(name: str, headers: list[str], prelude: str, body: str) -> Recipe:
+    ports = [
+        ["CellPort<0>", "CellPort<1>", "CellPort<2>"],
+        ["TypedPort<3, bool, bool>"],
+        ["CellPort<4>", "CellPort<5>"],
+    ]
+    parameters = "Cell in0, Cell in1, Cell in2, Cell& out0, Cell& out1"
+    definitions = prelude + expression(name, ports, parameters, body)
+    definitions += instantiation(name, "map_strided", ["Wide"], _MAP)
+    return Recipe(name, ("skeletons/map_strided.cuh", _PORTS, *headers), definitions)
+
+
+def _family_recipe(family: str) -> Recipe:
+    name, lines, headers = f"map_{family}", [], []
+    for (operation_name, loop), number in _cases(family).items():
+        operation = OPERATIONS[operation_name]
+        inputs = [f"from_cell<{BY_CODE[code].ctype}>(in{i})" for i, code in enumerate(loop.inputs)]
+        statements, outputs = evaluation(operation, loop, inputs)
+        cells = ", ".join(f"to_cell({value})" for value in outputs)
+        lines.append(f"    case {number}: {{ {statements} return {{{cells}}}; }}\n")
+        headers.append(operation.header)
+    prelude = (
+        f"GA_NOINLINE Pair<Cell, Cell> {name}_case(Context context, Cell in0, Cell in1, Cell in2) "
+        f"{{\n  switch (context.operation) {{\n{''.join(lines)}  }}\n  return {{}};\n}}\n"
+    )
+    body = f"const auto r = {name}_case(context, in0, in1, in2); out0 = r.first; out1 = r.second;"
+    return _map_recipe(name, headers, prelude, body)
+
+
+def _fold_recipe(kernel: Generic, skeleton: str, reducer: str, code: str) -> Recipe:
+    name, ctype = kernel.name, BY_CODE[code].ctype
+    struct = f"{reducer}<{ctype}, any_mode>"
+    headers = (f"skeletons/{skeleton}.cuh", Reduction(reducer, 0).header, _PORTS)
+    if skeleton == "reduce_combine":
+        return Recipe(name, headers, f"using {name}_type = ReduceCombine<{struct}>;\n")
+    mask = ["TypedPort<1, bool, bool>"] if skeleton.startswith("reduce") else []
+    output = f"ConvertingPort<{1 + len(mask)}, {BY_CODE[result_code(reducer, code)].ctype}>"
+    ports = [[f"ConvertingPort<0, {ctype}>"], mask, [output]]
+    definitions = expression(name, ports, f"{ctype} in0, {ctype}& out0", "out0 = in0;")
+    definitions += instantiation(name, skeleton, [struct, "Wide"], kernel.geometry)
+    return Recipe(name, headers, definitions)
+
+
+def generic_kernels() -> Iterator[tuple[str, Recipe]]:
+    """Every generic kernel, with the module that it belongs in."""
+    yield "generic_copy", _map_recipe("map_copy", [], "", "out0 = in0; out1 = in1;")
+    for code in _RAMP_TYPES:
+        module, name, (threads, _, unroll), _ = _ramp_kernel(code)
+        alias = f"using {name}_type = Ramp<{BY_CODE[code].ctype}, {threads}, {unroll}>;\n"
+        yield module, Recipe(name, ("skeletons/ramp.cuh",), alias)
+    for family in _FAMILIES:
+        yield f"generic_map_{family}", _family_recipe(family)
+    folds = [
+        (skeleton, reducer, code)
+        for skeleton in ("reduce_rows", "reduce_columns", "reduce_combine")
+        for reducer, codes in ACCUMULATORS.items()
+        for code in codes
+    ]
+    folds += [(s, "Fold", code) for s in ("scan_rows", "scan_columns") for code in _SCAN_TYPES]
+    for fold in folds:
+        kernel = _fold_kernel(*fold)
+        yield kernel.module, _fold_recipe(kernel, *fold)

@@ -1,0 +1,98 @@
+"""Finds the function for a signature: precompiled on tier 0, compiled or cached on tier 1."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from gpuarray._backends.sources import sources_hash
+from gpuarray._kernels import background
+from gpuarray._kernels.catalogue import hot_kernels
+from gpuarray._kernels.codegen import module_source, specialised
+from gpuarray._kernels.generic import generic_for
+from gpuarray._kernels.geometry import geometry_of
+from gpuarray._kernels.reductions import REDUCTIONS
+from gpuarray._kernels.signature import Geometry, Signature
+from gpuarray._runtime import backend
+from gpuarray._runtime.launch import Function, Module
+
+__all__ = ["Loaded", "compile_later", "compile_now", "generic", "precompiled"]
+
+
+class Loaded(NamedTuple):
+    """A kernel that is ready to launch on one device."""
+
+    function: Function
+    geometry: Geometry
+    generic: bool
+    operation: int
+
+
+@cache
+def _module(device: int, name: str) -> Module:
+    return Module.open(device, backend.active().module_path(name))
+
+
+def _specialised(module: Module, signature: Signature) -> Loaded:
+    mode = 0 if signature.skeleton.startswith("map") else REDUCTIONS[signature.operation].mode
+    return Loaded(module.function(signature.name), geometry_of(signature), False, mode)
+
+
+def generic(signature: Signature, device: int) -> Loaded:
+    """The generic kernel that can run `signature`."""
+    module, name, geometry, operation = generic_for(signature)
+    return Loaded(_module(device, module).function(name), geometry, True, operation)
+
+
+def precompiled(signature: Signature, device: int) -> Loaded | None:
+    """The specialised kernel, if the wheel ships it."""
+    module = hot_kernels().get(signature)
+    return None if module is None else _specialised(_module(device, module), signature)
+
+
+def compile_now(signature: Signature, device: int) -> Loaded | None:
+    """The specialised kernel from the disk cache or the compiler; None with no compiler."""
+    from gpuarray._kernels import disk_cache  # its imports are slow, and tier 0 needs none
+
+    compiler = backend.active().compiler()
+    if compiler is None:
+        return None
+    source, target = module_source([specialised(signature)]), backend.properties(device).target
+    key = disk_cache.key_for(source, target, compiler.identity, sources_hash())
+    if (image := disk_cache.read(key)) is not None:
+        try:
+            return _specialised(Module.load(device, image), signature)
+        except RuntimeError:
+            pass  # built on another machine that shares the cache
+    image = compiler.compile(source, target)
+    disk_cache.write(key, image)
+    return _specialised(Module.load(device, image), signature)
+
+
+_broken = False
+
+
+def compile_later(signature: Signature, device: int, deliver: Callable[[Loaded], None]) -> None:
+    """Hand the specialised kernel to `deliver` from the background thread, if it can be built."""
+
+    def job() -> None:
+        global _broken
+        try:
+            if not _broken and (loaded := compile_now(signature, device)) is not None:
+                deliver(loaded)
+        except Exception as error:
+            _broken = True
+            _report(signature, error)
+
+    background.submit(job)
+
+
+def _report(signature: Signature, error: Exception) -> None:
+    message = (
+        f"gpuarray could not compile {signature.name}, so it keeps to its precompiled kernels, "
+        f"which give the same results. Set GPUARRAY_JIT=off to skip the attempt. {error}"
+    )
+    try:
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
+    except RuntimeWarning as warning:  # warnings are errors, but this thread has no caller
+        warnings.showwarning(warning, RuntimeWarning, __file__, 0)
