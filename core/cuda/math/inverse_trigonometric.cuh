@@ -17,7 +17,9 @@ GA_INLINE T add_quadrants(T quadrants, T v, T z, T p) {
 template <class T>
 GA_INLINE T atan_from(T quadrants, T t) {
   const T z = t * t;
-  return add_quadrants(quadrants, t, z, Coefficients<T>::atan(z));
+  const T p = Coefficients<T>::atan(z);
+  // In f32, rounding errors in the polynomial would leave atan(1) one place short of pi / 4.
+  return add_quadrants(quadrants, t, z, is_same<T, f32> && z == 1 ? T(pi<f64> / 4 - 1) : p);
 }
 
 }  // namespace ga::elementary

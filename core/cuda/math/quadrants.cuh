@@ -15,7 +15,7 @@ struct Quadrants {
 
 // Payne and Hanek's method, for angles from 2^17 up. The angle is an integer times 2^exponent, so
 // early bits of 2 / pi add only whole turns. The next 192 are enough: no f64 lies within 2^-62 of
-// a multiple of pi / 2.
+// a non-zero multiple of pi / 2.
 GA_NOINLINE Quadrants<f64> split_huge_angle(f64 angle) {
   using F = FloatTraits<f64>;
   using C = Coefficients<f64>;
