@@ -96,6 +96,9 @@ def exact_answers(name, inputs):
         return [make_complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)]
     if x.dtype.kind in "biu" and name in ("floor", "ceil", "trunc"):
         return [x]
+    if name == "ldexp" and x.dtype.name == "bfloat16":
+        # Older versions of ml_dtypes have no loop for 64-bit exponents.
+        return [np.ldexp(x.astype(np.float32), y).astype(x.dtype)]
     return numpys(name, *inputs)
 
 
@@ -140,6 +143,9 @@ def test_complex_functions_are_within_a_few_ulps_in_each_part(name, code):
         # NumPy's magnitude overflows, or loses digits as a subnormal. See the tests below.
         size, info = np.hypot(z.real, z.imag), finfo(z.dtype)
         z = z[~np.isfinite(z) | (z == 0) | ((size > info.tiny) & (size < info.max))]
+    elif name == "arccosh":
+        # NumPy's versions disagree on this one value.
+        z = z[(z.real != 0) | ~np.isnan(z.imag)]
     [actual] = ours(name, z)
     # For these two, working in the input's precision is part of NumPy's answer.
     expected = numpys(name, z if name in ("exp2", "expm1") else widened(z))[0].astype(actual.dtype)
@@ -153,6 +159,8 @@ def test_complex_functions_are_within_a_few_ulps_in_each_part(name, code):
     if name in ("exp", "exp2", "sinh", "cosh", "tanh", "sin", "cos", "tan"):
         signed = np.isfinite(z) | ~np.isnan(expected)
         signed &= np.isfinite(z.real if name in ("sin", "cos", "tan") else z.imag)
+    elif name in ("arcsin", "arcsinh"):
+        signed = ~np.isnan(z)
     assert_everywhere(within_ulps(actual, expected, 8, floor, signed), [z], actual, expected)
 
 
