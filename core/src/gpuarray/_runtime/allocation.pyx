@@ -1,0 +1,98 @@
+"""Owners of memory that comes straight from the back end."""
+
+cimport cython
+from cpython.buffer cimport PyBuffer_FillInfo
+from cpython.object cimport PyObject
+from cython.operator cimport dereference, predecrement
+from libc.stdint cimport uintptr_t
+from libcpp.map cimport map
+
+from gpuarray._runtime.backend cimport check, table
+from gpuarray._runtime.stream cimport Stream, thread_state
+from gpuarray._runtime.table cimport ga_backend
+
+from gpuarray._runtime.backend import allocate_pinned
+
+
+@cython.final
+cdef class DeviceAllocation:
+    """Device memory. Freeing it waits for the device."""
+
+    cdef readonly uintptr_t address
+    cdef const ga_backend* api
+    cdef int device
+
+    def __cinit__(self, int device, size_t nbytes):
+        cdef void* address
+        cdef int status
+        self.api = table()
+        self.device = device
+        if nbytes:
+            with nogil:
+                status = self.api.memory_allocate(device, nbytes, &address)
+            check(status, "allocate device memory")
+            self.address = <uintptr_t>address
+
+    def __dealloc__(self):
+        if self.address:
+            with nogil:
+                self.api.memory_free(self.device, <void*>self.address)
+
+
+cdef map[uintptr_t, PyObject*] pinned_by_address
+
+
+@cython.final
+@cython.no_gc
+cdef class PinnedAllocation:
+    """Pinned host memory that knows which copies are still using it."""
+
+    cdef readonly uintptr_t address
+    cdef readonly size_t nbytes
+    cdef const ga_backend* api
+    cdef int device
+    cdef dict copies  # stream -> the ticket of its last copy
+
+    def __cinit__(self, size_t nbytes):
+        self.api = table()
+        self.device = thread_state().device_id
+        self.nbytes = nbytes
+        self.copies = {}
+        if nbytes:
+            self.address = allocate_pinned(self.device, nbytes)
+            pinned_by_address[self.address] = <PyObject*>self
+
+    def __dealloc__(self):
+        cdef Stream stream
+        if self.address:
+            pinned_by_address.erase(self.address)
+            for stream, ticket in self.copies.items():
+                stream.wait_for(ticket)
+            with nogil:
+                self.api.pinned_free(self.device, <void*>self.address)
+
+    def is_idle(self):
+        cdef Stream stream
+        for stream, ticket in self.copies.copy().items():
+            if not stream.reached(ticket):
+                return False
+        self.copies.clear()
+        return True
+
+
+def note_host_copy(uintptr_t address, Stream stream not None):
+    """Keep our pinned memory at `address`, if any, from reuse until `stream` has caught up."""
+    cdef map[uintptr_t, PyObject*].iterator after = pinned_by_address.upper_bound(address)
+    cdef PinnedAllocation owner
+    if after != pinned_by_address.begin():
+        owner = <PinnedAllocation>dereference(predecrement(after)).second
+        if address - owner.address < owner.nbytes:
+            owner.copies[stream] = stream.mark()
+
+
+cdef class HostBuffer:
+    """Gives the buffer protocol to a class with `ptr` and `size()`, which Python 3.11 cannot."""
+
+    def __getbuffer__(self, Py_buffer* view, int flags):
+        cdef uintptr_t address = self.ptr
+        PyBuffer_FillInfo(view, self, <void*>address, self.size(), False, flags)

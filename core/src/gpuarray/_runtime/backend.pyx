@@ -1,0 +1,120 @@
+"""The active back end, chosen at first use, and what it says about its devices."""
+
+import threading
+from collections import namedtuple
+
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.stdint cimport uintptr_t
+
+from gpuarray._runtime.table cimport (
+    GA_BACKEND_ABI, GA_BACKEND_CAPSULE, GA_OUT_OF_MEMORY, ga_device_properties
+)
+
+from gpuarray._runtime.errors import CUDARuntimeError
+
+Properties = namedtuple(
+    "Properties",
+    "name target major minor warp_size processors shared_memory_per_block total_memory",
+)
+
+cdef const ga_backend* api = NULL
+cdef object backend = None
+cdef object choosing = threading.RLock()
+cdef dict known_properties = {}
+
+
+cdef int activate() except -1:
+    global api, backend
+    cdef const ga_backend* found
+    from gpuarray._backends.selection import select
+
+    with choosing:
+        if api == NULL:
+            chosen = select()
+            found = <const ga_backend*>PyCapsule_GetPointer(chosen.table, GA_BACKEND_CAPSULE)
+            if found.abi != GA_BACKEND_ABI:
+                raise RuntimeError(
+                    f"The {chosen.name} back end has table version {found.abi}, but gpuarray-core "
+                    f"needs {<int>GA_BACKEND_ABI}. Install the same version of both."
+                )
+            backend = chosen
+            api = found
+    return 0
+
+
+cdef const ga_backend* table() except NULL:
+    if api == NULL:
+        activate()
+    return api
+
+
+cdef int fail(int status, const char* action) except -1:
+    cdef const char* reason = api.last_error()
+    detail = reason.decode("utf-8", "replace") if reason != NULL else f"status {status}"
+    kind = MemoryError if status == GA_OUT_OF_MEMORY else CUDARuntimeError
+    raise kind(f"The {backend.name} back end could not {action.decode('ascii')}: {detail}")
+
+
+def active():
+    """The back end in use."""
+    table()
+    return backend
+
+
+def device_count():
+    cdef const ga_backend* calls = table()
+    cdef int count, status
+    with nogil:
+        status = calls.device_count(&count)
+    check(status, "count its devices")
+    return count
+
+
+def check_device(device):
+    """Raise unless `device` is the number of a device."""
+    count = device_count()
+    if not 0 <= device < count:
+        raise CUDARuntimeError(
+            f"There is no device {device}: the {backend.name} back end has {count}, numbered from 0"
+        )
+
+
+def properties(int device):
+    """The fixed facts about a device."""
+    cdef const ga_backend* calls = table()
+    cdef ga_device_properties found
+    cdef int status
+    if device not in known_properties:
+        check_device(device)
+        with nogil:
+            status = calls.device_properties(device, &found)
+        check(status, "describe a device")
+        known_properties[device] = Properties(
+            found.name.decode("utf-8", "replace"), found.target.decode("ascii"), found.major,
+            found.minor, found.warp_size, found.processors, found.shared_memory_per_block,
+            found.total_memory,
+        )
+    return known_properties[device]
+
+
+def memory_info(int device):
+    """The free and the total bytes of a device."""
+    cdef const ga_backend* calls = table()
+    cdef size_t free, total
+    cdef int status
+    check_device(device)
+    with nogil:
+        status = calls.memory_info(device, &free, &total)
+    check(status, "measure a device's memory")
+    return free, total
+
+
+def allocate_pinned(int device, size_t nbytes):
+    """The address of new pinned memory, which the caller owns."""
+    cdef const ga_backend* calls = table()
+    cdef void* address
+    cdef int status
+    with nogil:
+        status = calls.pinned_allocate(device, nbytes, &address)
+    check(status, f"pin {nbytes:,} bytes of host memory".encode())
+    return <uintptr_t>address

@@ -1,0 +1,41 @@
+"""The exceptions of the runtime."""
+
+from __future__ import annotations
+
+__all__ = ["CUDARuntimeError", "OutOfMemoryError"]
+
+
+class CUDARuntimeError(RuntimeError):
+    """The back end refused a call. The message holds its reason."""
+
+    __module__ = "gpuarray.cuda.runtime"
+
+
+class OutOfMemoryError(MemoryError):
+    """A request for device memory cannot be met. Existing arrays are unaffected.
+
+    `size` is the request, `total` what the pool holds, `used` how much of that is in use and
+    `limit` the pool's limit (0 for none), all in bytes. `capacity` is the device's size, if known.
+    """
+
+    __module__ = "gpuarray.cuda.memory"
+
+    def __init__(
+        self, size: int, total: int, limit: int = 0, used: int = 0, capacity: int = 0
+    ) -> None:
+        super().__init__(size, total, limit, used, capacity)
+        self.size = size
+        self.total = total
+        self.limit = limit
+        self.used = used
+        self.capacity = capacity
+
+    def __str__(self) -> str:
+        facts = [f"the pool holds {self.total:,} bytes, {self.used:,} of them in use"]
+        advice = "Delete arrays that are no longer needed, or work in smaller pieces"
+        if self.limit:
+            facts.append(f"its limit is {self.limit:,} bytes")
+            advice += ", or raise the limit with MemoryPool.set_limit"
+        if self.capacity:
+            facts.append(f"the device has {self.capacity:,} bytes")
+        return f"Out of memory allocating {self.size:,} bytes: {'; '.join(facts)}. {advice}."

@@ -1,0 +1,110 @@
+"""Modules of kernels, and their launch."""
+
+import os
+
+cimport cython
+
+from gpuarray._runtime.backend cimport check, table
+from gpuarray._runtime.stream cimport after_queueing
+from gpuarray._runtime.table cimport ga_backend, ga_launch, ga_module
+
+from gpuarray import _settings
+
+cdef bint synchronous = False
+cdef bint settings_read = False
+
+
+@cython.final
+cdef class Function:
+    """A kernel, loaded on one device."""
+
+    def __repr__(self):
+        return f"<kernel {self.name} on device {self.device_id}>"
+
+
+@cython.final
+cdef class Module:
+    """Kernels loaded on one device, for the life of the process. Any thread may load one."""
+
+    cdef readonly int device_id
+    cdef ga_module handle
+
+    @staticmethod
+    def open(int device, path):
+        """Load a file."""
+        cdef const ga_backend* api = table()
+        cdef Module module = Module.__new__(Module)
+        cdef bytes encoded = os.fsencode(path)
+        cdef const char* text = encoded
+        cdef int status
+        module.device_id = device
+        with nogil:
+            status = api.module_open(device, text, &module.handle)
+        check(status, f"load {ascii(path)}".encode())
+        return module
+
+    @staticmethod
+    def load(int device, bytes image not None):
+        """Load what the back end's compiler made."""
+        cdef const ga_backend* api = table()
+        cdef Module module = Module.__new__(Module)
+        cdef const char* data = image
+        cdef size_t nbytes = len(image)
+        cdef int status
+        module.device_id = device
+        with nogil:
+            status = api.module_load(device, data, nbytes, &module.handle)
+        check(status, "load a compiled module")
+        return module
+
+    def function(self, str name not None):
+        global synchronous, settings_read
+        cdef const ga_backend* api = table()
+        cdef Function function = Function.__new__(Function)
+        cdef bytes encoded = name.encode()
+        cdef const char* text = encoded
+        cdef int status
+        if not settings_read:  # here, because every launch needs a function first
+            synchronous = _settings.sync()
+            settings_read = True
+        function.name = name
+        function.device_id = self.device_id
+        with nogil:
+            status = api.module_function(self.device_id, self.handle, text, &function.handle)
+        check(status, f"find kernel {ascii(name)}".encode())
+        return function
+
+
+cdef int launch(
+    Function function, unsigned blocks, unsigned threads, const void* arguments, size_t nbytes,
+    Stream stream
+) except -1:
+    cdef ga_launch plan
+    cdef int status
+    if function.device_id != stream.device_id:
+        raise ValueError(f"{function!r} cannot run on a stream of device {stream.device_id}")
+    if blocks == 0:
+        return 0
+    plan.grid[0] = blocks
+    plan.block[0] = threads
+    plan.grid[1] = plan.grid[2] = plan.block[1] = plan.block[2] = 1
+    plan.shared_bytes = 0
+    plan.arguments = arguments
+    plan.argument_bytes = nbytes
+    with nogil:
+        status = stream.api.launch(stream.device_id, function.handle, &plan, stream.handle)
+    after_queueing(stream)
+    if status:
+        check(status, f"launch {ascii(function.name)} on {blocks} x {threads} threads".encode())
+    if synchronous:
+        stream.wait()
+        stream.raise_fault()
+    return 0
+
+
+def launch_packed(
+    Function function not None, unsigned blocks, unsigned threads, bytes arguments not None,
+    Stream stream not None,
+):
+    """`launch` for callers in Python, who must have acquired what the arguments point to."""
+    launch(function, blocks, threads, <const char*>arguments, len(arguments), stream)

@@ -1,0 +1,265 @@
+"""The cache of device memory.
+
+A pool has one arena for each stream. A chunk that only its arena's stream has used is reused at
+once, because later work on that stream runs after earlier work. One that other streams have used
+waits until they reach a ticket (see "Tickets" in stream.pyx). Whole segments move to another arena
+only when their stream is known to have finished with them.
+
+The GIL is the lock. Any Python allocation can run the garbage collector, and so free a chunk or
+switch threads; so can any wait. The lists and the ledger therefore change together, in stretches
+that do neither, and no pointer to a free chunk is kept across one.
+"""
+
+import gc
+
+cimport cython
+from libc.stdint cimport uint64_t, uintptr_t
+from libcpp.vector cimport vector
+
+from gpuarray._runtime.allocation import DeviceAllocation
+from gpuarray._runtime.backend import properties
+from gpuarray._runtime.errors import OutOfMemoryError
+
+cdef extern from "free_lists.h" namespace "ga":
+    cdef cppclass Chunk:
+        char* address
+        size_t size
+        uint64_t freed_at
+
+    cdef cppclass FreeLists:
+        size_t count()
+        Chunk* add_segment(char* address, size_t segment_size, size_t size) except +
+        Chunk* take(size_t size, bint carve_large) except +
+        void release(Chunk* chunk, uint64_t ticket) except +
+        vector[Chunk*] free_segments(size_t size, bint with_large) except +
+        void remove_segment(Chunk* segment)
+
+cdef enum:
+    UNIT = 512
+    # A smaller request stays out of large segments: one kept scalar would pin a whole array's.
+    SMALL_REQUEST = 1 << 20
+
+ROUNDING = UNIT
+cdef size_t LARGEST_REQUEST = <size_t>1 << 62
+
+
+@cython.final
+cdef class Ledger:
+    """One pool's bytes on one device. `promised` are being fetched, and count for the limit."""
+
+
+cdef inline FreeLists* lists_of(Arena arena) noexcept:
+    return <FreeLists*>arena.lists
+
+
+cdef inline bint hand_out(Arena arena, Chunk* chunk, Block* block) noexcept:
+    if chunk == NULL:
+        return False
+    arena.ledger.used += chunk.size
+    block.chunk = chunk
+    block.address = chunk.address
+    return True
+
+
+@cython.final
+cdef class Arena:
+    """One pool's segments on one stream. Storage keeps its arena alive, but not its pool."""
+
+    def __cinit__(self, Stream stream, Ledger ledger):
+        self.stream = stream
+        self.ledger = ledger
+        self.owners = {}  # the address of each segment -> the object that frees it
+        self.waiting = []  # (chunk, [(stream, ticket), ...]), oldest first
+        self.lists = new FreeLists()
+
+    def __dealloc__(self):
+        cdef FreeLists* lists = lists_of(self)
+        del lists
+
+    cdef bint take(self, size_t size, bint carve_large, Block* block) except -1:
+        return hand_out(self, lists_of(self).take(size, carve_large), block)
+
+    cdef int give_back(self, void* chunk, object other_streams) except -1:
+        cdef Stream stream
+        self.ledger.used -= (<Chunk*>chunk).size
+        if other_streams is None:
+            lists_of(self).release(<Chunk*>chunk, self.stream.issued)
+        else:
+            entry = (<uintptr_t>chunk, [(stream, stream.mark()) for stream in other_streams])
+            self.waiting.append(entry)
+        if self.orphaned:
+            self.trim()
+        return 0
+
+    cdef int collect(self, bint wait) except -1:
+        """Free the chunks that other streams have finished with."""
+        cdef Stream stream
+        cdef list entries
+        if not self.waiting:
+            return 0
+        if wait:
+            for _, tickets in self.waiting[:]:
+                for stream, ticket in tickets:
+                    stream.wait_for(ticket)
+        busy = set()  # a stream that is behind on one ticket is behind on the later ones
+        entries = []
+        entries, self.waiting = self.waiting, entries
+        for entry in entries:
+            for stream, ticket in entry[1]:
+                if stream in busy or not stream.reached(ticket):
+                    busy.add(stream)
+                    self.waiting.append(entry)
+                    break
+            else:
+                lists_of(self).release(<Chunk*><uintptr_t>entry[0], self.stream.issued)
+        return 0
+
+    cdef int trim(self) except -1:
+        """Return the wholly free segments to where they came from."""
+        cdef vector[uintptr_t] addresses
+        cdef Chunk* segment
+        self.collect(True)
+        for segment in lists_of(self).free_segments(0, True):
+            addresses.push_back(<uintptr_t>segment.address)
+            self.ledger.total -= segment.size
+            lists_of(self).remove_segment(segment)
+        if not addresses.empty():
+            # A user's allocator may hand the memory straight out again.
+            self.stream.wait_for(self.stream.mark())
+            for address in addresses:
+                del self.owners[address]
+        return 0
+
+
+@cython.final
+cdef class Pool:
+    """`source(size, stream)` gives a segment's address and owner. None asks the back end."""
+
+    def __cinit__(self, source):
+        self.source = source
+        self.arenas = {}
+        self.ledgers = {}
+
+    def __del__(self):
+        cdef Arena arena
+        for arena in list(self.arenas.values()):
+            arena.orphaned = True
+            arena.trim()
+
+    cpdef Ledger ledger(self, int device):
+        if device not in self.ledgers:
+            self.ledgers.setdefault(device, Ledger())
+        return self.ledgers[device]
+
+    cdef Arena arena(self, Stream stream):
+        arena = self.arenas.get(stream)
+        if arena is None:
+            arena = self.arenas.setdefault(stream, Arena(stream, self.ledger(stream.device_id)))
+        return arena
+
+    cdef list arenas_on(self, int device):
+        cdef Arena arena
+        found = []
+        for arena in self.arenas.copy().values():
+            if arena.stream.retired and not arena.owners:
+                self.arenas.pop(arena.stream, None)
+            elif arena.stream.device_id == device:
+                found.append(arena)
+        return found
+
+    cdef Arena take(self, size_t nbytes, Stream stream, Block* block):
+        """Fill in `block`, and return the arena that it must be given back to."""
+        cdef size_t size = (nbytes + UNIT - 1) // UNIT * UNIT
+        cdef Arena arena = self.recent
+        if nbytes > LARGEST_REQUEST:
+            raise self.out_of_memory(nbytes, stream.device_id)
+        if arena is None or arena.stream is not stream:
+            arena = self.recent = self.arena(stream)
+        if not arena.take(size, size >= SMALL_REQUEST, block):
+            self.refill(arena, size, block)
+        return arena
+
+    cdef int refill(self, Arena arena, size_t size, Block* block) except -1:
+        """Try ever dearer ways to find a chunk."""
+        cdef int device = arena.stream.device_id
+        cdef bint hopeless = 0 < arena.ledger.limit < size
+        if self.source is None and size > properties(device).total_memory:
+            hopeless = True
+        if not hopeless:
+            arena.collect(False)
+            if (
+                arena.take(size, size >= SMALL_REQUEST, block)
+                or self.inherit(arena, size, block)
+                or self.grow(arena, size, block)
+            ):
+                return 0
+            for collect_garbage in False, True:
+                if collect_garbage:
+                    gc.collect()
+                arena.collect(True)
+                if arena.take(size, size >= SMALL_REQUEST, block):
+                    return 0
+                self.trim(device, None)
+                if self.grow(arena, size, block) or arena.take(size, True, block):
+                    return 0
+        raise self.out_of_memory(size, device)
+
+    cdef bint inherit(self, Arena arena, size_t size, Block* block) except -1:
+        """Take over a segment that another stream has finished with."""
+        cdef Arena other
+        cdef Chunk* segment
+        cdef char* address
+        cdef size_t segment_size
+        for other in self.arenas_on(arena.stream.device_id):
+            if other is arena:
+                continue
+            other.collect(False)
+            for segment in lists_of(other).free_segments(size, size >= SMALL_REQUEST):
+                if other.stream.finished_since(segment.freed_at):
+                    address, segment_size = segment.address, segment.size
+                    lists_of(other).remove_segment(segment)
+                    arena.owners[<uintptr_t>address] = other.owners.pop(<uintptr_t>address)
+                    segment = lists_of(arena).add_segment(address, segment_size, size)
+                    return hand_out(arena, segment, block)
+        return False
+
+    cdef bint grow(self, Arena arena, size_t size, Block* block) except -1:
+        cdef Ledger ledger = arena.ledger
+        cdef uintptr_t address
+        if 0 < ledger.limit < ledger.total + ledger.promised + size:
+            return False
+        ledger.promised += size
+        try:
+            if self.source is None:
+                owner = DeviceAllocation(arena.stream.device_id, size)
+                address = owner.address
+            else:
+                address, owner = self.source(size, arena.stream)
+        except MemoryError:
+            return False
+        finally:
+            ledger.promised -= size
+        arena.owners[address] = owner
+        ledger.total += size
+        return hand_out(arena, lists_of(arena).add_segment(<char*>address, size, size), block)
+
+    def trim(self, int device, Stream stream):
+        """Release the free segments of one stream, or for None of the whole device."""
+        cdef Arena arena
+        for arena in self.arenas_on(device):
+            if stream is None or arena.stream is stream:
+                arena.trim()
+
+    def free_chunks(self, int device):
+        cdef Arena arena
+        count = 0
+        for arena in self.arenas_on(device):
+            arena.collect(False)
+            count += lists_of(arena).count() + len(arena.waiting)
+        return count
+
+    def out_of_memory(self, size, int device):
+        cdef Ledger ledger = self.ledger(device)
+        return OutOfMemoryError(
+            size, ledger.total, ledger.limit, ledger.used, properties(device).total_memory
+        )

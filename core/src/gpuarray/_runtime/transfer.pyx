@@ -1,0 +1,181 @@
+"""Copies between the host and storage, and within the device."""
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.stdint cimport uintptr_t
+from libc.string cimport memcpy
+
+from gpuarray._runtime.backend cimport check
+from gpuarray._runtime.stream cimport after_queueing
+
+from gpuarray._runtime import pinned_slots
+from gpuarray._runtime.allocation import note_host_copy
+
+cdef enum:
+    # CUDA puts pageable sources up to this size into the queue itself, without waiting.
+    SMALL_UPLOAD = 64 << 10
+
+cdef size_t SMALL_DOWNLOAD = pinned_slots.SLOT_BYTES
+
+
+cdef char* locate(
+    Storage storage, Py_ssize_t offset, size_t nbytes, Stream stream, bint write
+) except? NULL:
+    if storage.nbytes != <size_t>PY_SSIZE_T_MAX and (
+        offset < 0 or <size_t>offset > storage.nbytes or nbytes > storage.nbytes - offset
+    ):
+        raise ValueError(
+            f"{nbytes} bytes from byte {offset} do not fit in memory of {storage.nbytes} bytes"
+        )
+    return storage.acquire(stream, write) + offset
+
+
+cdef bint is_pinned(const void* host, Stream stream) except -1:
+    cdef int pinned, status
+    with nogil:
+        status = stream.api.is_pinned(stream.device_id, host, &pinned)
+    check(status, "look up a host address")
+    return pinned != 0
+
+
+cdef int to_device(char* to, const void* host, size_t nbytes, Stream stream) except -1:
+    cdef int status
+    with nogil:
+        status = stream.api.copy_to_device(stream.device_id, to, host, nbytes, stream.handle)
+    after_queueing(stream)
+    return check(status, "copy to the device")
+
+
+cdef int to_host(void* host, const char* source, size_t nbytes, Stream stream) except -1:
+    cdef int status
+    with nogil:
+        status = stream.api.copy_to_host(stream.device_id, host, source, nbytes, stream.handle)
+    after_queueing(stream)
+    return check(status, "copy to the host")
+
+
+cdef int upload(
+    Storage to, Py_ssize_t offset, const void* host, size_t nbytes, Stream stream
+) except -1:
+    cdef char* address
+    cdef void* pageable
+    if nbytes == 0:
+        return 0
+    address = locate(to, offset, nbytes, stream, True)
+    if not is_pinned(host, stream):
+        return to_device(address, host, nbytes, stream)
+    # The device reads pinned memory only when the copy's turn comes.
+    if nbytes > SMALL_UPLOAD:
+        to_device(address, host, nbytes, stream)
+        return stream.wait()
+    pageable = PyMem_Malloc(nbytes)
+    if pageable == NULL:
+        raise MemoryError(f"Out of host memory for a copy of {nbytes} bytes")
+    try:
+        return to_device(address, memcpy(pageable, host, nbytes), nbytes, stream)
+    finally:
+        PyMem_Free(pageable)
+
+
+cdef int download(
+    void* host, Storage source, Py_ssize_t offset, size_t nbytes, Stream stream, bint blocking
+) except -1:
+    cdef const char* address
+    cdef uintptr_t slot
+    cdef Stream writer
+    if nbytes == 0:
+        return 0
+    address = locate(source, offset, nbytes, stream, False)
+    if not blocking:
+        to_host(host, address, nbytes, stream)
+        if is_pinned(host, stream):
+            note_host_copy(<uintptr_t>host, stream)
+            return 0
+        return stream.wait()  # nothing would keep pageable memory alive
+    if source.visitors is not None:
+        for writer in source.writers():
+            if writer is not stream:
+                writer.wait_for(writer.mark())
+                writer.raise_fault()
+    if nbytes > SMALL_DOWNLOAD:
+        to_host(host, address, nbytes, stream)
+        stream.wait()
+    else:
+        # A copy to pageable memory makes the driver stage it and wait, and then we would wait too.
+        slot = pinned_slots.take(stream.device_id)
+        to_host(<void*>slot, address, nbytes, stream)
+        stream.wait()
+        memcpy(host, <void*>slot, nbytes)
+        pinned_slots.give_back(stream.device_id, slot)
+    return stream.raise_fault()
+
+
+cdef int copy(
+    Storage to, Py_ssize_t to_offset, Storage source, Py_ssize_t offset, size_t nbytes,
+    Stream stream
+) except -1:
+    cdef const char* source_address
+    cdef char* address
+    cdef int status
+    if nbytes == 0:
+        return 0
+    source_address = locate(source, offset, nbytes, stream, False)
+    address = locate(to, to_offset, nbytes, stream, True)
+    if address == source_address:
+        return 0
+    if address < source_address + nbytes and source_address < address + nbytes:
+        raise ValueError(
+            f"The source and the destination of a copy of {nbytes} bytes overlap: "
+            "copy through other memory"
+        )
+    with nogil:
+        status = stream.api.copy_on_device(
+            stream.device_id, address, source_address, nbytes, stream.handle
+        )
+    after_queueing(stream)
+    return check(status, "copy within the device")
+
+
+cdef int fill(Storage to, Py_ssize_t offset, int byte, size_t nbytes, Stream stream) except -1:
+    cdef char* address
+    cdef int status
+    if nbytes == 0:
+        return 0
+    address = locate(to, offset, nbytes, stream, True)
+    with nogil:
+        status = stream.api.fill_bytes(stream.device_id, address, byte, nbytes, stream.handle)
+    after_queueing(stream)
+    return check(status, "fill device memory")
+
+
+def upload_bytes(
+    Storage to not None, Py_ssize_t offset, uintptr_t host, size_t nbytes, Stream stream not None,
+    bint blocking,
+):
+    """Unlike `upload`, this leaves pinned memory to be read later unless `blocking`."""
+    if nbytes:
+        to_device(locate(to, offset, nbytes, stream, True), <void*>host, nbytes, stream)
+        if blocking:
+            stream.wait()
+        else:
+            note_host_copy(host, stream)
+
+
+def download_bytes(
+    uintptr_t host, Storage source not None, Py_ssize_t offset, size_t nbytes,
+    Stream stream not None, bint blocking,
+):
+    download(<void*>host, source, offset, nbytes, stream, blocking)
+
+
+def copy_bytes(
+    Storage to not None, Py_ssize_t to_offset, Storage source not None, Py_ssize_t offset,
+    size_t nbytes, Stream stream not None,
+):
+    copy(to, to_offset, source, offset, nbytes, stream)
+
+
+def fill_bytes(
+    Storage to not None, Py_ssize_t offset, int byte, size_t nbytes, Stream stream not None
+):
+    fill(to, offset, byte, nbytes, stream)

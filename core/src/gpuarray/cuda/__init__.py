@@ -1,0 +1,71 @@
+"""Devices, streams, events and memory, under CuPy's names, on every back end."""
+
+from __future__ import annotations
+
+from gpuarray._runtime import backend as _backend
+from gpuarray._runtime.device import Device
+from gpuarray.cuda import memory, pinned_memory, runtime, stream
+from gpuarray.cuda.memory import (
+    BaseMemory,
+    Memory,
+    MemoryPointer,
+    MemoryPool,
+    OutOfMemoryError,
+    UnownedMemory,
+    alloc,
+    get_allocator,
+    get_default_memory_pool,
+    set_allocator,
+    using_allocator,
+)
+from gpuarray.cuda.pinned_memory import (
+    PinnedMemory,
+    PinnedMemoryPointer,
+    PinnedMemoryPool,
+    alloc_pinned_memory,
+    get_default_pinned_memory_pool,
+    set_pinned_memory_allocator,
+)
+from gpuarray.cuda.stream import Event, ExternalStream, Stream, get_current_stream, get_elapsed_time
+
+__all__ = [
+    "BaseMemory",
+    "Device",
+    "Event",
+    "ExternalStream",
+    "Memory",
+    "MemoryPointer",
+    "MemoryPool",
+    "OutOfMemoryError",
+    "PinnedMemory",
+    "PinnedMemoryPointer",
+    "PinnedMemoryPool",
+    "Stream",
+    "UnownedMemory",
+    "alloc",
+    "alloc_pinned_memory",
+    "get_allocator",
+    "get_backend_name",
+    "get_current_stream",
+    "get_default_memory_pool",
+    "get_default_pinned_memory_pool",
+    "get_elapsed_time",
+    "is_available",
+    "memory",
+    "pinned_memory",
+    "runtime",
+    "set_allocator",
+    "set_pinned_memory_allocator",
+    "stream",
+    "using_allocator",
+]
+
+
+def is_available() -> bool:
+    """Whether arrays live on a GPU. When they do not, everything still works on the CPU."""
+    return _backend.properties(0).target != "host"
+
+
+def get_backend_name() -> str:
+    """The back end in use: `"cpu"`, or a toolkit's name such as `"cuda13x"`."""
+    return _backend.active().name

@@ -1,0 +1,176 @@
+"""Device memory: pools, and the choice of allocator."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, SupportsIndex, TypeAlias
+
+from gpuarray._runtime import backend, storage
+from gpuarray._runtime.errors import OutOfMemoryError
+from gpuarray._runtime.pointer import (
+    BaseMemory,
+    Memory,
+    MemoryPointer,
+    StorageMemory,
+    UnownedMemory,
+)
+from gpuarray._runtime.pool import ROUNDING, Ledger, Pool
+from gpuarray._runtime.sizes import LARGEST, byte_count
+from gpuarray._runtime.stream import Stream, resolve_stream, thread_state
+
+if TYPE_CHECKING:
+    from gpuarray._runtime.stream import StreamObject
+
+__all__ = [
+    "BaseMemory",
+    "Memory",
+    "MemoryPointer",
+    "MemoryPool",
+    "OutOfMemoryError",
+    "UnownedMemory",
+    "alloc",
+    "get_allocator",
+    "get_default_memory_pool",
+    "set_allocator",
+    "using_allocator",
+]
+
+_Allocator: TypeAlias = Callable[[int], MemoryPointer]
+
+
+class MemoryPool:
+    """A cache of device memory, so that allocating and freeing rarely wait for the device.
+
+    It gets its memory from `allocator`, or else from the driver. Every method acts on the current
+    device.
+    """
+
+    def __init__(self, allocator: _Allocator | None = None) -> None:
+        source = None if allocator is None else functools.partial(_segment, _checked(allocator))
+        self._pool = Pool(source)
+
+    def malloc(self, size: SupportsIndex) -> MemoryPointer:
+        """Memory for use on the current stream, rounded up to a multiple of 512 bytes.
+
+        If the device is full, this empties the cache, collects garbage and tries again before it
+        raises `OutOfMemoryError`.
+        """
+        size = byte_count(size)
+        stream = resolve_stream(None)
+        if size > LARGEST:
+            raise self._pool.out_of_memory(size, stream.device_id)
+        chunk = storage.from_pool(self._pool, size + -size % ROUNDING, stream)
+        return MemoryPointer(StorageMemory(chunk), 0)
+
+    def free_all_blocks(self, stream: StreamObject | None = None) -> None:
+        """Release what is cached for one stream, or for all. Waits for work that still uses it.
+
+        A block that was split stays until all of its parts are free.
+        """
+        queue = None if stream is None else resolve_stream(stream)
+        self._pool.trim(thread_state().device_id if queue is None else queue.device_id, queue)
+
+    def n_free_blocks(self) -> int:
+        """The number of cached blocks."""
+        return self._pool.free_chunks(thread_state().device_id)
+
+    def used_bytes(self) -> int:
+        """The bytes that are in use."""
+        return self._ledger().used
+
+    def free_bytes(self) -> int:
+        """The bytes that are cached."""
+        ledger = self._ledger()
+        return ledger.total - ledger.used
+
+    def total_bytes(self) -> int:
+        """The bytes that the pool holds, in use or cached."""
+        return self._ledger().total
+
+    def set_limit(self, size: SupportsIndex | None = None, fraction: float | None = None) -> None:
+        """Cap what the pool may hold, in bytes or as a fraction of the device's memory.
+
+        Zero, or no argument, removes the cap. What the pool already holds is not released.
+        """
+        if fraction is None:
+            limit = 0 if size is None else min(byte_count(size), LARGEST)
+        elif size is not None:
+            raise ValueError(f"Give size or fraction, not both: got {size} and {fraction}")
+        elif 0 <= fraction <= 1:
+            total = backend.properties(thread_state().device_id).total_memory
+            limit = max(int(fraction * total), int(fraction > 0))
+        else:
+            raise ValueError(f"fraction must be between 0 and 1, but it is {fraction}")
+        self._ledger().limit = limit
+
+    def get_limit(self) -> int:
+        """The cap in bytes, or 0 if there is none."""
+        return self._ledger().limit
+
+    def _ledger(self) -> Ledger:
+        return self._pool.ledger(thread_state().device_id)
+
+
+def _segment(allocator: _Allocator, size: int, stream: Stream) -> tuple[int, object]:
+    segment = storage.from_function(allocator, size, stream)
+    return segment.peek(), segment
+
+
+def _checked(allocator: _Allocator) -> _Allocator:
+    if not callable(allocator):
+        raise TypeError(
+            f"An allocator is a function from a size to a MemoryPointer, such as `pool.malloc`, "
+            f"not {type(allocator).__name__}"
+        )
+    return allocator
+
+
+def _without_pool(size: int) -> MemoryPointer:
+    return MemoryPointer(Memory(size), 0)
+
+
+def _with_its_pool(allocator: _Allocator | None) -> tuple[_Allocator, Pool | None]:
+    """Arrays reach a pool's `malloc` without any Python call."""
+    if getattr(allocator, "__func__", None) is MemoryPool.malloc:
+        return allocator, allocator.__self__._pool  # type: ignore[return-value, union-attr]
+    return _without_pool if allocator is None else _checked(allocator), None
+
+
+def get_default_memory_pool() -> MemoryPool:
+    """The pool that arrays come from unless another allocator is set."""
+    return _default_pool
+
+
+def get_allocator() -> _Allocator:
+    """The function that this thread's new arrays get their memory from."""
+    return (thread_state().allocator or storage.get_process_allocator())[0]
+
+
+def set_allocator(allocator: _Allocator | None = None) -> None:
+    """Choose the allocator of every thread. None allocates from the driver, with no pool."""
+    if thread_state().allocator is not None:
+        raise ValueError("set_allocator cannot be called inside using_allocator: call it outside")
+    storage.set_process_allocator(*_with_its_pool(allocator))
+
+
+@contextlib.contextmanager
+def using_allocator(allocator: _Allocator | None = None) -> Iterator[None]:
+    """Choose this thread's allocator inside a `with` block. None means no pool."""
+    state = thread_state()
+    previous, state.allocator = state.allocator, _with_its_pool(allocator)
+    try:
+        yield
+    finally:
+        state.allocator = previous
+
+
+def alloc(size: SupportsIndex) -> MemoryPointer:
+    """Memory from the current allocator."""
+    return get_allocator()(byte_count(size))
+
+
+_default_pool = MemoryPool()
+_default_pool._pool = storage.default_pool
+set_allocator(_default_pool.malloc)

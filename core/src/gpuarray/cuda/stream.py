@@ -1,0 +1,173 @@
+"""Streams and events."""
+
+from __future__ import annotations
+
+import operator
+import threading
+from typing import ClassVar, NoReturn, Self
+
+from gpuarray._runtime import stream as queues
+from gpuarray._runtime.event import Event, get_elapsed_time, wait_event
+
+__all__ = ["Event", "ExternalStream", "Stream", "get_current_stream", "get_elapsed_time"]
+
+_NULL, _LEGACY, _PER_THREAD = 0, 1, 2  # the handles that CUDA gives a fixed meaning
+
+
+class _Entered(threading.local):
+    def __init__(self) -> None:
+        self.previous: list[tuple[int, _BaseStream]] = []
+
+
+_entered = _Entered()
+
+
+class _BaseStream:
+    _ptr: int
+    _device_id: int
+    _queue: queues.Stream | None = None  # None where it depends on the device or the thread
+
+    @property
+    def ptr(self) -> int:
+        """The handle, for other libraries."""
+        return self._ptr
+
+    @property
+    def device_id(self) -> int:
+        """Its device, or -1 if it goes with the current one."""
+        return self._device_id
+
+    @property
+    def done(self) -> bool:
+        """Whether all of its work has finished."""
+        return queues.resolve_stream(self).is_idle()
+
+    def synchronize(self) -> None:
+        """Wait for all of its work, and raise an error that a kernel has found."""
+        queues.resolve_stream(self).synchronize()
+
+    def record(self, event: Event | None = None) -> Event:
+        """Record `event`, or a new one without timing, after the work queued so far."""
+        if event is None:
+            event = Event(disable_timing=True)
+        event.record(self)
+        return event
+
+    def wait_event(self, event: Event) -> None:
+        """Hold back its later work until `event` is done. The host does not wait."""
+        wait_event(queues.resolve_stream(self), event)
+
+    def use(self) -> Self:
+        """Make it this thread's current stream on the current device."""
+        self._select(queues.thread_state().device_id)
+        return self
+
+    def __enter__(self) -> Self:
+        device = queues.thread_state().device_id
+        previous = get_current_stream(device)
+        self._select(device)
+        _entered.previous.append((device, previous))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        device, previous = _entered.previous.pop()
+        previous._select(device)
+
+    def __eq__(self, other: object) -> bool:
+        return self._ptr == other._ptr if isinstance(other, _BaseStream) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._ptr)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self._ptr} (device {self._device_id})>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("A stream cannot be copied or pickled: create a new one")
+
+    def _select(self, device: int) -> None:
+        queue = self._queue_on(device)
+        if queue.device_id != device:
+            raise RuntimeError(
+                f"The stream is on device {queue.device_id}, but the current device is {device}. "
+                f"Use it inside `with gpuarray.cuda.Device({queue.device_id}):`."
+            )
+        queues.thread_state().select(device, self, queue)
+
+    def _queue_on(self, device: int) -> queues.Stream:
+        if self._queue is not None:
+            return self._queue
+        if self._device_id >= 0:
+            device = self._device_id
+        if self._ptr == _PER_THREAD:
+            return queues.per_thread_stream(device)
+        if self._ptr in (_NULL, _LEGACY):
+            return queues.null_stream(device)
+        self._queue = queues.external_stream(device, self._ptr)
+        return self._queue
+
+
+class Stream(_BaseStream):
+    """A queue of work on the current device. As a context manager it is current inside the block.
+
+    A `non_blocking` stream runs independently of the null stream; other streams take turns with
+    it. A lower `priority` is more urgent. `null=True` gives the device's default stream, and
+    `ptds=True` that of whichever thread uses it: `Stream.null` and `Stream.ptds` are those two.
+    """
+
+    null: ClassVar[Stream]
+    ptds: ClassVar[Stream]
+
+    def __init__(
+        self,
+        null: bool = False,
+        non_blocking: bool = False,
+        ptds: bool = False,
+        priority: int | None = None,
+    ) -> None:
+        self._non_blocking = bool(non_blocking)
+        if null or ptds:
+            if (null and ptds) or non_blocking or priority:
+                raise ValueError(
+                    f"{'null' if null else 'ptds'}=True names a stream that already exists, "
+                    "so it takes no other option"
+                )
+            self._ptr = _NULL if null else _PER_THREAD
+            self._device_id = -1
+        else:
+            urgency = 0 if priority is None else operator.index(priority)
+            self._owned = queues.OwnedStream(self._non_blocking, urgency)
+            self._queue = self._owned.stream
+            self._ptr = self._queue.handle
+            self._device_id = self._queue.device_id
+
+    @property
+    def is_non_blocking(self) -> bool:
+        return self._non_blocking
+
+
+Stream.null = Stream(null=True)
+Stream.ptds = Stream(ptds=True)
+
+
+class ExternalStream(_BaseStream):
+    """Another library's stream, by its handle. It is never destroyed here.
+
+    It must be alive while it is current and during any call that is given it. Arrays may outlive
+    it. With a negative `device_id` it belongs to the device that is current when it is first used.
+    """
+
+    def __init__(self, ptr: int, device_id: int = -1) -> None:
+        self._ptr = operator.index(ptr)
+        self._device_id = max(operator.index(device_id), -1)
+        if not 0 <= self._ptr < 1 << 64:
+            raise ValueError(f"{self._ptr} is not the handle of a stream")
+
+
+def get_current_stream(device_id: int = -1) -> Stream | ExternalStream:
+    """This thread's current stream on a device; by default on the current one."""
+    state = queues.thread_state()
+    selected: Stream | ExternalStream | None = state.selection(
+        state.device_id if device_id < 0 else device_id
+    )
+    return Stream.null if selected is None else selected
