@@ -177,14 +177,18 @@ void run_blocks(Function& function, Grid& grid) {
 int check(const ga_launch& launch) {
   const auto [x, y, z] = launch.grid;
   if (!x || !y || !z || x > 0x7fffffff || y > 65535 || z > 65535) {
-    return fail(GA_FAILED, "the grid (%u, %u, %u) is not within (1, 1, 1) to (2147483647, 65535, "
-                "65535)", x, y, z);
+    return fail(GA_FAILED,
+                "the grid (%u, %u, %u) is not within (1, 1, 1) to (2147483647, 65535, "
+                "65535)",
+                x, y, z);
   }
   const auto [width, height, depth] = launch.block;
   const double threads = double(width) * height * depth;
   if (threads < 1 || threads > max_threads || depth > 64) {
-    return fail(GA_FAILED, "the block (%u, %u, %u) must have 1 to %u threads, and at most 64 along "
-                "its last axis", width, height, depth, max_threads);
+    return fail(GA_FAILED,
+                "the block (%u, %u, %u) must have 1 to %u threads, and at most 64 along "
+                "its last axis",
+                width, height, depth, max_threads);
   }
   if (launch.shared_bytes > max_shared_bytes) {
     return fail(GA_FAILED, "a block can have %u bytes of shared memory, not %u", max_shared_bytes,
@@ -211,7 +215,8 @@ int run_grid(Function& function, const ga_launch& launch, unsigned warp_size) {
     case BlockFailure::no_memory:
       return fail(GA_OUT_OF_MEMORY, "no memory is left for a block's stacks or shared memory");
     case BlockFailure::deadlock:
-      return fail(GA_FAILED, "the kernel deadlocked: some threads of a warp wait at a barrier and "
+      return fail(GA_FAILED,
+                  "the kernel deadlocked: some threads of a warp wait at a barrier and "
                   "others at a shuffle");
     default:
       return GA_OK;

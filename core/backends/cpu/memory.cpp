@@ -32,8 +32,10 @@ int allocate(size_t bytes, bool pinned, void** address) {
   Locked<Heap> heap;
   // Linux would promise the memory anyway, and kill the process when it is first written.
   if (bytes > limit - heap->used) {
-    return fail(GA_OUT_OF_MEMORY, "cannot allocate %zu bytes: %zu are allocated, of the %zu that "
-                "this process may use", bytes, heap->used, limit);
+    return fail(GA_OUT_OF_MEMORY,
+                "cannot allocate %zu bytes: %zu are allocated, of the %zu that "
+                "this process may use",
+                bytes, heap->used, limit);
   }
   const bool huge = bytes >= 2 * huge_page;
   if (posix_memalign(address, huge ? huge_page : 256, bytes) != 0) {

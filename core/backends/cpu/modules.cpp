@@ -13,6 +13,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "elf_image.h"
 #include "entries.h"
 #include "grid.h"
 #include "last_error.h"
@@ -25,16 +26,6 @@ struct Loaded {
   std::unordered_set<ga_module> modules;
   std::unordered_map<void*, Function> functions;
 };
-
-// The loader maps a truncated file without complaint and then dies of SIGBUS. The linker writes
-// the section table last, so an image that holds all of it is whole.
-bool is_whole(const void* image, size_t bytes) {
-  ElfW(Ehdr) header;
-  if (bytes < sizeof header) return false;
-  std::memcpy(&header, image, sizeof header);
-  return std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_shoff <= bytes &&
-         size_t{header.e_shnum} * header.e_shentsize <= bytes - header.e_shoff;
-}
 
 // dlopen answers a path that it has seen before from memory, and descriptors and temporary names
 // come round again. So every load spells its path differently, with a serial number in binary.
@@ -75,7 +66,7 @@ int module_open(const char* path, ga_module* module) {
 }
 
 int module_load(const void* image, size_t bytes, ga_module* module) {
-  if (!is_whole(image, bytes)) {
+  if (!is_whole_elf(image, bytes)) {
     return fail(GA_FAILED, "the image of %zu bytes is not a whole shared object", bytes);
   }
   const char* data = static_cast<const char*>(image);

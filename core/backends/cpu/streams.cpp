@@ -45,7 +45,8 @@ int stream_create(int, int, ga_stream* stream) {
 }
 
 int stream_destroy(ga_stream stream) {
-  if (stream <= GA_STREAM_PER_THREAD) return fail(GA_FAILED, "a default stream cannot be destroyed");
+  if (stream <= GA_STREAM_PER_THREAD)
+    return fail(GA_FAILED, "a default stream cannot be destroyed");
   return Locked<Handles>()->streams.erase(stream) ? GA_OK : unknown("stream", stream);
 }
 
@@ -91,7 +92,8 @@ int event_elapsed(ga_event start, ga_event end, float* milliseconds) {
   for (ga_event handle : {start, end}) {
     const Event* event = handles->event(handle);
     if (!event) return unknown("event", handle);
-    if (!event->timed) return fail(GA_FAILED, "an event that was created without timing has no time");
+    if (!event->timed)
+      return fail(GA_FAILED, "an event that was created without timing has no time");
     if (!event->recorded) return fail(GA_FAILED, "an event that was never recorded has no time");
   }
   *milliseconds = (handles->event(end)->time - handles->event(start)->time) * 1e-6;

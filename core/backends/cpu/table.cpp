@@ -94,7 +94,11 @@ PyObject* table(PyObject*, PyObject* argument) {
   return PyCapsule_New(warp_size == 32 ? &narrow : &wide, GA_BACKEND_CAPSULE, nullptr);
 }
 
-PyMethodDef methods[] = {{"table", table, METH_O, "The table's capsule, for a warp width."}, {}};
+PyObject* abi(PyObject*, PyObject*) { return PyLong_FromLong(GA_BACKEND_ABI); }
+
+PyMethodDef methods[] = {{"abi", abi, METH_NOARGS, "The version of the table's layout."},
+                         {"table", table, METH_O, "The table's capsule, for a warp width."},
+                         {}};
 PyModuleDef definition = {
     PyModuleDef_HEAD_INIT, "_cpu_table", "The CPU back end.", 0, methods, {}, {}, {}, {}};
 

@@ -11,10 +11,10 @@
 #define GA_UNROLL
 #define GA_NO_UNROLL
 
-#define GA_KERNEL(name, ...)                                                                  \
-  extern "C" __attribute__((visibility("default"))) void name(const void* arguments,          \
-                                                              ga_cpu_block* block) {          \
-    ga::run_block<__VA_ARGS__>(arguments, block);                                             \
+#define GA_KERNEL(name, ...)                                                         \
+  extern "C" __attribute__((visibility("default"))) void name(const void* arguments, \
+                                                              ga_cpu_block* block) { \
+    ga::run_block<__VA_ARGS__>(arguments, block);                                    \
   }
 
 namespace ga {
@@ -58,10 +58,16 @@ inline void run_block(const void* arguments, ga_cpu_block* block) {
   }
 }
 
-GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) { __builtin_memcpy(to, from, bytes); }
+GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) {
+  __builtin_memcpy(to, from, bytes);
+}
 
-GA_INLINE u64 load_relaxed(const u64* address) { return __atomic_load_n(address, __ATOMIC_RELAXED); }
-GA_INLINE void store_relaxed(u64* address, u64 word) { __atomic_store_n(address, word, __ATOMIC_RELAXED); }
+GA_INLINE u64 load_relaxed(const u64* address) {
+  return __atomic_load_n(address, __ATOMIC_RELAXED);
+}
+GA_INLINE void store_relaxed(u64* address, u64 word) {
+  __atomic_store_n(address, word, __ATOMIC_RELAXED);
+}
 GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
   return __sync_val_compare_and_swap(address, expected, word);
 }

@@ -49,16 +49,18 @@ class HostCompiler:
         if target != "host":
             raise ValueError(f"The host compiler builds for 'host', not for {target!r}.")
         with tempfile.TemporaryDirectory(prefix="gpuarray-") as folder:
-            output = os.path.join(folder, "kernel.so")
-            inputs = ["-I", include_directory(), "-x", "c++", "-", *_LIBRARIES]
-            self._run([*self._command, *inputs, "-o", output], source)
+            # From a file: for standard input, headers are sought in the working directory first.
+            path, output = os.path.join(folder, "kernel.cpp"), os.path.join(folder, "kernel.so")
+            with open(path, "w", encoding="utf-8") as text:
+                text.write(source)
+            self._run([*self._command, "-I", include_directory(), path, *_LIBRARIES, "-o", output])
             with open(output, "rb") as file:
                 return file.read()
 
-    def _run(self, command: list[str], source: str = "") -> str:
+    def _run(self, command: list[str]) -> str:
         try:
             done = subprocess.run(
-                command, input=source, capture_output=True, encoding="utf-8", errors="replace"
+                command, input="", capture_output=True, encoding="utf-8", errors="replace"
             )
         except OSError as error:
             raise CompileError(f"Cannot run {command[0]}: {error}. Set CXX.") from error
@@ -72,5 +74,5 @@ def find() -> HostCompiler | None:
     named = shlex.split(os.environ.get("CXX", ""))
     for program, *options in [named] if named else [["c++"], ["g++"], ["clang++"]]:
         if path := shutil.which(program):
-            return HostCompiler([path, *options])
+            return HostCompiler([os.path.abspath(path), *options])
     return None

@@ -1,0 +1,31 @@
+"""The parts of the toolkit that the build uses.
+
+They are taken from NVIDIA's Python packages alone, so that a system CUDA can neither hide a missing
+build requirement nor change the result.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from gpuarray._backends import nvrtc
+from gpuarray._matrix import Toolkit
+
+__all__ = ["BuildError", "find_file"]
+
+
+class BuildError(Exception):
+    """The build cannot go on. The message is all that the user needs to see."""
+
+
+def find_file(toolkit: Toolkit, name: str) -> Path:
+    """The toolkit's `cuda.h`, or the library whose file name matches the pattern `name`."""
+    header = name == "cuda.h"
+    for path in map(Path, nvrtc.wheel_files("include" if header else "lib", name)):
+        if not header or re.search(rf"#define CUDA_VERSION {toolkit.cuda}\d\d\d", path.read_text()):
+            return path
+    raise BuildError(
+        f"no Python package provides {name} for CUDA {toolkit.cuda}. Install what "
+        f"build-system.requires lists in wheels/{toolkit.name}/pyproject.toml."
+    )
