@@ -101,3 +101,17 @@ struct Stuck : Base {
   }
 };
 GA_KERNEL(stuck, Stuck)
+
+// (2^k + 1)^2 ends in a one that rounding loses. Only `fma` may bring it back.
+struct Fused : Base {
+  static constexpr bool cooperative = false;
+  template <class T>
+  static GA_INLINE u64 lost(T x, bool fused) {
+    return (u64)(fused ? ga::fma(x, x, -(x * x)) : x * x - (x - 1) * (x + 1));
+  }
+  static GA_INLINE void run(const Params& p, Thread t, Shared&) {
+    const bool fused = t.index() % 2;
+    slot(p, t) = lost<f32>(t.blocks() + 0x1p14f, fused) + lost<f64>(t.blocks() + 0x1p30, fused);
+  }
+};
+GA_KERNEL(fused, Fused)

@@ -115,6 +115,10 @@ def test_nobody_waits_for_a_finished_thread(device):
     np.testing.assert_array_equal(device.run("leavers", 3), [expected] * 3)
 
 
+def test_fma_rounds_once_and_nothing_else_is_fused(device):
+    np.testing.assert_array_equal(device.run("fused", 1), [[0, 2] * 128])
+
+
 def test_a_block_may_wait_for_an_earlier_one(device):
     np.testing.assert_array_equal(device.run("chain", 300), positions(300) // 256 + 1)
 

@@ -77,9 +77,26 @@ GA_INLINE u64 multiply_high(u64 a, u64 b) { return (u64)(((unsigned __int128)a *
 GA_INLINE int leading_zeros(u64 x) { return x ? __builtin_clzll(x) : 64; }
 GA_INLINE int count_ones(u64 x) { return __builtin_popcountll(x); }
 
-// IEEE 754 defines each of these exactly, so every compiler gives the same bits.
+#if defined(__x86_64__)
+// With FMA off, the builtin is a call to libm that spills every register. Most processors have the
+// instruction, and in assembly the compiler cannot use it elsewhere. Volatile keeps it behind the
+// test.
+GA_INLINE f32 fma(f32 a, f32 b, f32 c) {
+  if (__builtin_expect(!__builtin_cpu_supports("fma"), 0)) return __builtin_fmaf(a, b, c);
+  asm volatile("vfmadd231ss %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+  return c;
+}
+GA_INLINE f64 fma(f64 a, f64 b, f64 c) {
+  if (__builtin_expect(!__builtin_cpu_supports("fma"), 0)) return __builtin_fma(a, b, c);
+  asm volatile("vfmadd231sd %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+  return c;
+}
+#else
 GA_INLINE f32 fma(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }
 GA_INLINE f64 fma(f64 a, f64 b, f64 c) { return __builtin_fma(a, b, c); }
+#endif
+
+// IEEE 754 defines each of these exactly, so every compiler gives the same bits.
 GA_INLINE f32 sqrt(f32 x) { return __builtin_sqrtf(x); }
 GA_INLINE f64 sqrt(f64 x) { return __builtin_sqrt(x); }
 GA_INLINE f32 fabs(f32 x) { return __builtin_fabsf(x); }

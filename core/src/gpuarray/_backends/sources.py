@@ -26,7 +26,11 @@ def sources_hash() -> str:
 
 def directory_hash(directory: str) -> str:
     """A hash of the names and contents of the kernel sources under `directory`."""
-    import hashlib
+    try:
+        # The same function as hashlib's, without the 5 ms that hashlib spends loading OpenSSL.
+        from _blake2 import blake2b
+    except ImportError:
+        from hashlib import blake2b
 
     names = [
         os.path.join(folder, name)[len(directory) :].lstrip(os.sep)
@@ -36,10 +40,10 @@ def directory_hash(directory: str) -> str:
     ]
     if not names:
         raise FileNotFoundError(f"There are no kernel sources in {directory}. Reinstall gpuarray.")
-    digest = hashlib.sha256()
+    digest = blake2b(digest_size=16)
     for name in sorted(names):
         with open(os.path.join(directory, name), "rb", buffering=0) as file:
             content = file.read()
         digest.update(f"{name}\0{len(content)}\0".encode())
         digest.update(content)
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()
