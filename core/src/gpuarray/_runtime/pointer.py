@@ -199,7 +199,7 @@ class MemoryPointer:
             self.copy_from_host_async(mem, size, stream)
 
     def copy_to_host(self, mem: HostAddress, size: int) -> None:
-        """Copy to host memory, after the work of every stream that wrote here."""
+        """Copy to host memory. An array's or a pool's memory is first finished by its writers."""
         size = _length(size)
         transfer.download_bytes(_host(mem, size), *self._place(), size, self._queue(None), True)
 

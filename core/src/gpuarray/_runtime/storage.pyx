@@ -11,6 +11,8 @@ cdef enum:
     ALIGNMENT = 16  # of the widest element
     CROWD = 32  # from this many visitors on, the spent ones are forgotten
 
+cdef Ticket NOT_RECYCLED = <Ticket>-1  # `born` of memory that no allocator gave us
+
 cdef Pool the_default_pool = Pool(None)
 default_pool = the_default_pool
 
@@ -63,7 +65,7 @@ cdef class Storage:
             return 0
         # The chunk's previous owner may still have work queued at home. The user cannot know that,
         # so cannot be asked to wait for it.
-        if not self.home.finished_since(self.born):
+        if self.born != NOT_RECYCLED and not self.home.finished_since(self.born):
             stream.follow(
                 self.home, self.born + 1 if self.home.issued > self.born else self.home.mark()
             )
@@ -110,12 +112,13 @@ cdef class BorrowedStorage(Storage):
 
     cdef object owner
     cdef Storage parent
+    cdef bint has_arrays  # false if it exists only for one call of a MemoryPointer method
     cdef object __weakref__
 
     def __del__(self):
         cdef Stream stream
         # The owner knows of one stream at most, and may reuse the memory at once.
-        if self.parent is None and self.visitors is not None:
+        if self.has_arrays and self.parent is None and self.visitors is not None:
             for stream in self.visitors.copy():
                 stream.wait_for(stream.mark())
 
@@ -160,6 +163,7 @@ cpdef Storage from_function(function, size_t nbytes, Stream stream):
             f"positive multiple of {<int>ALIGNMENT}"
         )
     storage.owner = pointer
+    storage.has_arrays = True
     if not isinstance(whole, BorrowedStorage) or (<BorrowedStorage>whole).parent is not None:
         storage.parent = whole
     settle(storage, whole.acquire(stream, False) + offset, nbytes, stream)
@@ -183,6 +187,7 @@ def borrow(owner, uintptr_t address, Py_ssize_t nbytes, int device):
     settle(storage, <char*>address, PY_SSIZE_T_MAX if nbytes < 0 else nbytes, stream_on(device))
     storage.owner = owner
     storage.exported = True
+    storage.born = NOT_RECYCLED
     return storage
 
 
@@ -195,6 +200,8 @@ cpdef tuple adopt(object memory_pointer):
         )
     storage = memory_pointer.mem._storage()
     offset = memory_pointer._offset
+    if isinstance(storage, BorrowedStorage):
+        (<BorrowedStorage>storage).has_arrays = True
     if storage.nbytes == <size_t>PY_SSIZE_T_MAX:
         return storage, offset, -1
     if offset < 0 or <size_t>offset > storage.nbytes:

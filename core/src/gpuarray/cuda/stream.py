@@ -7,6 +7,7 @@ import threading
 from typing import ClassVar, NoReturn, Self
 
 from gpuarray._runtime import stream as queues
+from gpuarray._runtime.device import Device
 from gpuarray._runtime.event import Event, get_elapsed_time, wait_event
 
 __all__ = ["Event", "ExternalStream", "Stream", "get_current_stream", "get_elapsed_time"]
@@ -49,7 +50,8 @@ class _BaseStream:
     def record(self, event: Event | None = None) -> Event:
         """Record `event`, or a new one without timing, after the work queued so far."""
         if event is None:
-            event = Event(disable_timing=True)
+            with Device(queues.resolve_stream(self).device_id):
+                event = Event(disable_timing=True)
         event.record(self)
         return event
 

@@ -1,0 +1,90 @@
+"""Tests that need the lagging back end's two small devices, or to see that nothing waited."""
+
+import pytest
+
+from gpuarray import cuda
+from support.device_bytes import filled, in_thread, queue_fault, read
+
+MIB = 1 << 20
+
+
+def test_freeing_allocating_and_exporting_do_not_wait(pool, first, second):
+    with first:
+        block = pool.malloc(8)
+        block.memset_async(1, 8)
+    block.memset_async(2, 8, second)
+    assert block.ptr
+    del block
+    with first:
+        pool.malloc(8)
+    assert not first.done and not second.done
+
+
+def test_queueing_work_on_unpooled_memory_waits_for_nothing(first, second):
+    pointer = cuda.MemoryPointer(cuda.Memory(8), 0)
+    with first:
+        pointer.memset_async(1, 4)
+        (pointer + 4).memset_async(2, 4, second)
+    assert not second.done
+    second.synchronize()
+    assert not first.done
+
+
+def test_a_stream_is_held_back_no_further_than_the_event_it_waits_for(pool, first, second):
+    with first:
+        block, later = pool.malloc(8), pool.malloc(8)
+        block.memset_async(1, 8)
+        ready = first.record()
+        later.memset_async(1, 8)
+    second.wait_event(ready)
+    block.memset_async(2, 8, second)
+    second.synchronize()
+    assert not first.done
+
+
+def test_a_block_is_reused_once_the_other_stream_has_finished(pool, first):
+    blocks = [pool.malloc(512) for _ in range(100)]  # more than a stream has events for
+    while blocks:
+        blocks.pop().memset_async(1, 8, first)
+    first.synchronize()
+    blocks = [pool.malloc(512) for _ in range(100)]
+    assert pool.total_bytes() == 100 * 512
+
+
+def test_a_full_device_makes_the_pool_free_its_cache(pool):
+    pool.malloc(600 * MIB)
+    kept = pool.malloc(700 * MIB)
+    with pytest.raises(cuda.OutOfMemoryError, match="device has 1,073,741,824 bytes"):
+        pool.malloc(400 * MIB)
+    assert pool.total_bytes() == kept.mem.size
+
+
+def test_each_device_has_its_own_stream_and_its_own_part_of_a_pool(pool, first):
+    pool.set_limit(512)
+    with first, cuda.Device(1):
+        assert in_thread(cuda.runtime.getDevice) == 0
+        assert cuda.get_current_stream() is cuda.Stream.null
+        assert cuda.get_current_stream(0) is first
+        block = filled(pool, 1, 1024)
+        assert pool.used_bytes() == 1024
+    assert (block.device_id, pool.used_bytes()) == (1, 0)
+    assert (read(block, 1024) == 1).all()
+
+
+def test_objects_of_different_devices_do_not_mix(pool, first):
+    with cuda.Device(1):
+        block = pool.malloc(8)
+        with pytest.raises(RuntimeError, match="stream is on device 0"):
+            first.use()
+        with pytest.raises(ValueError, match="event of device 1"):
+            first.record(cuda.Event())
+        assert first.record().device_id == 0
+    with pytest.raises(ValueError, match="memory is on device 1"):
+        block.memset_async(0, 8, first)
+
+
+def test_a_fault_stays_with_its_device(first):
+    queue_fault(first)
+    cuda.Device(1).synchronize()
+    with pytest.raises(ValueError, match="negative"):
+        cuda.Device(0).synchronize()
