@@ -9,6 +9,9 @@ cdef int upload(
     Storage to, Py_ssize_t offset, const void* host, size_t nbytes, Stream stream
 ) except -1
 
+# Also raises their pending faults.
+cdef int wait_for_other_writers(Storage source, Stream stream) except -1
+
 # Blocking: also waits for the other streams that wrote `source`, and raises pending faults.
 # Otherwise it returns early only if `host` is pinned.
 cdef int download(

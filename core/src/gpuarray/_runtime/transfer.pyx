@@ -77,12 +77,21 @@ cdef int upload(
         PyMem_Free(pageable)
 
 
+cdef int wait_for_other_writers(Storage source, Stream stream) except -1:
+    cdef Stream writer
+    if source.visitors is not None:
+        for writer in source.writers():
+            if writer is not stream:
+                writer.wait_for(writer.mark())
+                writer.raise_fault()
+    return 0
+
+
 cdef int download(
     void* host, Storage source, Py_ssize_t offset, size_t nbytes, Stream stream, bint blocking
 ) except -1:
     cdef const char* address
     cdef uintptr_t slot
-    cdef Stream writer
     if nbytes == 0:
         return 0
     address = locate(source, offset, nbytes, stream, False)
@@ -92,11 +101,7 @@ cdef int download(
             note_host_copy(<uintptr_t>host, stream)
             return 0
         return stream.wait()  # nothing would keep pageable memory alive
-    if source.visitors is not None:
-        for writer in source.writers():
-            if writer is not stream:
-                writer.wait_for(writer.mark())
-                writer.raise_fault()
+    wait_for_other_writers(source, stream)
     if nbytes > SMALL_DOWNLOAD:
         to_host(host, address, nbytes, stream)
         stream.wait()
