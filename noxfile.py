@@ -119,7 +119,7 @@ def _build_and_install(session: nox.Session) -> str:
         source = ROOT / "wheels" / variant
         _build_wheel(session, source, variant, {"GPUARRAY_CUDA_ARCHS": architectures})
         project = nox.project.load_toml(source / "pyproject.toml")["project"]
-        requirements += project["optional-dependencies"]["ctk"]
+        requirements += project["optional-dependencies"]["nvrtc"]
         backend = variant if native else "cpu"
     meta_backend.build_sdist(str(WHEELHOUSE))
 
