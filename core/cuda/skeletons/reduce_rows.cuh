@@ -60,8 +60,12 @@ struct ReduceRows : Reduce<Expr, Reducer, Width> {
       Base::start_at(base, offsets);
       Base::locate(p, i, end, offsets);
       Frame<Expr, V> frame;
-      GA_UNROLL
-      for (int v = 0; v < V; ++v) frame.load(p.operands, v, offsets[v]);
+      if (U > 1 && p.whole_packs && i + V <= end) {
+        frame.template load_pack<V, true>(p.operands, 0, offsets[0], p.reduced.axes[0].strides);
+      } else {
+        GA_UNROLL
+        for (int v = 0; v < V; ++v) frame.load(p.operands, v, offsets[v]);
+      }
       Base::template fold_pack<V>(p, reducer, total, frame, 0, i, end - i);
     }
     const auto state = merge_lanes(reducer, thread, reducer.close(total), lanes, shared.teams);

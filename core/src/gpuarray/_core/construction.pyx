@@ -1,0 +1,71 @@
+"""What the public creation and conversion functions need from the core."""
+
+from gpuarray._core.element cimport type_of, warn_if_imaginary_is_lost
+from gpuarray._core.elementwise cimport copy_into, copy_of
+from gpuarray._core.host cimport from_host, read_mask
+from gpuarray._core.shapes cimport order_like, read_order, read_shape
+from gpuarray._core.strided cimport AxisOrder, Shape, Strided, new_array
+from gpuarray._core.views cimport broadcast_view
+from gpuarray._runtime.stream cimport Stream, current_stream, stream_on
+
+
+def to_array(value, dtype=None, order=None, copy=None):
+    """`value` on the device. `copy` is True, False, or None to copy only if it must."""
+    cdef Strided array
+    if isinstance(value, Strided) and dtype is None and order is None and not copy:
+        if not (<Strided>value).is_scalar:
+            return value
+    cdef char letter = read_order(order, "CFAK", c"K")
+    if not isinstance(value, Strided):
+        if copy is not None and not copy:
+            raise ValueError("copy=False cannot be met: host data must be copied to the device")
+        return from_host(value, dtype, letter, current_stream())
+    array = value
+    cdef int type = array.type if dtype is None else type_of(dtype)
+    cdef bint in_order = array.is_dense(letter == c"F") or letter == c"K" or letter == c"A"
+    if not copy and type == array.type and in_order and not array.is_scalar:
+        return array
+    if copy is not None and not copy:
+        raise ValueError("copy=False cannot be met: this dtype or order needs a copy")
+    warn_if_imaginary_is_lost(array.type, type)
+    return copy_of(array, type, letter, current_stream())
+
+
+def as_operand(value):
+    """`value` on the device, to be read: unlike `to_array`, this never copies a device array."""
+    return value if isinstance(value, Strided) else from_host(value, None, c"K", current_stream())
+
+
+def allocate_like(Strided model not None, dtype, order, shape):
+    """An uninitialised array that takes what is None from `model`."""
+    cdef char letter = read_order(order, "CFAK", c"K")
+    cdef Shape extents
+    cdef AxisOrder axes
+    model.get_shape(&extents)
+    if shape is not None:
+        read_shape(shape, &extents)
+    order_like(model, letter, axes)
+    if extents.rank != model.rank:
+        fortran = letter == c"F" or (
+            letter == c"A" and model.is_dense(True) and not model.is_dense(False)
+        )
+        for axis in range(extents.rank):
+            axes[axis] = axis if fortran else extents.rank - 1 - axis
+    type = model.type if dtype is None else type_of(dtype)
+    return new_array(&extents, axes, type, current_stream())
+
+
+def copy_where(Strided target not None, Strided source not None, where):
+    """Copy the elements that `where` selects from `source`, which has the shape of `target`."""
+    cdef Stream stream = current_stream()
+    cdef Strided mask = read_mask(where, stream)
+    target.check_writeable()
+    if mask is not None:
+        mask = broadcast_view(mask, target.shape_tuple())
+    warn_if_imaginary_is_lost(source.type, target.type)
+    copy_into(target, source, mask, stream)
+
+
+def queue_pending(Strided array not None):
+    """Make sure that the work that produces `array` is queued, by acquiring its storage."""
+    array.storage.acquire(stream_on(array.storage.device_id), False)

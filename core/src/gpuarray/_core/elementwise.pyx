@@ -1,0 +1,123 @@
+"""Launches elementwise kernels: any map, and the copies, casts and fills built on it."""
+
+from gpuarray._core.element cimport (
+    BOOL, COMPLEX128, INT64, UINT8, UINT16, UINT32, UINT64, is_integer, set_immediate,
+    type_of,
+)
+from gpuarray._core.kernel cimport Kernel, find_kernel, operation_id
+from gpuarray._core.plans cimport Arguments, Axis, Context, Operand, Request, ramp
+from gpuarray._core.shapes cimport clobbers, order_like, same_elements
+from gpuarray._core.strided cimport AxisOrder, borrow, broadcast_step, new_array
+from gpuarray._runtime.stream cimport current_stream, fault_address
+
+from gpuarray._kernels.signature import COPY
+
+cdef int copy_id = operation_id(COPY)
+
+
+cdef int run_map(
+    MapPlan& plan, PyObject** arrays, const Shape* shape, bint faults, Stream stream
+) except -1:
+    cdef int n, d, count = plan.inputs + plan.masks + plan.outputs
+    cdef Axis* axis
+    cdef Arguments arguments
+    cdef Context context
+    for d in reversed(range(shape.rank)):
+        if shape.extents[d] == 0:
+            return 0
+        if shape.extents[d] != 1:
+            axis = plan.layout.add(shape.extents[d])
+            for n in range(count):
+                if arrays[n] != NULL:
+                    axis.strides[n] = broadcast_step(<Strided>arrays[n], shape.rank, d)
+    for n in range(count):
+        if arrays[n] != NULL:
+            (<Strided>arrays[n]).bind(
+                &plan.operands[n], plan.operands[n].computed, stream, n >= count - plan.outputs
+            )
+    if plan.request.operation == copy_id:
+        move_as_bytes(&plan.operands[0], &plan.operands[count - 1])
+    plan.choose()
+    cdef Kernel kernel = find_kernel(plan.request, stream)
+    context.fault = fault_address(stream) if faults else NULL
+    context.operation, context.flags = kernel.operation, 0
+    plan.pack(arguments, kernel.geometry, context)
+    return kernel.launch(arguments, stream)
+
+
+cdef void move_as_bytes(Operand* source, Operand* target) noexcept:
+    """Lets one kernel for each size serve every copy that keeps the bits."""
+    cdef int size = target.size
+    cdef bint integers = is_integer(source.stored) and is_integer(target.stored)
+    if source.stored == target.stored or (integers and source.size == size):
+        source.stored = source.computed = target.stored = target.computed = (
+            UINT8 if size == 1 else UINT16 if size == 2 else UINT32 if size == 4
+            else UINT64 if size == 8 else COMPLEX128
+        )
+
+
+cdef int run_copy(MapPlan& plan, Strided target, Strided source, Strided mask, Stream stream) except -1:
+    cdef PyObject* arrays[3]
+    cdef Shape shape
+    plan.request.operation = copy_id
+    plan.inputs, plan.masks, plan.outputs = 1, mask is not None, 1
+    arrays[0] = borrow(source)
+    arrays[1] = borrow(mask)
+    arrays[1 + plan.masks] = <PyObject*>target
+    plan.operands[1].computed = BOOL
+    plan.operands[0].computed = plan.operands[1 + plan.masks].computed = target.type
+    target.get_shape(&shape)
+    return run_map(plan, arrays, &shape, False, stream)
+
+
+cdef int copy_into(Strided target, Strided source, Strided mask, Stream stream) except -1:
+    cdef MapPlan plan
+    if target.type == source.type and same_elements(target, source):
+        return 0
+    if clobbers(target, source):
+        source = copy_of(source, source.type, c"K", stream)
+    if mask is not None and clobbers(target, mask):
+        mask = copy_of(mask, BOOL, c"K", stream)
+    return run_copy(plan, target, source, mask, stream)
+
+
+cdef int fill_with(Strided target, object value, Stream stream) except -1:
+    cdef MapPlan plan
+    set_immediate(&plan.operands[0], value, target.type)
+    return run_copy(plan, target, None, None, stream)
+
+
+cdef Strided copy_of(Strided source, int type, char order, Stream stream):
+    cdef MapPlan plan
+    cdef Shape shape
+    cdef AxisOrder axes
+    source.get_shape(&shape)
+    order_like(source, order, axes)
+    cdef Strided target = new_array(&shape, axes, type, stream)
+    run_copy(plan, target, source, None, stream)
+    return target
+
+
+def fill_ramp(Strided target not None, start, step, dtype):
+    """Set element `i` of a contiguous array to `start + i * step`, computed in `dtype`."""
+    cdef Stream stream = current_stream()
+    cdef int computed = type_of(dtype)
+    cdef Operand operand
+    cdef Request request
+    cdef Arguments arguments
+    if target.count == 0:
+        return
+    for value in (start, step):
+        set_immediate(&operand, value, computed)
+        arguments.put(operand)
+    if is_integer(computed):
+        computed = INT64
+    request.skeleton, request.operation, request.count = ramp, copy_id, 1
+    request.stored[0] = request.computed[0] = computed
+    request.masked, request.wide, request.generic_only = False, True, True
+    cdef Kernel kernel = find_kernel(request, stream)
+    target.bind(&operand, computed, stream, True)
+    arguments.put(operand)
+    arguments.put(target.count)
+    arguments.blocks = (target.count - 1) // (kernel.geometry.threads * kernel.geometry.unroll) + 1
+    kernel.launch(arguments, stream)

@@ -1,0 +1,104 @@
+"""The kernels in use, by request. Only a request's first and second use run Python code."""
+
+cimport cython
+from libc.stdint cimport INT32_MAX, uint64_t
+
+from gpuarray._runtime.launch cimport launch
+
+from gpuarray import _settings
+from gpuarray._kernels import tiers
+from gpuarray._kernels.dtypes import TYPES
+from gpuarray._kernels.operations import OPERATIONS
+from gpuarray._kernels.reductions import REDUCTIONS
+from gpuarray._kernels.signature import COPY, Signature
+
+# In the order of Skeleton in arguments.h.
+SKELETONS = (
+    "map_packed", "map_strided", "map_tiled", "ramp",
+    "reduce_rows", "reduce_short", "reduce_columns", "reduce_combine",
+    "scan_rows", "scan_columns",
+)
+cdef list names = [COPY, *OPERATIONS, *REDUCTIONS]
+cdef dict ids = {name: index for index, name in enumerate(names)}
+cdef dict sites = {}
+
+
+cdef int operation_id(str name) except -1:
+    return ids[name]
+
+
+@cython.final
+cdef class Kernel:
+    def __init__(self, loaded):
+        self.function, self.operation = loaded.function, loaded.operation
+        self.geometry.threads, self.geometry.vector, self.geometry.unroll = loaded.geometry
+        self.geometry.generic = loaded.generic
+
+    cdef int launch(self, Arguments& arguments, Stream stream) except -1:
+        if arguments.blocks > INT32_MAX:
+            raise ValueError(
+                f"this call needs {arguments.blocks} blocks, more than one launch can have: "
+                "run it on parts of the array"
+            )
+        return launch(
+            self.function, arguments.blocks, self.geometry.threads, arguments.bytes,
+            arguments.size, stream,
+        )
+
+
+@cython.final
+cdef class Site:
+    """One signature on one device. Its kernel is replaced when a better one arrives."""
+
+    cdef Kernel kernel
+    cdef object signature
+    cdef bint compile_on_reuse
+
+    def deliver(self, loaded):
+        self.kernel = Kernel(loaded)
+
+
+cdef Site new_site(const Request& request, int device):
+    cdef Site site = Site()
+    stored = "".join([TYPES[request.stored[n]].code for n in range(request.count)])
+    computed = "".join([TYPES[request.computed[n]].code for n in range(request.count)])
+    site.signature = Signature(
+        SKELETONS[request.skeleton], names[request.operation], stored, computed,
+        request.masked, request.wide,
+    )
+    mode, loaded = _settings.jit(), None
+    if not request.generic_only:
+        loaded = tiers.precompiled(site.signature, device)
+        if loaded is None and mode == "blocking":
+            loaded = tiers.compile_now(site.signature, device)
+        site.compile_on_reuse = loaded is None and mode == "background"
+    site.deliver(loaded or tiers.generic(site.signature, device))
+    return site
+
+
+cdef Kernel find_kernel(const Request& request, Stream stream):
+    cdef uint64_t key = 0
+    for n in range(request.count):
+        key = key << 8 | request.stored[n] << 4 | request.computed[n]
+    key = key << 8 | stream.device_id
+    key = key << 8 | request.operation
+    key = key << 4 | request.skeleton
+    key = key << 3 | request.masked << 2 | request.wide << 1 | request.generic_only
+    cdef Site site = <Site>sites.get(key)
+    if site is None:
+        site = sites[key] = new_site(request, stream.device_id)
+    elif site.compile_on_reuse:
+        site.compile_on_reuse = False
+        tiers.compile_later(site.signature, stream.device_id, site.deliver)
+    return site.kernel
+
+
+def kernels_in_use():
+    """Each signature used so far, and whether it still runs on a generic kernel."""
+    cdef Site site
+    return {site.signature: site.kernel.geometry.generic for site in sites.values()}
+
+
+def forget_kernels():
+    """Choose every kernel afresh at its next use, under the settings of that time."""
+    sites.clear()

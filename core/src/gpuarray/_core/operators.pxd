@@ -1,0 +1,5 @@
+from gpuarray._core.strided cimport Strided
+
+
+cdef class Operators(Strided):
+    pass

@@ -1,0 +1,20 @@
+cimport cython
+
+
+@cython.final
+cdef class Options:
+    cdef object where, dtype, signature, casting
+    cdef char order
+
+
+@cython.final
+cdef class ufunc:
+    cdef readonly int nin, nout
+    cdef str name
+    cdef int operation
+    cdef bint compares
+    cdef dict loops
+    cdef dict __dict__
+
+    # `outputs` is None or has one entry, perhaps None, for each. `options` may be None.
+    cdef object apply(self, tuple inputs, tuple outputs, Options options)

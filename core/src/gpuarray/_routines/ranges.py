@@ -1,0 +1,133 @@
+"""Evenly spaced values."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import TYPE_CHECKING, Any
+
+import numpy
+
+from gpuarray._core.array import ndarray
+from gpuarray._core.construction import as_operand
+from gpuarray._core.element import supported_dtype
+from gpuarray._core.elementwise import fill_ramp
+from gpuarray._core.ufunc import UFUNCS
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+__all__ = ["arange", "linspace", "logspace"]
+
+
+def _on_host(value: Any) -> Any:
+    return value.get()[()] if isinstance(value, ndarray) else value
+
+
+def _length(start: Any, stop: Any, step: Any) -> int:
+    span = stop - start
+    steps = span / step
+    if isinstance(steps, (complex, numpy.complexfloating)):
+        steps = min(steps.real, steps.imag)
+    if not math.isfinite(steps):
+        raise ValueError(f"arange cannot count the steps of {step} from {start} to {stop}")
+    if steps == 0 and span != 0:  # the quotient underflowed
+        return int(math.copysign(1, steps) > 0)
+    return max(0, math.ceil(steps))
+
+
+def arange(
+    start: Any = None, stop: Any = None, step: Any = None, dtype: DTypeLike | None = None
+) -> ndarray:
+    """The values from `start` (default 0) up to but not including `stop`, `step` apart.
+
+    It waits only if an argument is a device array, since the length depends on its value.
+    """
+    if stop is None:
+        start, stop = None, start
+    if stop is None:
+        raise TypeError("arange() needs a stop")
+    start, stop = 0 if start is None else _on_host(start), _on_host(stop)
+    step = 1 if step is None else _on_host(step)
+    if dtype is None:
+        dtype = numpy.result_type(numpy.intp, *map(numpy.asarray, (start, stop, step)))
+    dtype = supported_dtype(dtype)
+    with numpy.errstate(all="ignore"):
+        length = _length(start, stop, step)
+        if dtype.kind == "b" and length > 2:
+            raise TypeError(f"arange can give at most 2 booleans, not {length}")
+        # As in NumPy, the first two values are rounded to the dtype and they set the spacing.
+        head = numpy.zeros(2, dtype)
+        for i in range(min(length, 2)):
+            head[i] = start + step if i else start
+        wide = head.astype("i8" if dtype.kind in "biu" else "f4" if dtype.itemsize == 2 else dtype)
+        spacing = numpy.diff(wide)[0] if length > 1 else 0
+    result = ndarray(length, dtype)
+    fill_ramp(result, wide[0], spacing, wide.dtype)
+    if dtype.kind not in "biu":
+        result[:2].set(head[:length])
+    return result
+
+
+def linspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+) -> Any:
+    """`num` evenly spaced values from `start` to `stop`, which may be arrays.
+
+    With `retstep` it returns the values and their spacing.
+    """
+    num = operator.index(num)
+    if num < 0:
+        raise ValueError(f"Number of samples, {num}, must be non-negative.")
+    ends = [end if numpy.isscalar(end) else as_operand(end) for end in (start, stop)]
+    kinds: list[Any] = [getattr(end, "dtype", end) for end in ends]
+    exact = numpy.result_type(*kinds, 0.0)
+    intervals = num - 1 if endpoint else num
+    on_device = any(isinstance(end, ndarray) for end in ends)
+    start, stop = (as_operand(end).astype(exact) if on_device else exact.type(end) for end in ends)
+    with numpy.errstate(all="ignore"):
+        span = stop - start
+        step = span / intervals if intervals > 0 else math.nan
+
+    values = ndarray(num, exact)
+    if not on_device and intervals > 0 and step != 0 and exact.itemsize > 2:
+        fill_ramp(values, start, step, exact)
+    else:
+        fill_ramp(values, 0, 1, "i8")
+        values = values.reshape(num, *(1,) * span.ndim)
+        if intervals > 0:  # a step that underflows is applied in two parts
+            values = UFUNCS["where"](step == 0, values / intervals * span, values * step) + start
+        else:
+            values = values * span + start
+    if endpoint and num > 1:
+        values[-1] = stop
+    place = numpy.lib.array_utils.normalize_axis_index(axis, values.ndim)
+    if place != 0:
+        values = values.transpose(*range(1, place + 1), 0, *range(place + 1, values.ndim))
+    if dtype is not None:
+        if supported_dtype(dtype).kind in "iu":
+            UFUNCS["floor"](values, out=values)
+        values = values.astype(dtype, copy=False)
+    return (values, step) if retstep else values
+
+
+def logspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    base: float = 10.0,
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+) -> ndarray:
+    """`base` to the powers that `linspace` gives. Unlike NumPy's, `base` is one number."""
+    if not numpy.isscalar(base):
+        raise TypeError(f"base must be one number, not a {type(base).__name__}")
+    values: ndarray = UFUNCS["power"](base, linspace(start, stop, num, endpoint, axis=axis))
+    return values if dtype is None else values.astype(dtype, copy=False)

@@ -1,0 +1,209 @@
+"""Sums, products, extremes and counts. None waits: a single value comes back as a 0-d array."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from gpuarray._core.array import ndarray
+from gpuarray._core.construction import as_operand
+from gpuarray._core.reductions import NOT_GIVEN, Axes, fold, position, truth
+from gpuarray._core.ufunc import UFUNCS
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+__all__ = [
+    "all",
+    "amax",
+    "amin",
+    "any",
+    "argmax",
+    "argmin",
+    "count_nonzero",
+    "max",
+    "min",
+    "nanargmax",
+    "nanargmin",
+    "nanmax",
+    "nanmin",
+    "nanprod",
+    "nansum",
+    "prod",
+    "ptp",
+    "sum",
+]
+
+
+def sum(
+    a: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The sum over `axis`, at least as accurate as NumPy's pairwise sum, in another order."""
+    return fold("sum", as_operand(a), axis, dtype, out, keepdims, initial, where)
+
+
+def prod(
+    a: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The product over `axis`."""
+    return fold("prod", as_operand(a), axis, dtype, out, keepdims, initial, where)
+
+
+def nansum(
+    a: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The sum over `axis`, with each NaN taken as zero."""
+    return fold("nansum", as_operand(a), axis, dtype, out, keepdims, initial, where)
+
+
+def nanprod(
+    a: Any,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The product over `axis`, with each NaN taken as one."""
+    return fold("nanprod", as_operand(a), axis, dtype, out, keepdims, initial, where)
+
+
+def min(
+    a: Any,
+    axis: Axes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The smallest value over `axis`, or NaN if there is one."""
+    return fold("min", as_operand(a), axis, None, out, keepdims, initial, where)
+
+
+def max(
+    a: Any,
+    axis: Axes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The largest value over `axis`, or NaN if there is one."""
+    return fold("max", as_operand(a), axis, None, out, keepdims, initial, where)
+
+
+def nanmin(
+    a: Any,
+    axis: Axes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The smallest value over `axis` that is not NaN; NaN, with no warning, if all are."""
+    return fold("nanmin", as_operand(a), axis, None, out, keepdims, initial, where)
+
+
+def nanmax(
+    a: Any,
+    axis: Axes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    initial: Any = NOT_GIVEN,
+    where: Any = True,
+) -> ndarray:
+    """The largest value over `axis` that is not NaN; NaN, with no warning, if all are."""
+    return fold("nanmax", as_operand(a), axis, None, out, keepdims, initial, where)
+
+
+def argmin(
+    a: Any, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
+) -> ndarray:
+    """The first position of the smallest value, or of a NaN, along `axis` or in C order."""
+    return position("argmin", as_operand(a), axis, out, keepdims)
+
+
+def argmax(
+    a: Any, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
+) -> ndarray:
+    """The first position of the largest value, or of a NaN, along `axis` or in C order."""
+    return position("argmax", as_operand(a), axis, out, keepdims)
+
+
+def nanargmin(
+    a: Any, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
+) -> ndarray:
+    """The first position of the smallest value that is not NaN.
+
+    A slice of only NaN raises ValueError at the next download or synchronisation.
+    """
+    return position("nanargmin", as_operand(a), axis, out, keepdims)
+
+
+def nanargmax(
+    a: Any, axis: int | None = None, out: ndarray | None = None, *, keepdims: bool = False
+) -> ndarray:
+    """The first position of the largest value that is not NaN.
+
+    A slice of only NaN raises ValueError at the next download or synchronisation.
+    """
+    return position("nanargmax", as_operand(a), axis, out, keepdims)
+
+
+def any(
+    a: Any,
+    axis: Axes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+) -> ndarray:
+    """Whether some element over `axis` is nonzero."""
+    return truth("count", as_operand(a), axis, bool, out, keepdims, where)
+
+
+def all(
+    a: Any,
+    axis: Axes = None,
+    out: ndarray | None = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+) -> ndarray:
+    """Whether every element over `axis` is nonzero."""
+    return truth("all", as_operand(a), axis, bool, out, keepdims, where)
+
+
+def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> ndarray:
+    """How many elements over `axis` are nonzero."""
+    return truth("count", as_operand(a), axis, int, None, keepdims, True)
+
+
+def ptp(a: Any, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False) -> ndarray:
+    """The largest value over `axis` less the smallest."""
+    array = as_operand(a)
+    high, low = array.max(axis, keepdims=keepdims), array.min(axis, keepdims=keepdims)
+    result: ndarray = UFUNCS["subtract"](high, low, out=out)
+    return result
+
+
+amin = min
+amax = max
