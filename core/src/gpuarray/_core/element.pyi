@@ -1,0 +1,6 @@
+from typing import Any
+
+import numpy
+
+def supported_dtype(dtype: object) -> numpy.dtype[Any]: ...
+def type_code(dtype: object) -> str: ...

@@ -1,0 +1,3 @@
+from gpuarray._core.array import ndarray
+
+def fill_ramp(target: ndarray, start: object, step: object, dtype: object) -> None: ...

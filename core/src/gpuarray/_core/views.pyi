@@ -1,0 +1,3 @@
+from gpuarray._core.array import ShapeLike, ndarray
+
+def broadcast_view(array: ndarray, shape: ShapeLike) -> ndarray: ...

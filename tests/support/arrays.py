@@ -1,0 +1,139 @@
+"""Pairs of a NumPy array and a device array, and the comparison of results from the two."""
+
+import math
+from typing import NamedTuple
+
+import numpy
+import pytest
+from hypothesis import strategies as st
+
+import gpuarray
+
+INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
+FLOATS = ("float16", "float32", "float64")
+COMPLEXES = ("complex64", "complex128")
+DTYPES = ("bool", *INTEGERS, *FLOATS, *COMPLEXES)
+NUMPY = tuple(int(part) for part in numpy.__version__.split(".")[:2])
+
+
+class Pair(NamedTuple):
+    """The same values under the same strides."""
+
+    host: numpy.ndarray
+    device: gpuarray.ndarray
+
+    def __repr__(self):
+        return f"Pair({self.host!r}, strides={self.host.strides})"
+
+
+def sample(shape, dtype, seed=0):
+    """Small values of both signs, in quarters if the dtype has fractions, so sums are exact."""
+    dtype, random = numpy.dtype(dtype), numpy.random.default_rng(seed)
+    low, high = {"b": (0, 2), "u": (0, 20)}.get(dtype.kind, (-19, 20))
+    values = random.integers(low, high, shape)
+    if dtype.kind == "c":
+        values = values + 1j * random.integers(low, high, shape)
+    return numpy.asarray(values if dtype.kind in "biu" else values / 4).astype(dtype)
+
+
+def pair(shape, dtype="float32", seed=0):
+    """A C-contiguous pair."""
+    host = sample(shape, dtype, seed)
+    return Pair(host, gpuarray.array(host))
+
+
+def shapes(min_rank=0, max_rank=4, min_extent=0, max_extent=5):
+    """Shapes, of which few are empty."""
+    extents = [*range(max(min_extent, 1), max_extent + 1)] * 3 + [0] * (min_extent == 0)
+    return st.lists(st.sampled_from(extents), min_size=min_rank, max_size=max_rank).map(tuple)
+
+
+def _chosen(draw, choices):
+    return draw(choices) if isinstance(choices, st.SearchStrategy) else choices
+
+
+@st.composite
+def pairs(draw, shape=None, dtype=None, *, broadcast=True, values=sample):
+    """Transposed, stepped, reversed, offset and broadcast views of one buffer on each side.
+
+    `shape` and `dtype` are values or strategies. Without `broadcast` the views can be written.
+    `values(shape, dtype, seed)` fills the buffer.
+    """
+    shape = _chosen(draw, shapes() if shape is None else shape)
+    dtype = _chosen(draw, st.sampled_from(DTYPES) if dtype is None else dtype)
+    repeats = broadcast and draw(st.integers(0, 4)) == 4
+    stored = [1 if repeats and draw(st.booleans()) else extent for extent in shape]
+    dense = draw(st.booleans())
+    steps = [1 if dense else draw(st.sampled_from([1, 1, -1, 2, -2, 3])) for _ in shape]
+    margins = [0 if dense else draw(st.integers(0, 1)) for _ in shape]
+    order = draw(st.permutations(range(len(shape))))
+    whole = [stored[axis] * abs(steps[axis]) + margins[axis] for axis in order]
+    offset = draw(st.sampled_from([0, 0, 1, 3]))
+    buffer = values((offset + math.prod(whole),), dtype, draw(st.integers(0, 99)))
+
+    def view(xp):
+        a = xp.array(buffer)[offset:].reshape(whole).transpose([*map(int, numpy.argsort(order))])
+        a = a[(*(slice(margin, None) for margin in margins), ...)]
+        a = a[(*(slice(None, None, step) for step in steps), ...)]
+        return xp.broadcast_to(a, shape) if repeats else a
+
+    return Pair(view(numpy), view(gpuarray))
+
+
+def _moving_strides(a):
+    return [stride for stride, extent in zip(a.strides, a.shape, strict=True) if extent > 1]
+
+
+def assert_same(device, expected, *, rtol=0, atol=0, strides=True):
+    """Check a result, or a tuple of them, against NumPy's: dtype, shape, strides and values.
+
+    Strides count only along axes that have a second element. Without a tolerance, values must be
+    equal, with NaNs in the same places and the same signs on real zeros.
+    """
+    __tracebackhide__ = True
+    if isinstance(expected, (tuple, list)):
+        assert type(device) is type(expected)
+        for ours, theirs in zip(device, expected, strict=True):
+            assert_same(ours, theirs, rtol=rtol, atol=atol, strides=strides)
+        return
+    expected = numpy.asarray(expected)
+    assert isinstance(device, gpuarray.ndarray), f"got a {type(device)}"
+    assert device.dtype == expected.dtype, f"dtype {device.dtype}, expected {expected.dtype}"
+    assert device.shape == expected.shape, f"shape {device.shape}, expected {expected.shape}"
+    if strides and expected.size:
+        assert _moving_strides(device) == _moving_strides(expected), (
+            f"strides {device.strides}, expected {expected.strides} for shape {expected.shape}"
+        )
+    actual = device.get()
+    if expected.dtype.name == "bfloat16":
+        actual, expected = actual.astype("float32"), expected.astype("float32")
+    if rtol or atol:
+        numpy.testing.assert_allclose(actual, expected, rtol=rtol, atol=atol)
+        return
+    numpy.testing.assert_array_equal(actual, expected)
+    if expected.dtype.kind == "f":
+        zeros = expected == 0
+        numpy.testing.assert_array_equal(
+            numpy.signbit(actual[zeros]), numpy.signbit(expected[zeros]), "the signs of zeros"
+        )
+
+
+def assert_like_numpy(function, *operands, **tolerances):
+    """`function(xp, *arrays)` must give NumPy's result, or raise NumPy's type of exception.
+
+    Each operand that is a `Pair` is replaced by its side. It returns the device's result.
+    """
+    __tracebackhide__ = True
+    hosts = [each.host if isinstance(each, Pair) else each for each in operands]
+    devices = [each.device if isinstance(each, Pair) else each for each in operands]
+    try:
+        with numpy.errstate(all="ignore"):
+            expected = function(numpy, *hosts)
+    except Exception as error:
+        public = next(kind for kind in type(error).__mro__ if "._" not in kind.__module__)
+        with pytest.raises(public):
+            function(gpuarray, *devices)
+        return None
+    result = function(gpuarray, *devices)
+    assert_same(result, expected, **tolerances)
+    return result
