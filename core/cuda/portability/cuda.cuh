@@ -14,12 +14,26 @@
 #define GA_GRID_CONSTANT
 #endif
 
-#define GA_KERNEL(name, ...)                                                                       \
-  using name##_kernel = __VA_ARGS__;                                                               \
-  extern "C" __global__ void __launch_bounds__(name##_kernel::threads, name##_kernel::min_blocks)  \
-      name(const GA_GRID_CONSTANT name##_kernel::Params params) {                                  \
-    __shared__ name##_kernel::Shared shared;                                                       \
-    name##_kernel::run(params, ga::Thread{}, shared);                                              \
+// The threads that one multiprocessor holds. Asking for more blocks than that is an error.
+#if __CUDA_ARCH__ == 750
+#define GA_RESIDENT_THREADS 1024
+#elif __CUDA_ARCH__ <= 800 || __CUDA_ARCH__ / 100 == 9 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+#define GA_RESIDENT_THREADS 2048
+#else
+#define GA_RESIDENT_THREADS 1536
+#endif
+
+#define GA_BOUNDS(Kernel)                                                                    \
+  __launch_bounds__(Kernel::threads, Kernel::min_blocks * Kernel::threads > GA_RESIDENT_THREADS \
+                                         ? GA_RESIDENT_THREADS / Kernel::threads             \
+                                         : Kernel::min_blocks)
+
+#define GA_KERNEL(name, ...)                                       \
+  using name##_kernel = __VA_ARGS__;                               \
+  extern "C" __global__ void GA_BOUNDS(name##_kernel)              \
+      name(const GA_GRID_CONSTANT name##_kernel::Params params) {  \
+    __shared__ name##_kernel::Shared shared;                       \
+    name##_kernel::run(params, ga::Thread{}, shared);              \
   }
 
 namespace ga {

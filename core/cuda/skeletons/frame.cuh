@@ -26,6 +26,12 @@ struct Expression {
 template <class List> struct FirstOf;
 template <class P, class... Rest> struct FirstOf<Ports<P, Rest...>> { using type = P; };
 
+// Makes a skeleton a kernel, with few enough registers for `Blocks` blocks to be resident at once.
+template <class Skeleton, int Blocks>
+struct Resident : Skeleton {
+  static constexpr int min_blocks = Blocks;
+};
+
 struct NoSharedMemory {
   char unused;
 };

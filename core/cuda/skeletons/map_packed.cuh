@@ -8,7 +8,7 @@ namespace ga {
 
 template <class Expr, class Width, int Threads, int V, int U>
 struct MapPacked {
-  static constexpr int threads = Threads, min_blocks = 1, N = Expr::operands;
+  static constexpr int threads = Threads, N = Expr::operands;
   static constexpr bool cooperative = false;
   static_assert(Expr::Masks::count == 0, "a pack is stored whole");
   using Index = typename Width::Index;

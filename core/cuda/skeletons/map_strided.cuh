@@ -8,7 +8,7 @@ namespace ga {
 
 template <class Expr, class Width, int Threads, int K>
 struct MapStrided {
-  static constexpr int threads = Threads, min_blocks = 1, N = Expr::operands;
+  static constexpr int threads = Threads, N = Expr::operands;
   static constexpr bool cooperative = false;
   using Index = typename Width::Index;
   using Shared = NoSharedMemory;

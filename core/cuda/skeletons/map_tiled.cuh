@@ -16,7 +16,7 @@ GA_INLINE constexpr u64 widest_raw(Ports<Port...>) {
 
 template <class Expr, class Width, int Threads, int Side>
 struct MapTiled {
-  static constexpr int threads = Threads, min_blocks = 1, N = Expr::operands;
+  static constexpr int threads = Threads, N = Expr::operands;
   static constexpr int rows_at_once = Threads / Side, K = Side / rows_at_once;
   static constexpr bool cooperative = true;
   static_assert(Expr::Masks::count == 0, "masked calls use the strided kernel");

@@ -9,7 +9,7 @@ namespace ga {
 
 template <class T, int Threads, int K>
 struct Ramp {
-  static constexpr int threads = Threads, min_blocks = 1;
+  static constexpr int threads = Threads;
   static constexpr bool cooperative = false;
   using Shared = NoSharedMemory;
 

@@ -27,7 +27,7 @@ struct ReduceParams {
 
 template <class Expr, class Reducer, class Width>
 struct Reduce {
-  static constexpr int threads = fold_threads, min_blocks = 1, N = Expr::operands;
+  static constexpr int threads = fold_threads, N = Expr::operands;
   using Index = typename Width::Index;
   using Params = ReduceParams<Width, N>;
   using Value = typename Reducer::Value;

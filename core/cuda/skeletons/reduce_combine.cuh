@@ -8,7 +8,7 @@ namespace ga {
 
 template <class Reducer>
 struct ReduceCombine {
-  static constexpr int threads = fold_threads, min_blocks = 1, U = 8;
+  static constexpr int threads = fold_threads, U = 8;
   static constexpr bool cooperative = true;
   using State = typename Reducer::State;
 

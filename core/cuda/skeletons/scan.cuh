@@ -22,7 +22,7 @@ struct ScanParams {
 
 template <class Expr, class Reducer, class Width>
 struct Scan {
-  static constexpr int threads = fold_threads, min_blocks = 1, N = Expr::operands;
+  static constexpr int threads = fold_threads, N = Expr::operands;
   using Index = typename Width::Index;
   using Params = ScanParams<Width, N>;
   using Value = typename Reducer::Value;

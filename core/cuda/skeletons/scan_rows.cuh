@@ -13,7 +13,7 @@ struct ScanRows : Scan<Expr, Reducer, Width> {
   using Index = typename Base::Index;
   using Params = typename Base::Params;
   using Value = typename Base::Value;
-  static constexpr int N = Base::N, min_blocks = 4;
+  static constexpr int N = Base::N;
   static constexpr u32 run_length = team_size * V;
   static constexpr bool cooperative = true;
 

@@ -31,7 +31,7 @@ cdef int operation_id(str name) except -1:
 cdef class Kernel:
     def __init__(self, loaded):
         self.function, self.operation = loaded.function, loaded.operation
-        self.geometry.threads, self.geometry.vector, self.geometry.unroll = loaded.geometry
+        self.geometry.threads, self.geometry.vector, self.geometry.unroll = loaded.geometry[:3]
         self.geometry.generic = loaded.generic
 
     cdef int launch(self, Arguments& arguments, Stream stream) except -1:

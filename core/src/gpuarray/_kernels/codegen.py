@@ -8,7 +8,7 @@ from gpuarray._kernels.operations import OPERATIONS, Loop, Operation
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import COPY, Geometry, Recipe, Signature
 
-__all__ = ["evaluation", "expression", "instantiation", "module_source", "specialised"]
+__all__ = ["alias", "evaluation", "expression", "instantiation", "module_source", "specialised"]
 
 # Each skeleton's struct, and the constants that it takes after the expression and the width.
 _SKELETONS = {
@@ -48,11 +48,16 @@ def expression(name: str, ports: Sequence[Sequence[str]], parameters: str, body:
     )
 
 
+def alias(name: str, struct: str, geometry: Geometry) -> str:
+    """Names an instantiated skeleton `<name>_type`."""
+    return f"using {name}_type = Resident<{struct}, {geometry.resident}>;\n"
+
+
 def instantiation(name: str, skeleton: str, arguments: Sequence[str], geometry: Geometry) -> str:
     """The alias `<name>_type`. `arguments` come between the expression and the constants."""
     struct, constants = _SKELETONS[skeleton]
     values = [f"{name}_expression", *arguments, *(str(getattr(geometry, c)) for c in constants)]
-    return f"using {name}_type = {struct}<{', '.join(values)}>;\n"
+    return alias(name, f"{struct}<{', '.join(values)}>", geometry)
 
 
 def _typed_ports(signature: Signature, nin: int) -> list[list[str]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from gpuarray._kernels.codegen import evaluation, expression, instantiation
+from gpuarray._kernels.codegen import alias, evaluation, expression, instantiation
 from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.geometry import FOLD_THREADS, scan_rows_geometry
 from gpuarray._kernels.operations import OPERATIONS, Loop
@@ -17,7 +17,7 @@ from gpuarray._kernels.signature import COPY, Geometry, Recipe, Signature
 
 __all__ = ["Generic", "generic_for", "generic_kernels"]
 
-_MAP = Geometry(256, 1, 2)
+_MAP = Geometry(256, 1, 2, 3)
 _RAMP = Geometry(256, 1, 8)
 _RAMP_TYPES = "lfdFD"
 _SCAN_TYPES = "lfdFD"
@@ -125,7 +125,7 @@ def _fold_recipe(kernel: Generic, skeleton: str, reducer: str, code: str) -> Rec
     struct = f"{reducer}<{ctype}, any_mode>"
     headers = (f"skeletons/{skeleton}.cuh", Reduction(reducer, 0).header, _PORTS)
     if skeleton == "reduce_combine":
-        return Recipe(name, headers, f"using {name}_type = ReduceCombine<{struct}>;\n")
+        return Recipe(name, headers, alias(name, f"ReduceCombine<{struct}>", kernel.geometry))
     mask = ["TypedPort<1, bool, bool>"] if skeleton.startswith("reduce") else []
     output = f"ConvertingPort<{1 + len(mask)}, {BY_CODE[result_code(reducer, code)].ctype}>"
     ports = [[f"ConvertingPort<0, {ctype}>"], mask, [output]]
@@ -138,9 +138,9 @@ def generic_kernels() -> Iterator[tuple[str, Recipe]]:
     """Every generic kernel, with the module that it belongs in."""
     yield "generic_copy", _map_recipe("map_copy", [], "", "out0 = in0; out1 = in1;")
     for code in _RAMP_TYPES:
-        module, name, (threads, _, unroll), _ = _ramp_kernel(code)
-        alias = f"using {name}_type = Ramp<{BY_CODE[code].ctype}, {threads}, {unroll}>;\n"
-        yield module, Recipe(name, ("skeletons/ramp.cuh",), alias)
+        module, name, _, _ = _ramp_kernel(code)
+        struct = f"Ramp<{BY_CODE[code].ctype}, {_RAMP.threads}, {_RAMP.unroll}>"
+        yield module, Recipe(name, ("skeletons/ramp.cuh",), alias(name, struct, _RAMP))
     for family in _FAMILIES:
         yield f"generic_map_{family}", _family_recipe(family)
     folds = [

@@ -11,7 +11,7 @@ _PACK_BYTES = 16
 
 def scan_rows_geometry(accumulator: str) -> Geometry:
     """Both tiers use this, since the size of a tile sets the order of a scan."""
-    return Geometry(FOLD_THREADS, 4, 32 // BY_CODE[accumulator].size)
+    return Geometry(FOLD_THREADS, 4, 32 // BY_CODE[accumulator].size, 3)
 
 
 def geometry_of(signature: Signature) -> Geometry:

@@ -37,6 +37,8 @@ class Geometry(NamedTuple):
     vector: int
     """The elements of a pack, or the side of a tile."""
     unroll: int
+    resident: int = 1
+    """The blocks that should fit on one multiprocessor, which limits a thread's registers."""
 
 
 class Recipe(NamedTuple):

@@ -1,5 +1,6 @@
 """Finds the function for a signature: precompiled on tier 0, compiled or cached on tier 1."""
 
+import threading
 import warnings
 from collections.abc import Callable
 from functools import cache
@@ -82,7 +83,8 @@ def compile_later(signature: Signature, device: int, deliver: Callable[[Loaded],
                 deliver(loaded)
         except Exception as error:
             _broken = True
-            _report(signature, error)
+            if threading.main_thread().is_alive():  # at exit, compilers refuse new work
+                _report(signature, error)
 
     background.submit(job)
 
