@@ -9,9 +9,11 @@ from gpuarray._core.element import supported_dtype, type_code
 from gpuarray._core.folding import Folder
 from gpuarray._kernels.reductions import REDUCTIONS
 
-__all__ = ["Method", "is_inexact", "method_for"]
+__all__ = ["IDENTITIES", "DType", "Method", "is_inexact", "method_for", "widened"]
 
 DType = numpy.dtype[Any]
+
+IDENTITIES = {"sum": 0, "nansum": 0, "prod": 1, "nanprod": 1}
 
 _UFUNCS = {"sum": numpy.add, "prod": numpy.multiply, "min": numpy.minimum, "max": numpy.maximum}
 
@@ -22,8 +24,8 @@ class Method(NamedTuple):
     folder: Folder
     dtype: DType
     """The type that NumPy computes in."""
-    casts_first: bool
-    """Whether the input must be cast to `dtype`, because the wider accumulator would not round."""
+    casts_first: bool = False
+    """Whether the input must be cast to `dtype`: the kernel would not round it, or not warn."""
 
 
 def is_inexact(dtype: DType) -> bool:
@@ -31,33 +33,53 @@ def is_inexact(dtype: DType) -> bool:
     return dtype.kind not in "biu"
 
 
+def widened(dtype: DType) -> DType:
+    """float32 for a 16-bit float, and any other type as it is."""
+    return numpy.dtype("f4") if is_inexact(dtype) and dtype.itemsize == 2 else dtype
+
+
+def _real(dtype: DType) -> DType:
+    return numpy.dtype(dtype.char.lower()) if dtype.kind == "c" else dtype
+
+
+def _with_precision_of(dtype: DType, other: DType | None) -> DType:
+    """The inexact `dtype`, still real or complex, with at least the precision of `other`."""
+    if other is None or other == dtype:
+        return dtype
+    return numpy.promote_types(widened(dtype), widened(_real(other)))
+
+
 def _accumulator(dtype: DType, ordered: bool) -> DType:
-    if not is_inexact(dtype):
-        return numpy.dtype("u8" if ordered and type_code(dtype) == "L" else "i8")
-    return numpy.dtype("f4") if dtype.itemsize == 2 else dtype
+    if is_inexact(dtype):
+        return widened(dtype)
+    return numpy.dtype("u8" if ordered and type_code(dtype) == "L" else "i8")
 
 
 @cache
-def method_for(name: str, source: DType, dtype: DType | None, out: DType | None) -> Method:
+def method_for(
+    name: str, source: DType, dtype: DType | None = None, out: DType | None = None
+) -> Method:
     """The method of a row of the table, given the call's `dtype` and the dtype of its `out`."""
-    plain = name.removeprefix("nan")
-    reducer = REDUCTIONS[name].reducer
+    plain, reducer = name.removeprefix("nan"), REDUCTIONS[name].reducer
+    if not is_inexact(source):
+        name = plain
     if reducer == "Truth":
-        return Method(Folder(name, bool, dtype), numpy.dtype(bool), False)
-    if dtype is None and reducer == "Fold":
-        resolved = _UFUNCS[plain].resolve_dtypes(
-            (out, source, None), reduction=True, casting="unsafe"
-        )
-        dtype = supported_dtype(resolved[0])
-    elif dtype is None:
-        dtype = source if is_inexact(source) or reducer == "Position" else numpy.dtype("f8")
-    accumulator = _accumulator(dtype, ordered=plain not in ("sum", "prod"))
-    stored = dtype
+        return Method(Folder(name, bool, bool if dtype is None else dtype, None), numpy.dtype(bool))
     if reducer == "Position":
-        stored = numpy.dtype("i8")
-    elif reducer == "Variance" and dtype.kind == "c":
-        stored = numpy.finfo(dtype).dtype
-    folder = Folder(
-        name if is_inexact(source) and is_inexact(dtype) else plain, accumulator, stored
-    )
-    return Method(folder, dtype, accumulator != dtype and not numpy.can_cast(source, dtype))
+        return Method(Folder(name, _accumulator(source, True), numpy.intp, None), source)
+    natural = _with_precision_of(source if is_inexact(source) else numpy.dtype("f8"), out)
+    if reducer == "Variance":
+        # NumPy takes the deviations at the input's precision even if `dtype` has less.
+        accumulator = widened(_with_precision_of(natural, dtype))
+        stored = _real(natural) if dtype is None else dtype
+        return Method(Folder(name, accumulator, stored, None), accumulator)
+
+    if dtype is None and reducer == "Mean":
+        dtype = natural
+    elif dtype is None:
+        loop = _UFUNCS[plain].resolve_dtypes((out, source, None), reduction=True, casting="unsafe")
+        dtype = supported_dtype(loop[0])
+    accumulator = _accumulator(dtype, ordered=plain in ("min", "max"))
+    folder = Folder(name if is_inexact(dtype) else plain, accumulator, dtype, IDENTITIES.get(name))
+    rounds = accumulator != dtype and not numpy.can_cast(source, dtype)
+    return Method(folder, dtype, rounds or (source.kind == "c" and dtype.kind != "c"))

@@ -1,16 +1,19 @@
 """Launches reductions and scans. Their callers have already applied NumPy's rules for types."""
 
+cimport cython
 from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 
-from gpuarray._core.element cimport BOOL, set_immediate, size_of, type_of
+from gpuarray._core.element cimport (
+    BOOL, set_immediate, size_of, type_of, warn_if_imaginary_is_lost,
+)
 from gpuarray._core.elementwise cimport copy_into
 from gpuarray._core.host cimport read_mask
 from gpuarray._core.kernel cimport Kernel, find_kernel, operation_id
 from gpuarray._core.plans cimport (
-    Arguments, Axis, Context, ReducePlan, ScanPlan, no_operand, reduce_combine, scan_rows,
+    Arguments, Axis, Context, Operand, ReducePlan, ScanPlan, no_operand, reduce_combine, scan_rows,
 )
-from gpuarray._core.shapes cimport as_tuple, has_shape, order_of_result, read_axis
+from gpuarray._core.shapes cimport order_of_result, read_axis
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, new_array
 from gpuarray._core.views cimport broadcast_view
 from gpuarray._runtime.storage cimport Storage, allocate
@@ -27,42 +30,74 @@ cdef enum:
     FLAG_TOTALS_ONLY = 1
 
 
+@cython.final
 cdef class Folder:
     """One row of the table of reductions, with the types that it works in and stores."""
 
+    cdef str name
     cdef int operation, accumulator, finished, stored
-    cdef bint positional, faults
+    cdef bint positional, faults, needs_elements, lenient
+    cdef Operand identity
 
-    def __init__(self, str name, accumulator, stored):
+    def __init__(self, str name, accumulator, stored, identity):
         row = REDUCTIONS[name]
-        self.operation = operation_id(name)
+        self.name, self.operation = name, operation_id(name)
         self.accumulator, self.stored = type_of(accumulator), type_of(stored)
         self.finished = type_of(BY_CODE[result_code(row.reducer, type_code(accumulator))].name)
         self.positional, self.faults = row.reducer == "Position", row.faults
+        self.needs_elements = self.positional or row.reducer == "Fold"
+        self.lenient = name not in ("mean", "var")
+        self.identity = no_operand
+        if identity is not None:
+            set_immediate(&self.identity, identity, self.accumulator)
 
     def reduce(
-        self, Strided array not None, uint64_t axes, bint keepdims, where=True, initial=None,
+        self, Strided array not None, axis, bint keepdims, where=True, out=None, initial=...,
         double correction=0, bint root=False,
     ):
-        """A new array: `array` reduced over the axes whose bits are set."""
+        """`array` reduced over `axis`. An `initial` of `...` is the identity, and None is none."""
         cdef Stream stream = current_stream()
-        cdef Strided mask = read_mask(where, stream)
+        cdef uint64_t axes = read_axes(array, axis, self.lenient)
+        cdef Strided mask = mask_for(array, where)
         cdef ReducePlan plan
-        cdef Axis* axis
-        if mask is not None:
-            mask = broadcast_view(mask, array.shape_tuple())
-        plan.initial, plan.correction = no_operand, correction
-        if initial is not None:
+        plan.initial, plan.correction = self.identity, correction
+        if initial is None:
+            plan.initial = no_operand
+        elif initial is not ...:
             set_immediate(&plan.initial, initial, self.accumulator)
+        if self.needs_elements and plan.initial.access == no_operand.access:
+            self.check_elements(array, axes, mask)
         cdef Strided result = self.new_result(array, mask, axes, keepdims, stream)
-        if result.count == 0:
-            return result
+        if out is not None:
+            check_out(result, out)
+        if result.count != 0:
+            self.lay_out(plan, array, mask, result, axes, stream)
+            self.launch_reduction(plan, FLAG_ROOT if root else 0, stream)
+        return result if out is None else store(result, out)
 
+    cdef int check_elements(self, Strided array, uint64_t axes, Strided mask) except -1:
+        cdef int d
+        if mask is not None:
+            raise ValueError(f"{self.name} with a `where` mask needs an `initial` value")
+        for d in range(array.rank):
+            if array.extents[d] == 0 and axes >> d & 1:
+                raise ValueError(
+                    f"{self.name} of an empty sequence: axis {d} of shape {array.shape_tuple()} "
+                    f"has zero size{'' if self.positional else ', so give an `initial` value'}"
+                )
+        return 0
+
+    cdef int lay_out(
+        self, ReducePlan& plan, Strided array, Strided mask, Strided result, uint64_t axes,
+        Stream stream,
+    ) except -1:
+        cdef Axis* axis
+        cdef int d, kept = result.rank
+        cdef bint reduced
         plan.masks, plan.positional = mask is not None, self.positional
-        cdef int kept = result.rank
         for d in reversed(range(array.rank)):
             reduced = axes >> d & 1
-            kept -= keepdims or not reduced
+            kept -= result.rank == array.rank or not reduced
             if array.extents[d] == 1:
                 continue
             if reduced:
@@ -76,9 +111,7 @@ cdef class Folder:
         array.bind(&plan.operands[0], self.accumulator, stream, False)
         if mask is not None:
             mask.bind(&plan.operands[1], BOOL, stream, False)
-        result.bind(&plan.operands[1 + plan.masks], self.finished, stream, True)
-        self.launch_reduction(plan, FLAG_ROOT if root else 0, stream)
-        return result
+        return result.bind(&plan.operands[1 + plan.masks], self.finished, stream, True)
 
     cdef Strided new_result(
         self, Strided array, Strided mask, uint64_t axes, bint keepdims, Stream stream
@@ -125,18 +158,21 @@ cdef class Folder:
             find_kernel(plan.request, stream).launch(second, stream)
         return 0
 
-    def scan(self, Strided array not None, int axis):
-        """A new array: the running totals of `array` along `axis`."""
+    def scan(self, Strided array not None, axis, out):
+        """The running totals of `array` along `axis`."""
         cdef Stream stream = current_stream()
+        cdef int along = read_axis(axis, array.rank)
         cdef PyObject* only = <PyObject*>array
         cdef Shape shape
         cdef AxisOrder order
         array.get_shape(&shape)
         order_of_result(&only, 1, array.rank, c"K", order)
         cdef Strided result = new_array(&shape, order, self.stored, stream)
+        if out is not None:
+            check_out(result, out)
         if result.count != 0:
-            self.launch_scan(array, result, axis, self.operation, stream)
-        return result
+            self.launch_scan(array, result, along, self.operation, stream)
+        return result if out is None else store(result, out)
 
     cdef int launch_scan(
         self, Strided array, Strided result, int along, int operation, Stream stream
@@ -149,6 +185,7 @@ cdef class Folder:
         cdef Strided totals
         cdef Shape shape
         cdef void* carries = NULL
+        cdef int d
         for d in reversed(range(array.rank)):
             if d == along or array.extents[d] != 1:
                 axis = &plan.along if d == along else plan.others.add(array.extents[d])
@@ -182,28 +219,52 @@ cdef class Folder:
 cdef dict keeping_nan = {operation_id(f"nan{name}"): operation_id(name) for name in ("sum", "prod")}
 
 
-def read_axes(Strided array not None, axis):
-    """The bits of the axes that an `axis` argument names, and whether any of them is empty."""
+cdef uint64_t read_axes(Strided array, object axis, bint lenient) except? 0xFFFFFFFFFF:
+    """The bits of the axes that `axis` names. Most of NumPy lets a 0-d array have axis 0 or -1."""
     cdef uint64_t bit, axes = 0
-    cdef bint empty = False
     if axis is None:
-        return (1ULL << array.rank) - 1, array.count == 0
-    for item in axis if isinstance(axis, tuple) else (axis,):
-        d = read_axis(item, array.rank)
-        bit = 1ULL << d
+        return (1ULL << array.rank) - 1
+    if not isinstance(axis, tuple):
+        if lenient and array.rank == 0:
+            return read_axis(axis, 1)
+        return 1ULL << read_axis(axis, array.rank)
+    for item in axis:
+        bit = 1ULL << read_axis(item, array.rank)
         if axes & bit:
             raise ValueError(f"duplicate value in axis {axis}")
         axes |= bit
-        empty |= array.extents[d] == 0
-    return axes, empty
+    return axes
+
+
+cpdef Strided mask_for(Strided array, object where):
+    """A `where` argument as a boolean array of the shape of `array`; None if it is just True."""
+    if where is True:
+        return None
+    return broadcast_view(read_mask(where, current_stream()), array.shape_tuple())
+
+
+cpdef int check_out(Strided result, object out) except -1:
+    """Raise unless `out` can take the place of `result`."""
+    if not isinstance(out, Strided):
+        raise TypeError(
+            f"out must be a gpuarray.ndarray, not {type(out).__module__}.{type(out).__name__}: "
+            "compute first, then call .get(out=...)"
+        )
+    cdef tuple shape = result.shape_tuple()
+    if (<Strided>out).shape_tuple() != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+    return (<Strided>out).check_writeable()
+
+
+cdef Strided store(Strided result, Strided out):
+    warn_if_imaginary_is_lost(result.type, out.type)
+    copy_into(out, result, None, current_stream())
+    return out
 
 
 def deliver(Strided result not None, out):
-    """Cast `result` into `out`, which must have its shape."""
-    cdef Shape shape
-    result.get_shape(&shape)
-    if not has_shape(<Strided?>out, &shape):
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {as_tuple(&shape)}")
-    (<Strided>out).check_writeable()
-    copy_into(out, result, None, current_stream())
-    return out
+    """`result`, or `out` with the result cast into it."""
+    if out is None:
+        return result
+    check_out(result, out)
+    return store(result, out)

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import operator
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy
 
 from gpuarray._core.element import supported_dtype
-from gpuarray._core.fold_types import Method, is_inexact, method_for
-from gpuarray._core.folding import deliver, read_axes
+from gpuarray._core.fold_types import IDENTITIES, DType, Method, is_inexact, method_for, widened
+from gpuarray._core.folding import deliver, mask_for
 from gpuarray._core.strided import Strided
 from gpuarray._core.ufunc import UFUNCS
 
@@ -31,35 +29,26 @@ class _NotGiven:
 
 NOT_GIVEN: Any = _NotGiven()
 
-_IDENTITIES = {"sum": 0, "nansum": 0, "prod": 1, "nanprod": 1}
+_INTP = numpy.dtype(numpy.intp)
+
+
+def _dtype_of(out: ndarray | None) -> DType | None:
+    """None also for an `out` that is no device array, which the folder then refuses."""
+    return out.dtype if isinstance(out, Strided) else None
 
 
 def _prepare(
     name: str, a: ndarray, dtype: DTypeLike | None, out: ndarray | None
 ) -> tuple[Method, ndarray]:
-    if out is not None and not isinstance(out, Strided):
-        raise TypeError(f"out must be a gpuarray.ndarray, not {type(out).__name__}")
+    """The method for these arguments, and `a` as its kernel must see it."""
+    if dtype is None and out is None:
+        return method_for(name, a.dtype), a
     wanted = None if dtype is None else supported_dtype(dtype)
-    method = method_for(name, a.dtype, wanted, None if out is None else out.dtype)
-    if wanted is not None:
-        if name.startswith("nan") and is_inexact(a.dtype) and not is_inexact(wanted):
-            a = UFUNCS["where"](UFUNCS["isnan"](a), _IDENTITIES[name], a)
-        if a.dtype.kind == "c" and wanted.kind not in "bc":
-            message = f"Casting {a.dtype} to {wanted} discards the imaginary part"
-            warnings.warn(message, numpy.exceptions.ComplexWarning, stacklevel=4)
-            a = a.real
+    method = method_for(name, a.dtype, wanted, _dtype_of(out))
+    cast_hides_nan = not is_inexact(method.dtype) or (a.dtype.kind == "c" != method.dtype.kind)
+    if name in ("nansum", "nanprod") and is_inexact(a.dtype) and cast_hides_nan:
+        a = UFUNCS["where"](UFUNCS["isnan"](a), IDENTITIES[name], a)
     return method, a.astype(method.dtype) if method.casts_first else a
-
-
-def _axes(a: ndarray, axis: Axes) -> tuple[int, bool]:
-    """As `read_axes`, but NumPy's ufuncs let a 0-d array be reduced over axis 0 or -1."""
-    if axis is not None and a.ndim == 0 and not isinstance(axis, tuple) and axis in (0, -1):
-        axis = None
-    return read_axes(a, axis)
-
-
-def _finish(result: ndarray, out: ndarray | None) -> ndarray:
-    return result if out is None else deliver(result, out)
 
 
 def fold(
@@ -73,31 +62,26 @@ def fold(
     where: Any,
 ) -> ndarray:
     """A sum, product, minimum or maximum."""
-    axes, empty = _axes(a, axis)
+    if dtype is None and out is None and initial is NOT_GIVEN:
+        return method_for(name, a.dtype).folder.reduce(a, axis, keepdims, where)
     method, a = _prepare(name, a, dtype, out)
     if initial is NOT_GIVEN:
-        initial = _IDENTITIES.get(name)
+        initial = ...
     elif initial is not None:
+        given: Any = initial
         cell = numpy.empty((), method.dtype)
         with numpy.errstate(all="ignore"):
-            cell[()] = initial.item() if isinstance(initial, Strided) else initial  # type: ignore[attr-defined]
+            cell[()] = given.get()[()] if isinstance(initial, Strided) else given
         initial = cell
-        if name in ("nansum", "nanprod", "sum", "prod") and cell.dtype == "u8":
-            initial = cell.view("i8")
-    if initial is None and (empty or where is not True):
-        reason = "over a zero-size axis" if empty else "with a where mask"
-        raise ValueError(f"{name} has no identity, so a reduction {reason} needs `initial`")
-    return _finish(method.folder.reduce(a, axes, keepdims, where, initial), out)
+    return method.folder.reduce(a, axis, keepdims, where, out, initial)
 
 
 def truth(
     name: str, a: ndarray, axis: Axes, dtype: type, out: ndarray | None, keepdims: bool, where: Any
 ) -> ndarray:
-    """`all`, or `count` stored as `dtype`: a count stored as bool is `any`."""
-    if out is not None and not isinstance(out, Strided):
-        raise TypeError(f"out must be a gpuarray.ndarray, not {type(out).__name__}")
-    folder = method_for(name, a.dtype, numpy.dtype(dtype), None).folder
-    return _finish(folder.reduce(a, _axes(a, axis)[0], keepdims, where), out)
+    """`all`, or `count` stored as `dtype`, which is int or bool: a count stored as bool is `any`."""
+    folder = method_for(name, a.dtype, None if dtype is bool else _INTP).folder
+    return folder.reduce(a, axis, keepdims, where, out)
 
 
 def position(
@@ -106,26 +90,25 @@ def position(
     """The position of a minimum or maximum."""
     if isinstance(axis, tuple):
         raise TypeError(f"{name} takes one axis or None, but got {axis}")
-    axes, empty = _axes(a, axis)
-    method, a = _prepare(name, a, None, out)
-    if empty:
-        raise ValueError(f"attempt to get {name} of an empty sequence")
-    if out is not None and not numpy.can_cast(out.dtype, numpy.intp):
-        raise TypeError(f"out must have an integer dtype for {name}, but has {out.dtype}")
-    return _finish(method.folder.reduce(a, axes, keepdims), out)
+    if isinstance(out, Strided) and not numpy.can_cast(out.dtype, _INTP):
+        raise TypeError(f"the out of {name} must cast safely to int64, but is {out.dtype}")
+    return method_for(name, a.dtype).folder.reduce(a, axis, keepdims, True, out)
 
 
-def _wants_integers(name: str, a: ndarray, dtype: DTypeLike | None, out: ndarray | None) -> bool:
-    wanted = [] if dtype is None else [supported_dtype(dtype)]
-    if name.startswith("nan") and is_inexact(a.dtype):
-        for each in [*wanted, getattr(out, "dtype", a.dtype)]:
-            if not is_inexact(each):
-                raise TypeError(f"{name} of {a.dtype} cannot give {each}: use a float dtype")
-    return bool(wanted) and not is_inexact(wanted[0])
+def _skips_nan(name: str, a: ndarray, dtype: DType | None, out: ndarray | None) -> bool:
+    """Whether this mean or variance skips NaN, in which case it must be able to give one."""
+    if not name.startswith("nan") or not is_inexact(a.dtype):
+        return False
+    for each in (dtype, _dtype_of(out)):
+        if each is not None and not is_inexact(each):
+            raise TypeError(f"{name} of {a.dtype} cannot give {each}: use a float dtype")
+    return True
 
 
-def _count(a: ndarray, axis: Axes, keepdims: bool, where: Any) -> ndarray:
-    return truth("count", UFUNCS["logical_or"](a, True), axis, int, None, keepdims, where)
+def _selected(a: ndarray, where: Any, skips_nan: bool) -> Any:
+    """The elements that take part, as a mask of the shape of `a`."""
+    mask = mask_for(a, numpy.True_ if where is True else where)
+    return UFUNCS["logical_and"](mask, a == a) if skips_nan else mask
 
 
 def average(
@@ -138,13 +121,21 @@ def average(
     where: Any,
 ) -> ndarray:
     """A mean."""
-    axes, _ = read_axes(a, axis)
-    if _wants_integers(name, a, dtype, out):
-        total = fold("sum", a, axis, dtype, None, keepdims, NOT_GIVEN, where)
-        UFUNCS["divide"](total, _count(a, axis, keepdims, where), out=total, casting="unsafe")
-        return _finish(total, out)
-    method, a = _prepare(name, a, dtype, out)
-    return _finish(method.folder.reduce(a, axes, keepdims, where), out)
+    if dtype is None and out is None:
+        return method_for(name, a.dtype).folder.reduce(a, axis, keepdims, where)
+    wanted = None if dtype is None else supported_dtype(dtype)
+    skips = _skips_nan(name, a, wanted, out)
+    if wanted is None or is_inexact(wanted):
+        method, cast = _prepare(name, a, wanted, out)
+        if skips and method.casts_first and a.dtype.kind == "c":
+            where = _selected(a, where, True)  # the cast drops a NaN in the imaginary part
+        return method.folder.reduce(cast, axis, keepdims, where, out)
+    total = fold("sum", a, axis, wanted, None, keepdims, NOT_GIVEN, where)
+    count = truth("count", _selected(a, where, False), axis, int, None, keepdims, True)
+    if out is not None:
+        return deliver(total / count, out)
+    UFUNCS["divide"](total, count, out=total, casting="unsafe")
+    return total
 
 
 def spread(
@@ -161,42 +152,59 @@ def spread(
     root: bool,
 ) -> ndarray:
     """A variance or, with `root`, a standard deviation."""
-    axes, _ = read_axes(a, axis)
     if correction is not NOT_GIVEN:
         if ddof != 0:
-            raise ValueError("give either ddof or correction, not both")
+            raise ValueError(f"give ddof or correction, not both: got {ddof} and {correction}")
         ddof = correction
-    integers = _wants_integers(name, a, dtype, out)
-    changes_kind = dtype is not None and "c" in (a.dtype.kind, supported_dtype(dtype).kind)
-    if mean is None and not integers and not changes_kind:
-        method, a = _prepare(name, a, dtype, out)
-        return _finish(method.folder.reduce(a, axes, keepdims, where, None, ddof, root), out)
+    if dtype is None and out is None and mean is None:
+        folder = method_for(name, a.dtype).folder
+        return folder.reduce(a, axis, keepdims, where, None, None, ddof, root)
+    wanted = None if dtype is None else supported_dtype(dtype)
+    skips = _skips_nan(name, a, wanted, out)
+    if root and isinstance(out, Strided) and not is_inexact(out.dtype):
+        raise TypeError(f"a standard deviation needs a float out, but got one of {out.dtype}")
+    # The one-pass kernel cannot take a given mean, or one that `dtype` makes whole or real.
+    cuts_mean = wanted is not None and (not is_inexact(wanted) or a.dtype.kind == "c" != wanted.kind)
+    if mean is None and not cuts_mean:
+        folder = method_for(name, a.dtype, wanted, _dtype_of(out)).folder
+        return folder.reduce(a, axis, keepdims, where, out, None, ddof, root)
 
-    # The one-pass kernel cannot take a given mean, or round it to the integers as NumPy does.
-    skips = name == "nanvar" and is_inexact(a.dtype)
     if mean is None:
-        mean = average("nanmean" if skips else "mean", a, axis, dtype, None, True, where)
-    if skips:
-        where = UFUNCS["logical_and"](where, a == a)
-    if dtype is None and not is_inexact(a.dtype):
-        dtype = float
-    gaps = a - mean
-    squares = gaps.real**2 + gaps.imag**2 if gaps.dtype.kind == "c" else gaps * gaps
-    result = fold("sum", squares, axis, dtype, None, keepdims, NOT_GIVEN, where)
-    freedom = _count(a, axis, keepdims, where) - ddof
-    freedom = UFUNCS["where"](freedom > 0, freedom, numpy.nan if skips else 0)
-    UFUNCS["divide"](result, freedom, out=result, casting="unsafe")
+        mean = average("nanmean" if skips else "mean", a, axis, wanted, None, True, where)
+    mask = _selected(a, where, skips)
+    squares, natural = _squared_deviations(a, mean, skips)
+    if wanted is None:
+        wanted = natural if is_inexact(a.dtype) else numpy.dtype("f8")
+    if skips or where is not True:
+        where = mask
+    total = fold("sum", squares, axis, widened(wanted), None, keepdims, NOT_GIVEN, where)
+    freedom = truth("count", mask, axis, int, None, keepdims, True) - float(ddof)
+    freedom = UFUNCS["where"](freedom <= 0, numpy.nan if skips else 0, freedom)
+    if out is not None:
+        total = total / freedom
+        return deliver(UFUNCS["sqrt"](total) if root else total, out)
+    UFUNCS["divide"](total, freedom, out=total, casting="unsafe")
     if root:
-        UFUNCS["sqrt"](result, out=result, casting="same_kind" if result.ndim else "unsafe")
-    return _finish(result, out)
+        UFUNCS["sqrt"](total, out=total, casting="same_kind" if total.ndim else "unsafe")
+    return total.astype(wanted, copy=False)
+
+
+def _squared_deviations(a: ndarray, mean: Any, keeps_dtype: bool) -> tuple[ndarray, DType]:
+    """|a - mean|^2 in at least float32 if it is a float, and the type that NumPy gives it."""
+    gaps = a - mean
+    if gaps.shape != a.shape:
+        raise ValueError(f"mean must broadcast to {a.shape}, but the two make {gaps.shape}")
+    natural = (a if keeps_dtype else gaps).real.dtype
+    gaps = gaps.astype(widened(gaps.dtype), copy=False)
+    squares = gaps.real**2 + gaps.imag**2 if gaps.dtype.kind == "c" else gaps * gaps
+    return squares, natural
 
 
 def scan(
     name: str, a: ndarray, axis: int | None, dtype: DTypeLike | None, out: ndarray | None
 ) -> ndarray:
     """Running sums or products; `name` is the reduction's."""
-    if axis is None or a.ndim == 0:
-        a = a.reshape(-1)
-    axes, _ = read_axes(a, 0 if axis is None else operator.index(axis))
     method, a = _prepare(name, a, dtype, out)
-    return _finish(method.folder.scan(a, axes.bit_length() - 1), out)
+    if a.ndim != 1 and (axis is None or a.ndim == 0):
+        a = a.reshape(-1)
+    return method.folder.scan(a, 0 if axis is None else axis, out)

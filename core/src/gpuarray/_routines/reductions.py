@@ -1,4 +1,7 @@
-"""Sums, products, extremes and counts. None waits: a single value comes back as a 0-d array."""
+"""Sums, products, extremes and counts. A single value comes back as a 0-d array.
+
+None waits, except to read an `initial` that is a device array.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
+from gpuarray._core.folding import check_out
 from gpuarray._core.reductions import NOT_GIVEN, Axes, fold, position, truth
 from gpuarray._core.ufunc import UFUNCS
 
@@ -198,9 +202,12 @@ def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> ndarr
 
 
 def ptp(a: Any, axis: Axes = None, out: ndarray | None = None, keepdims: bool = False) -> ndarray:
-    """The largest value over `axis` less the smallest."""
+    """The largest value over `axis` less the smallest. Integers wrap around, as in NumPy."""
     array = as_operand(a)
     high, low = array.max(axis, keepdims=keepdims), array.min(axis, keepdims=keepdims)
+    if out is not None:
+        check_out(high, out)
+        high = high.astype(out.dtype, copy=False)
     result: ndarray = UFUNCS["subtract"](high, low, out=out)
     return result
 
