@@ -72,7 +72,7 @@ struct Variance : ReducerMode<Fixed> {
     const f64 freedom = (f64)state.count - finish.correction;
     // With no degree of freedom left, NumPy's var divides by zero and its nanvar gives NaN.
     const f64 squares = freedom <= 0 && (this->mode() & mode_skip_nan) ? 0 : state.squares;
-    const R variance = (R)(squares / (freedom > 0 ? freedom : 0));
+    const R variance = (R)(squares / (freedom < 0 ? 0 : freedom));
     return context.flags & flag_root ? sqrt(variance) : variance;
   }
 };

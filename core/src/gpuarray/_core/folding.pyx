@@ -219,14 +219,15 @@ cdef class Folder:
 cdef dict keeping_nan = {operation_id(f"nan{name}"): operation_id(name) for name in ("sum", "prod")}
 
 
-cdef uint64_t read_axes(Strided array, object axis, bint lenient) except? 0xFFFFFFFFFF:
+cdef uint64_t read_axes(Strided array, object axis, bint lenient) except? 0:
     """The bits of the axes that `axis` names. Most of NumPy lets a 0-d array have axis 0 or -1."""
     cdef uint64_t bit, axes = 0
     if axis is None:
         return (1ULL << array.rank) - 1
     if not isinstance(axis, tuple):
         if lenient and array.rank == 0:
-            return read_axis(axis, 1)
+            read_axis(axis, 1)
+            return 0
         return 1ULL << read_axis(axis, array.rank)
     for item in axis:
         bit = 1ULL << read_axis(item, array.rank)
@@ -263,8 +264,6 @@ cdef Strided store(Strided result, Strided out):
 
 
 def deliver(Strided result not None, out):
-    """`result`, or `out` with the result cast into it."""
-    if out is None:
-        return result
+    """Cast `result` into `out`, and return that."""
     check_out(result, out)
     return store(result, out)

@@ -37,6 +37,11 @@ def _dtype_of(out: ndarray | None) -> DType | None:
     return out.dtype if isinstance(out, Strided) else None
 
 
+def _changes_kind(source: DType, target: DType) -> bool:
+    """Whether a cast makes values whole, or makes complex ones real."""
+    return not is_inexact(target) or (source.kind == "c" and target.kind != "c")
+
+
 def _prepare(
     name: str, a: ndarray, dtype: DTypeLike | None, out: ndarray | None
 ) -> tuple[Method, ndarray]:
@@ -45,9 +50,12 @@ def _prepare(
         return method_for(name, a.dtype), a
     wanted = None if dtype is None else supported_dtype(dtype)
     method = method_for(name, a.dtype, wanted, _dtype_of(out))
-    cast_hides_nan = not is_inexact(method.dtype) or (a.dtype.kind == "c" != method.dtype.kind)
-    if name in ("nansum", "nanprod") and is_inexact(a.dtype) and cast_hides_nan:
-        a = UFUNCS["where"](UFUNCS["isnan"](a), IDENTITIES[name], a)
+    if (
+        name in ("nansum", "nanprod")
+        and is_inexact(a.dtype)
+        and _changes_kind(a.dtype, method.dtype)
+    ):
+        a = UFUNCS["where"](UFUNCS["isnan"](a), IDENTITIES[name], a)  # the cast would hide them
     return method, a.astype(method.dtype) if method.casts_first else a
 
 
@@ -79,7 +87,7 @@ def fold(
 def truth(
     name: str, a: ndarray, axis: Axes, dtype: type, out: ndarray | None, keepdims: bool, where: Any
 ) -> ndarray:
-    """`all`, or `count` stored as `dtype`, which is int or bool: a count stored as bool is `any`."""
+    """`all`, or `count` stored as `dtype`, int or bool: a count stored as bool is `any`."""
     folder = method_for(name, a.dtype, None if dtype is bool else _INTP).folder
     return folder.reduce(a, axis, keepdims, where, out)
 
@@ -111,6 +119,10 @@ def _selected(a: ndarray, where: Any, skips_nan: bool) -> Any:
     return UFUNCS["logical_and"](mask, a == a) if skips_nan else mask
 
 
+def _as_result(values: ndarray, dtype: DType, out: ndarray | None) -> ndarray:
+    return values.astype(dtype, copy=False) if out is None else deliver(values, out)
+
+
 def average(
     name: str,
     a: ndarray,
@@ -132,10 +144,7 @@ def average(
         return method.folder.reduce(cast, axis, keepdims, where, out)
     total = fold("sum", a, axis, wanted, None, keepdims, NOT_GIVEN, where)
     count = truth("count", _selected(a, where, False), axis, int, None, keepdims, True)
-    if out is not None:
-        return deliver(total / count, out)
-    UFUNCS["divide"](total, count, out=total, casting="unsafe")
-    return total
+    return _as_result(total / count, wanted, out)
 
 
 def spread(
@@ -164,8 +173,7 @@ def spread(
     if root and isinstance(out, Strided) and not is_inexact(out.dtype):
         raise TypeError(f"a standard deviation needs a float out, but got one of {out.dtype}")
     # The one-pass kernel cannot take a given mean, or one that `dtype` makes whole or real.
-    cuts_mean = wanted is not None and (not is_inexact(wanted) or a.dtype.kind == "c" != wanted.kind)
-    if mean is None and not cuts_mean:
+    if mean is None and (wanted is None or not _changes_kind(a.dtype, wanted)):
         folder = method_for(name, a.dtype, wanted, _dtype_of(out)).folder
         return folder.reduce(a, axis, keepdims, where, out, None, ddof, root)
 
@@ -180,13 +188,10 @@ def spread(
     total = fold("sum", squares, axis, widened(wanted), None, keepdims, NOT_GIVEN, where)
     freedom = truth("count", mask, axis, int, None, keepdims, True) - float(ddof)
     freedom = UFUNCS["where"](freedom <= 0, numpy.nan if skips else 0, freedom)
-    if out is not None:
-        total = total / freedom
-        return deliver(UFUNCS["sqrt"](total) if root else total, out)
-    UFUNCS["divide"](total, freedom, out=total, casting="unsafe")
-    if root:
-        UFUNCS["sqrt"](total, out=total, casting="same_kind" if total.ndim else "unsafe")
-    return total.astype(wanted, copy=False)
+    if root and out is None and total.ndim and not is_inexact(wanted):
+        raise TypeError(f"standard deviations need a float dtype, but got {wanted}")
+    variance = total / freedom
+    return _as_result(UFUNCS["sqrt"](variance) if root else variance, wanted, out)
 
 
 def _squared_deviations(a: ndarray, mean: Any, keeps_dtype: bool) -> tuple[ndarray, DType]:

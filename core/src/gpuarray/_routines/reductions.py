@@ -47,7 +47,7 @@ def sum(
     initial: Any = NOT_GIVEN,
     where: Any = True,
 ) -> ndarray:
-    """The sum over `axis`, at least as accurate as NumPy's pairwise sum, in another order."""
+    """The sum over `axis`. Floats are added in a tree, in another order than NumPy's."""
     return fold("sum", as_operand(a), axis, dtype, out, keepdims, initial, where)
 
 
@@ -60,7 +60,7 @@ def prod(
     initial: Any = NOT_GIVEN,
     where: Any = True,
 ) -> ndarray:
-    """The product over `axis`."""
+    """The product over `axis`, taken in parts: one that overflows times a zero gives NaN."""
     return fold("prod", as_operand(a), axis, dtype, out, keepdims, initial, where)
 
 
