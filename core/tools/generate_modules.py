@@ -18,7 +18,9 @@ def main(folder: Path) -> None:
     package = types.ModuleType("gpuarray")
     package.__path__ = [str(PACKAGE)]
     sys.modules["gpuarray"] = package
-    sources: dict[str, str] = importlib.import_module("gpuarray._kernels.catalogue").module_sources()
+    sources: dict[str, str] = importlib.import_module(
+        "gpuarray._kernels.catalogue"
+    ).module_sources()
     folder.mkdir(parents=True, exist_ok=True)
     for stale in folder.glob("*.cu"):
         if stale.stem not in sources:

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from support.tiers import jit_mode
 
 import gpuarray as xp
+from support.tiers import jit_mode
 
 pytestmark = pytest.mark.large
 

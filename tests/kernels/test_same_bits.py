@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from support.element_values import dtype_of, random_values, special_values
-from support.tiers import jit_mode, needs_compiler
+from gpuarray._core.kernel import kernels_in_use
 
 import gpuarray as xp
-from gpuarray._core.kernel import kernels_in_use
 from gpuarray._kernels.operations import OPERATIONS
+from support.element_values import dtype_of, random_values, special_values
+from support.tiers import jit_mode, needs_compiler
 
 
 def bits(array):

@@ -35,10 +35,10 @@ struct ReduceRows : Reduce<Expr, Reducer, Width> {
     Index i = begin + lane * V;
     if (U > 1 && p.whole_packs) {
       GA_NO_UNROLL
-      for (; i + (U - 1) * step + V <= end; i += U * step) {
+      while (i + V <= end) {
         Index indices[U];
         GA_UNROLL
-        for (int u = 0; u < U; ++u) indices[u] = i + u * step;
+        for (int u = 0; u < U; ++u) indices[u] = i + u * step + V <= end ? i + u * step : i;
         i64 offsets[U][N];
         Base::start_at(base, offsets);
         p.reduced.advance(indices, offsets);
@@ -50,7 +50,9 @@ struct ReduceRows : Reduce<Expr, Reducer, Width> {
         }
         GA_UNROLL
         for (int u = 0; u < U; ++u) {
-          Base::template fold_pack<V>(p, reducer, total, frame, u * V, indices[u], V);
+          if (i + V > end) break;
+          Base::template fold_pack<V>(p, reducer, total, frame, u * V, i, V);
+          i += step;
         }
       }
     }
@@ -60,12 +62,8 @@ struct ReduceRows : Reduce<Expr, Reducer, Width> {
       Base::start_at(base, offsets);
       Base::locate(p, i, end, offsets);
       Frame<Expr, V> frame;
-      if (U > 1 && p.whole_packs && i + V <= end) {
-        frame.template load_pack<V, true>(p.operands, 0, offsets[0], p.reduced.axes[0].strides);
-      } else {
-        GA_UNROLL
-        for (int v = 0; v < V; ++v) frame.load(p.operands, v, offsets[v]);
-      }
+      GA_UNROLL
+      for (int v = 0; v < V; ++v) frame.load(p.operands, v, offsets[v]);
       Base::template fold_pack<V>(p, reducer, total, frame, 0, i, end - i);
     }
     const auto state = merge_lanes(reducer, thread, reducer.close(total), lanes, shared.teams);

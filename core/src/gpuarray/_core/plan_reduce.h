@@ -106,7 +106,7 @@ struct ReducePlan {
   static constexpr int fewest_per_thread = 16;
   // Enough to fill a large GPU.
   static inline int64_t tune(const char* name, int64_t v) { const char* s = getenv(name); return s ? atoll(s) : v; }
-#define wanted_blocks tune("GA_TUNE_BLOCKS", 1024)
+#define wanted_blocks tune("GA_TUNE_BLOCKS", 512)
 
   int64_t length, chunk;
   int lane_bits;

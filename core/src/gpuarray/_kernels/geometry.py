@@ -1,4 +1,4 @@
-"""The block size, pack width and unrolling of each specialised kernel, as tuned on an H100."""
+"""The block size, pack width and unrolling of each specialised kernel, as tuned on an H200."""
 
 from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.signature import Geometry, Signature
@@ -18,23 +18,26 @@ def geometry_of(signature: Signature) -> Geometry:
     """The constants to instantiate a specialised kernel with."""
     widest = max(BY_CODE[code].size for code in signature.stored)
     read = BY_CODE[signature.stored[0]].size
+    accumulator = BY_CODE[signature.computed[0]]
+    resident = {4: 4, 8: 3}.get(accumulator.size, 0)
     match signature.skeleton:
         case "map_packed":
-            vector = _PACK_BYTES // widest
-            return Geometry(128, vector, 1 if vector > 4 else 2)
+            return Geometry(256, _PACK_BYTES // widest, 1)
         case "map_strided":
             return Geometry(128, 1, 4)
         case "map_tiled":
-            return Geometry(256, 64 if widest <= 4 else 32, 1)
+            return Geometry(512, 64, 1) if widest <= 4 else Geometry(256, 32, 1)
         case "reduce_rows":
             # A float sum's order depends on the pack, so only exact reductions may widen it.
-            if read < 4 and BY_CODE[signature.computed[0]].kind in "biu":
+            if read < 4 and accumulator.kind in "biu":
                 return Geometry(FOLD_THREADS, _PACK_BYTES // read, 2)
-            return Geometry(FOLD_THREADS, 4, 4 if read <= 4 else 2)
+            # A variance is bound by its arithmetic, so more loads in flight only cost registers.
+            in_flight = 16 if signature.operation.endswith("var") else 32
+            return Geometry(FOLD_THREADS, 4, max(2, in_flight // accumulator.size), resident)
         case "reduce_short" | "reduce_columns":
-            return Geometry(FOLD_THREADS, 4, min(4, _PACK_BYTES // read))
+            return Geometry(FOLD_THREADS, 4, min(4, _PACK_BYTES // read), resident)
         case "scan_rows":
-            return scan_rows_geometry(signature.computed[0])
+            return scan_rows_geometry(accumulator.code)
         case "scan_columns":
-            return Geometry(FOLD_THREADS, 1, 8)
+            return Geometry(FOLD_THREADS, 1, 64 // accumulator.size)
     raise ValueError(f"unknown skeleton {signature.skeleton!r}")

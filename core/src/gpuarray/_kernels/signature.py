@@ -37,8 +37,8 @@ class Geometry(NamedTuple):
     vector: int
     """The elements of a pack, or the side of a tile."""
     unroll: int
-    resident: int = 1
-    """The blocks that should fit on one multiprocessor, which limits a thread's registers."""
+    resident: int = 0
+    """The blocks that must fit on one multiprocessor, which caps the registers; 0 sets no cap."""
 
 
 class Recipe(NamedTuple):
