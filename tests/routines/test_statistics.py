@@ -156,6 +156,14 @@ def test_dtype(name, source):
         check(name, a, dtype=dtype, axis=1)
 
 
+@pytest.mark.parametrize("name", ALL)
+def test_a_given_mean_or_an_integer_dtype_keeps_the_memory_order(name):
+    a = both(sample((3, 4, 5), "int16").T)
+    check(name, a, axis=1, dtype="int64")
+    if name in SPREADS:
+        check(name, a, axis=1, mean=0.5)
+
+
 def test_a_nan_in_the_imaginary_part_is_skipped_under_a_real_dtype():
     with pytest.warns(ComplexWarning):
         assert_same(gpuarray.nanmean([complex(5, nan), 3 + 1j], dtype="float64"), 3.0)

@@ -119,8 +119,11 @@ def _selected(a: ndarray, where: Any, skips_nan: bool) -> Any:
     return UFUNCS["logical_and"](mask, a == a) if skips_nan else mask
 
 
-def _as_result(values: ndarray, dtype: DType, out: ndarray | None) -> ndarray:
-    return values.astype(dtype, copy=False) if out is None else deliver(values, out)
+def _as_result(values: ndarray, total: ndarray, dtype: DType, out: ndarray | None) -> ndarray:
+    """`values` in `out`, or else as `dtype` in the memory order of the `total` they came from."""
+    if out is not None:
+        return deliver(values, out)
+    return (deliver(values, total) if total.ndim else values).astype(dtype, copy=False)
 
 
 def average(
@@ -144,7 +147,7 @@ def average(
         return method.folder.reduce(cast, axis, keepdims, where, out)
     total = fold("sum", a, axis, wanted, None, keepdims, NOT_GIVEN, where)
     count = truth("count", _selected(a, where, False), axis, int, None, keepdims, True)
-    return _as_result(total / count, wanted, out)
+    return _as_result(total / count, total, wanted, out)
 
 
 def spread(
@@ -191,7 +194,7 @@ def spread(
     if root and out is None and total.ndim and not is_inexact(wanted):
         raise TypeError(f"standard deviations need a float dtype, but got {wanted}")
     variance = total / freedom
-    return _as_result(UFUNCS["sqrt"](variance) if root else variance, wanted, out)
+    return _as_result(UFUNCS["sqrt"](variance) if root else variance, total, wanted, out)
 
 
 def _squared_deviations(a: ndarray, mean: Any, keeps_dtype: bool) -> tuple[ndarray, DType]:
