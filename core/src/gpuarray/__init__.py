@@ -5,6 +5,9 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.ufunc import ufunc
 from gpuarray._routines import conversion as _conversion
 from gpuarray._routines import creation as _creation
+from gpuarray._routines import grids as _grids
+from gpuarray._routines import inspection as _inspection
+from gpuarray._routines import matrices as _matrices
 from gpuarray._routines import numpy_names as _numpy_names
 from gpuarray._routines import ranges as _ranges
 from gpuarray._routines import reductions as _reductions
@@ -15,6 +18,9 @@ from gpuarray._routines import statistics as _statistics
 from gpuarray._routines import ufuncs as _ufuncs
 from gpuarray._routines.conversion import *
 from gpuarray._routines.creation import *
+from gpuarray._routines.grids import *
+from gpuarray._routines.inspection import *
+from gpuarray._routines.matrices import *
 from gpuarray._routines.numpy_names import *
 from gpuarray._routines.ranges import *
 from gpuarray._routines.reductions import *
@@ -37,6 +43,9 @@ __all__ = [
 ]
 __all__ += _conversion.__all__
 __all__ += _creation.__all__
+__all__ += _grids.__all__
+__all__ += _inspection.__all__
+__all__ += _matrices.__all__
 __all__ += _numpy_names.__all__
 __all__ += _ranges.__all__
 __all__ += _reductions.__all__

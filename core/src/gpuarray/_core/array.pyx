@@ -1,6 +1,6 @@
 """`ndarray`."""
 
-from cpython.number cimport PyNumber_AsSsize_t
+from cpython.number cimport PyNumber_AsSsize_t, PyNumber_Index
 
 from gpuarray._core.element cimport (
     COMPLEX64, dtype_of, is_integer, size_of, type_of, warn_if_imaginary_is_lost,
@@ -24,6 +24,7 @@ from gpuarray._core.flags import Flags
 from gpuarray._core.host import ImplicitDownloadError
 from gpuarray._core.reductions import NOT_GIVEN
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._core.views import diagonal_view
 from gpuarray._runtime.device import Device
 
 
@@ -73,7 +74,9 @@ cdef object only_element(Strided array):
 
 
 cdef class ndarray(Operators):
-    """An array in device memory, with NumPy's interface.
+    """ndarray(shape, dtype=float, memptr=None, strides=None, order="C")
+
+    An array in device memory, with NumPy's interface.
 
     Operations are queued on the current stream and return at once. Only those that bring values to
     the host wait: `get`, `item`, `tolist`, `repr` and conversions such as `float(a)`.
@@ -84,11 +87,10 @@ cdef class ndarray(Operators):
     # Makes NumPy's operators hand over to ours.
     __array_ufunc__ = None
 
-    def __init__(self, shape, dtype=float, memptr=None, strides=None, order="C"):
+    # Not `__init__`, which a caller could skip or repeat.
+    def __cinit__(self, shape, dtype=float, memptr=None, strides=None, order="C"):
         cdef Shape extents
         cdef AxisOrder fortran
-        if self.storage is not None:
-            raise TypeError("an array cannot be initialised twice")
         read_shape(shape, &extents)
         for axis in range(extents.rank):
             fortran[axis] = axis
@@ -139,9 +141,26 @@ cdef class ndarray(Operators):
     @property
     def flags(self):
         """Whether the array is contiguous, owns its memory and may be written."""
-        return Flags(
-            self.is_dense(False), self.is_dense(True), self.owner is None, not self.read_only
+        return Flags(self)
+
+    def _flag_values(self):
+        """C-contiguous, Fortran-contiguous, owns its memory, writeable, aligned."""
+        cdef size_t bits = self.storage.address() + self.offset
+        for axis in range(self.rank):
+            bits |= self.steps[axis] if self.extents[axis] > 1 else 0
+        return (
+            self.is_dense(False), self.is_dense(True), self.owner is None,
+            not (self.read_only or self.is_scalar),
+            self.count == 0 or bits % dtype_of(self.type).alignment == 0,
         )
+
+    def setflags(self, write=None):
+        """Allow or forbid writing through this array, and through views made from it later."""
+        if write is None:
+            return
+        if write and (self.is_scalar or (self.owner is not None and not self.owner.flags["W"])):
+            raise ValueError("a scalar, or a view of a read-only array, cannot be made writeable")
+        self.read_only = not write
 
     @property
     def data(self):
@@ -157,6 +176,13 @@ cdef class ndarray(Operators):
     def T(self):
         """A view with the axes reversed."""
         return transpose(self, None)
+
+    @property
+    def mT(self):
+        """A view with the last two axes exchanged."""
+        if self.rank < 2:
+            raise ValueError(f"mT needs two axes, but the shape is {self.shape_tuple()}")
+        return self.swapaxes(-1, -2)
 
     @property
     def real(self):
@@ -176,7 +202,10 @@ cdef class ndarray(Operators):
         scalar.rank = 0
         zero = new_array(&scalar, NULL, self.type, current_stream())
         fill_with(zero, 0, current_stream())
-        return broadcast_view(zero, self.shape_tuple())
+        zero.read_only = True
+        zero = broadcast_view(zero, self.shape_tuple())
+        zero.is_scalar = self.is_scalar
+        return zero
 
     @imag.setter
     def imag(self, value):
@@ -197,6 +226,7 @@ cdef class ndarray(Operators):
         """One element as a Python number. Waits."""
         if len(index) == 1 and isinstance(index[0], tuple):
             index = index[0]
+        index = tuple([PyNumber_Index(each) for each in index])
         if not index and self.count != 1:
             raise ValueError(f"item() needs an index for an array of size {self.count}")
         if len(index) == 1 and self.rank != 1:
@@ -210,6 +240,12 @@ cdef class ndarray(Operators):
     def tolist(self):
         """The values as nested lists. Waits."""
         return download(self).tolist()
+
+    def tobytes(self, order="C"):
+        """The bytes of the elements in this order. Waits."""
+        letter = read_order(order, "CFAK", c"C")
+        letter = c"C" if letter == c"K" else letter
+        return to_host(self, letter, None, queue_for(self, None), True).tobytes("A")
 
     def __array__(self, dtype=None, copy=None):
         raise ImplicitDownloadError(
@@ -239,10 +275,13 @@ cdef class ndarray(Operators):
         return int(only_element(self))
 
     def __round__(self, ndigits=None):
-        return round(only_element(self).item(), ndigits)
+        return round(only_element(self)[()], ndigits)
+
+    def __trunc__(self):
+        return int(self)
 
     def __format__(self, spec):
-        return format(only_element(self)[()], spec) if spec else str(self)
+        return format(only_element(self)[()], spec) if spec or self.rank == 0 else str(self)
 
     def __repr__(self):
         return printing.array_repr(self)
@@ -261,7 +300,8 @@ cdef class ndarray(Operators):
         return map(self.__getitem__, range(self.extents[0]))
 
     def __contains__(self, value):
-        return bool(UFUNCS["equal"](self, value).any())
+        matches = self == value
+        return bool(matches.any() if isinstance(matches, Strided) else matches)
 
     def __getitem__(self, key):
         return get_item(self, key)
@@ -344,6 +384,10 @@ cdef class ndarray(Operators):
         """A view without the given axes of extent 1, or without all of them."""
         return squeeze(self, axis)
 
+    def diagonal(self, offset=0, axis1=0, axis2=1):
+        """See `gpuarray.diagonal`."""
+        return diagonal_view(self, offset, axis1, axis2)
+
     def conjugate(self):
         """The complex conjugates; the array itself if it is real."""
         return UFUNCS["conjugate"](self) if self.type >= COMPLEX64 else self
@@ -392,13 +436,17 @@ cdef class ndarray(Operators):
         """See `gpuarray.mean`."""
         return reductions.average("mean", self, axis, dtype, out, keepdims, where)
 
-    def var(self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None):
+    def var(
+        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
+    ):
         """See `gpuarray.var`."""
         return reductions.spread(
             "var", self, axis, dtype, out, ddof, keepdims, where, mean, NOT_GIVEN, False
         )
 
-    def std(self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None):
+    def std(
+        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
+    ):
         """See `gpuarray.std`."""
         return reductions.spread(
             "var", self, axis, dtype, out, ddof, keepdims, where, mean, NOT_GIVEN, True

@@ -16,6 +16,8 @@ def to_array(value, dtype=None, order=None, copy=None):
         if not (<Strided>value).is_scalar:
             return value
     cdef char letter = read_order(order, "CFAK", c"K")
+    if isinstance(copy, str):
+        raise ValueError(f"copy must be True, False or None, but got {copy!r}")
     if not isinstance(value, Strided):
         if copy is not None and not copy:
             raise ValueError("copy=False cannot be met: host data must be copied to the device")
@@ -26,7 +28,7 @@ def to_array(value, dtype=None, order=None, copy=None):
     if not copy and type == array.type and in_order and not array.is_scalar:
         return array
     if copy is not None and not copy:
-        raise ValueError("copy=False cannot be met: this dtype or order needs a copy")
+        raise ValueError("copy=False cannot be met for a scalar, or for another dtype or order")
     warn_if_imaginary_is_lost(array.type, type)
     return copy_of(array, type, letter, current_stream())
 
@@ -69,3 +71,8 @@ def copy_where(Strided target not None, Strided source not None, where):
 def queue_pending(Strided array not None):
     """Make sure that the work that produces `array` is queued, by acquiring its storage."""
     array.storage.acquire(stream_on(array.storage.device_id), False)
+
+
+def stands_for_scalar(value):
+    """Whether `value` is a device array in a place where NumPy would have a scalar."""
+    return isinstance(value, Strided) and (<Strided>value).is_scalar

@@ -14,12 +14,13 @@ from gpuarray._kernels.dtypes import TYPES
 # bfloat16 joins both when it is first met, since only the user's program imports ml_dtypes.
 cdef list dtypes = [None if row.code == "E" else numpy.dtype(row.name) for row in TYPES]
 cdef dict ids = {dtype: index for index, dtype in enumerate(dtypes) if dtype is not None}
-cdef object numpy_dtype = numpy.dtype
+cdef object numpy_dtype = numpy.dtype, dtype_class = type(numpy.dtype)
 
 
 cdef int type_of(object dtype) except -1:
     if not isinstance(dtype, numpy_dtype):
-        dtype = numpy_dtype(dtype)
+        # numpy.dtype would read a class from numpy.dtypes as "object".
+        dtype = numpy_dtype(dtype.type if isinstance(dtype, dtype_class) else dtype)
     found = ids.get(dtype)
     if found is not None:
         return found

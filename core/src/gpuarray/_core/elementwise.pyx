@@ -56,7 +56,9 @@ cdef void move_as_bytes(Operand* source, Operand* target) noexcept:
         )
 
 
-cdef int run_copy(MapPlan& plan, Strided target, Strided source, Strided mask, Stream stream) except -1:
+cdef int run_copy(
+    MapPlan& plan, Strided target, Strided source, Strided mask, Stream stream
+) except -1:
     cdef PyObject* arrays[3]
     cdef Shape shape
     plan.request.operation = copy_id

@@ -1,23 +1,56 @@
 """What `ndarray.flags` returns."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gpuarray._core.array import ndarray
 
 __all__ = ["Flags"]
 
-_SHORT = {"C": "c_contiguous", "F": "f_contiguous", "O": "owndata", "W": "writeable"}
+_STORED = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED")
+_KEYS = {key: key.lower() for key in (*_STORED, "CONTIGUOUS", "FORTRAN", "FORC", "FNC")}
+_KEYS |= {key[0]: key.lower() for key in _STORED}
 
 
-class _Fields(NamedTuple):
-    c_contiguous: bool
-    f_contiguous: bool
-    owndata: bool
-    writeable: bool
+def _attribute(key: str) -> str:
+    if key not in _KEYS:
+        raise KeyError(f"unknown flag {key!r}: use one of {', '.join(_KEYS)}")
+    return _KEYS[key]
 
 
-class Flags(_Fields):
-    """An array's layout and permissions, by attribute or by NumPy's key. They cannot be set."""
+class Flags:
+    """An array's layout and permissions, by attribute or by key. Only `writeable` can be set."""
 
-    __slots__ = ()
+    __slots__ = ("_array",)
+
+    def __init__(self, array: ndarray) -> None:
+        self._array = array
+
+    @property
+    def c_contiguous(self) -> bool:
+        return self._array._flag_values()[0]
+
+    @property
+    def f_contiguous(self) -> bool:
+        return self._array._flag_values()[1]
+
+    @property
+    def owndata(self) -> bool:
+        return self._array._flag_values()[2]
+
+    @property
+    def writeable(self) -> bool:
+        return self._array._flag_values()[3]
+
+    @writeable.setter
+    def writeable(self, value: bool) -> None:
+        self._array.setflags(write=bool(value))
+
+    @property
+    def aligned(self) -> bool:
+        return self._array._flag_values()[4]
 
     @property
     def forc(self) -> bool:
@@ -27,8 +60,21 @@ class Flags(_Fields):
     def fnc(self) -> bool:
         return self.f_contiguous and not self.c_contiguous
 
-    def __getitem__(self, key: str) -> bool:  # type: ignore[override]
-        name = _SHORT.get(key, str(key).lower())
-        if name not in (*self._fields, "forc", "fnc"):
-            raise KeyError(f"unknown flag {key!r}: use one of {', '.join(self._fields).upper()}")
-        return bool(getattr(self, name))
+    contiguous = c_contiguous
+    fortran = f_contiguous
+
+    def __getitem__(self, key: str) -> bool:
+        return bool(getattr(self, _attribute(key)))
+
+    def __setitem__(self, key: str, value: bool) -> None:
+        if _attribute(key) != "writeable":
+            raise KeyError(f"only WRITEABLE can be set, not {key!r}")
+        self.writeable = value
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Flags):
+            return NotImplemented
+        return self._array._flag_values() == other._array._flag_values()
+
+    def __repr__(self) -> str:
+        return "".join(f"  {key} : {self[key]}\n" for key in _STORED)

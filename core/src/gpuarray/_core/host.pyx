@@ -2,10 +2,10 @@
 
 from cpython.buffer cimport PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 
-from gpuarray._core.element cimport BOOL, dtype_of, size_of, type_of
+from gpuarray._core.element cimport BOOL, dtype_of, size_of, type_of, warn_if_imaginary_is_lost
 from gpuarray._core.elementwise cimport copy_into, copy_of
 from gpuarray._core.shapes cimport read_shape
-from gpuarray._core.strided cimport AxisOrder, Shape, count_elements, new_array, new_view
+from gpuarray._core.strided cimport MAX_RANK, AxisOrder, Shape, count_elements, new_array, new_view
 from gpuarray._runtime.transfer cimport download, upload, wait_for_other_writers
 
 import numpy
@@ -25,12 +25,14 @@ cdef int upload_all(Strided array, object host, Stream stream) except -1:
         PyBuffer_Release(&view)
 
 
-cdef Strided stack_on_device(object items, object dtype, char order, Stream stream):
+cdef Strided stack_on_device(object items, object dtype, char order, Stream stream, int depth):
     cdef Strided part, row, result
     cdef Shape shape
     cdef AxisOrder fortran
+    if depth == MAX_RANK:
+        raise ValueError(f"an array can have at most {MAX_RANK} axes, but the sequences go deeper")
     parts = [
-        item if isinstance(item, Strided) else from_host(item, dtype, c"K", stream)
+        item if isinstance(item, Strided) else from_nested(item, dtype, c"K", stream, depth + 1)
         for item in items
     ]
     shapes = {part.shape_tuple() for part in parts}
@@ -47,12 +49,17 @@ cdef Strided stack_on_device(object items, object dtype, char order, Stream stre
         row.extents[axis], row.steps[axis] = result.extents[axis + 1], result.steps[axis + 1]
     count_elements(row)
     for part in parts:
+        warn_if_imaginary_is_lost(part.type, row.type)
         copy_into(row, part, None, stream)
         row.offset += result.steps[0]
     return result
 
 
 cdef Strided from_host(object value, object dtype, char order, Stream stream):
+    return from_nested(value, dtype, order, stream, 0)
+
+
+cdef Strided from_nested(object value, object dtype, char order, Stream stream, int depth):
     cdef Shape shape
     if dtype is not None:
         dtype = dtype_of(type_of(dtype))
@@ -63,7 +70,9 @@ cdef Strided from_host(object value, object dtype, char order, Stream stream):
             with numpy.errstate(all="ignore"):
                 host = numpy.asarray(value, dtype, order=chr(order))
     except ImplicitDownloadError:
-        return stack_on_device(value, dtype, order, stream)
+        host = None
+    if host is None:
+        return stack_on_device(value, dtype, order, stream, depth)
     if isinstance(value, numpy.ndarray) and getattr(value, "mask", None) is not None:
         raise TypeError("a masked array would lose its mask: pass its filled() or its data")
     if not host.dtype.isnative:
@@ -121,8 +130,9 @@ cdef object to_host(Strided array, char order, object out, Stream stream, bint b
 cdef int overwrite_from_host(Strided array, object host, Stream stream) except -1:
     check_twin(array, host, "the source")
     array.check_writeable()
-    if (array.is_dense(False) and host.flags.c_contiguous) or (
-        array.is_dense(True) and host.flags.f_contiguous
+    if type(host) is numpy.ndarray and (
+        (array.is_dense(False) and host.flags.c_contiguous)
+        or (array.is_dense(True) and host.flags.f_contiguous)
     ):
         return upload_all(array, host, stream)
     return copy_into(array, from_host(host, None, c"K", stream), None, stream)

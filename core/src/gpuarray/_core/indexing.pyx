@@ -2,6 +2,7 @@
 
 from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
 from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
+from libc.stdlib cimport labs
 
 from gpuarray._core.element cimport dtype_of, warn_if_imaginary_is_lost
 from gpuarray._core.elementwise cimport copy_into, copy_of, fill_with
@@ -19,16 +20,15 @@ cdef object numpy_scalar = numpy.generic
 cdef int check_integer_index(object index) except -1:
     if type(index) is int:
         return 0
-    if isinstance(index, (bool, numpy.bool, list, tuple, range)) or getattr(index, "ndim", 0) or (
-        getattr(index, "dtype", None) == numpy.bool
+    kind = getattr(getattr(index, "dtype", None), "kind", "i")
+    if isinstance(index, (bool, list, tuple, range)) or kind == "b" or (
+        kind in "iu" and getattr(index, "ndim", 0)
     ):
         raise NotImplementedError(
             f"indexing with a {type(index).__name__} (advanced indexing) is not supported yet: "
             "use integers, slices, None and ..."
         )
-    if not PyIndex_Check(index) or (
-        hasattr(index, "dtype") and index.dtype.kind not in "iu"
-    ):
+    if not PyIndex_Check(index) or kind not in "iu":
         raise IndexError(
             "only integers, slices (`:`), ellipsis (`...`) and None are valid indices, "
             f"but got a {getattr(index, 'dtype', type(index).__name__)}"
@@ -69,6 +69,8 @@ cdef Strided select(Strided array, object key):
             extent = PySlice_AdjustIndices(array.extents[old], &start, &stop, step)
             if extent == 0:
                 start, step = 0, 1
+            elif extent == 1 and labs(step) >> 16:  # never taken, and its stride could overflow
+                step = 1
             view.offset += start * array.steps[old]
             view.extents[new], view.steps[new] = extent, step * array.steps[old]
             old, new = old + 1, new + 1
@@ -97,14 +99,20 @@ cdef Strided select(Strided array, object key):
 
 cdef Strided get_item(Strided array, object key):
     cdef Strided view = select(array, key)
-    if view.is_scalar:
-        view = copy_of(view, view.type, c"C", current_stream())
-        view.is_scalar = True
-    return view
+    if not view.is_scalar and not array.is_scalar:
+        return view
+    cdef Strided snapshot = copy_of(view, view.type, c"C", current_stream())
+    snapshot.is_scalar = view.is_scalar
+    return snapshot
 
 
 cdef int set_item(Strided array, object key, object value) except -1:
-    return assign(select(array, key), value)
+    array.check_writeable()
+    cdef Strided target = select(array, key)
+    if target.is_scalar and (isinstance(value, (list, tuple)) or getattr(value, "ndim", 0)):
+        raise ValueError(f"setting an array element with a sequence: index {key} takes one value")
+    target.is_scalar = False
+    return assign(target, value)
 
 
 cdef int assign(Strided target, object value) except -1:
@@ -121,13 +129,11 @@ cdef int assign(Strided target, object value) except -1:
         return fill_with(target, cell, stream)
     if isinstance(value, Strided):
         source = value
-        warn_if_imaginary_is_lost(source.type, target.type)
     else:
         source = from_host(value, dtype_of(target.type), c"K", stream)
-    if target.is_scalar and source.rank > 0:
-        raise ValueError(f"setting an array element with a sequence of shape {source.shape_tuple()}")
     given = source
-    while source.rank > target.rank and source.extents[0] == 1:
+    cdef bint is_array = not isinstance(value, (list, tuple))
+    while is_array and source.rank > target.rank and source.extents[0] == 1:
         source = squeeze(source, 0)
     target.get_shape(&shape)
     if not broadcast_with(&shape, source) or not has_shape(target, &shape):
@@ -135,4 +141,5 @@ cdef int assign(Strided target, object value) except -1:
             f"could not broadcast input array from shape {given.shape_tuple()} "
             f"into shape {target.shape_tuple()}"
         )
+    warn_if_imaginary_is_lost(source.type, target.type)
     return copy_into(target, source, None, stream)

@@ -5,6 +5,8 @@ from cpython.object cimport Py_EQ, Py_NE
 from gpuarray._core.element cimport FLOAT16
 from gpuarray._core.ufunc cimport ufunc
 
+from collections.abc import Sequence
+
 import numpy
 
 from gpuarray._core.ufunc import UFUNCS
@@ -43,13 +45,20 @@ cdef bint is_operand(object value) except -1:
         return True
     if value is None or isinstance(value, (str, bytes)):
         return False
-    return hasattr(value, "__array__") and getattr(value, "__array_ufunc__", True) is not None
+    if not hasattr(value, "__array__") and not isinstance(value, Sequence):
+        return False
+    return getattr(value, "__array_ufunc__", True) is not None
 
 
 cdef object binary(ufunc function, object left, object right):
     if not is_operand(left) or not is_operand(right):
         return NotImplemented
     return function.apply((left, right), None, None)
+
+
+cdef bint repeats(Strided array, object other) noexcept:
+    """Whether `*` should repeat a sequence, as in `[0] * mask.sum()`."""
+    return array.is_scalar and isinstance(other, (list, tuple))
 
 
 cdef object in_place(ufunc function, Strided array, object other):
@@ -60,6 +69,8 @@ cdef object in_place(ufunc function, Strided array, object other):
 
 cdef ufunc shortcut(Strided base, object exponent):
     """The function that NumPy's `**` uses in place of `power`, if any."""
+    if base.is_scalar:
+        return None
     if type(exponent) is int and exponent == 2:
         return square
     if base.type >= FLOAT16 and type(exponent) is int and exponent == -1:
@@ -89,10 +100,10 @@ cdef class Operators(Strided):
         return in_place(subtract, self, other)
 
     def __mul__(self, other):
-        return binary(multiply, self, other)
+        return NotImplemented if repeats(self, other) else binary(multiply, self, other)
 
     def __rmul__(self, other):
-        return binary(multiply, other, self)
+        return NotImplemented if repeats(self, other) else binary(multiply, other, self)
 
     def __imul__(self, other):
         return in_place(multiply, self, other)
@@ -188,7 +199,7 @@ cdef class Operators(Strided):
 
     def __ipow__(self, other):
         function = shortcut(self, other)
-        if function is None or self.is_scalar:
+        if function is None:
             return in_place(power, self, other)
         return function.apply((self,), (self,), None)
 
@@ -203,6 +214,12 @@ cdef class Operators(Strided):
 
     def __invert__(self):
         return invert.apply((self,), None, None)
+
+    # Here, because a class that defines only one of these two loses the other.
+    def __hash__(self):
+        if not self.is_scalar:
+            raise TypeError("unhashable type: 'gpuarray.ndarray'")
+        return hash(self.item())
 
     def __richcmp__(self, other, int operator):
         if (other is None or isinstance(other, (str, bytes))) and operator in (Py_EQ, Py_NE):

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
+from gpuarray._core.construction import allocate_like
+
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
@@ -20,14 +22,17 @@ def _edges(a: ndarray) -> numpy.ndarray[Any, Any]:
     """The ends of each axis, with one element between them for NumPy to leave out."""
     edge = numpy.get_printoptions()["edgeitems"]
     shape = tuple(min(extent, 2 * edge + 1) for extent in a.shape)
-    pairs = [(a, small := type(a)(shape, a.dtype))]
+    with a.device:
+        small = allocate_like(a, None, "C", shape)
+    pairs = [(a, small)]
     for axis, extent in enumerate(a.shape):
         if extent > shape[axis]:
             before = (slice(None),) * axis
             ends = [(*before, slice(edge)), (*before, slice(-edge - 1, None))]
             pairs = [(source[end], target[end]) for source, target in pairs for end in ends]
-    for source, target in pairs:
-        target[...] = source
+    with a.device:
+        for source, target in pairs:
+            target[...] = source
     return small.get()
 
 

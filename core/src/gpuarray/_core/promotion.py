@@ -39,9 +39,13 @@ def resolve_loop(
     model = numpy._core.umath.clip if name == "clip" else getattr(numpy, name)  # type: ignore[attr-defined, unused-ignore]
     resolved = model.resolve_dtypes(
         (*inputs, *outputs),
-        casting=casting,
+        # The two agree on native dtypes, and NumPy crashes here on "equiv" with a Python scalar.
+        casting="no" if casting == "equiv" else casting,
         **_signature(signature, dtype, operation.nin, operation.nout),
     )
+    for kind, chosen in zip(inputs, resolved, strict=False):
+        if casting == "equiv" and chosen != kind:
+            raise TypeError(f"cannot cast a Python {kind} to {chosen} under the rule 'equiv'")
     codes = "".join(map(type_code, resolved))
     loop = Loop(codes[: operation.nin], codes[operation.nin :])
     if loop not in operation.loops:

@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.number cimport PyNumber_AsSsize_t
+from cpython.sequence cimport PySequence_Check
 from libc.stdlib cimport labs
 
 from gpuarray._core.element cimport size_of
@@ -12,8 +13,10 @@ from numpy.exceptions import AxisError
 
 cdef int read_shape(object value, Shape* shape, bint allow_negative=False) except -1:
     if not isinstance(value, (tuple, list)):
-        is_sequence = hasattr(value, "__len__") and getattr(value, "ndim", 1) != 0
-        value = tuple(value) if is_sequence else (value,)
+        if not PySequence_Check(value) or getattr(value, "ndim", 1) == 0:
+            value = (value,)
+        elif isinstance(value, (str, bytes)):
+            raise TypeError(f"a shape holds integers, but got {value!r}")
     if len(value) > MAX_RANK:
         raise ValueError(f"an array can have at most {MAX_RANK} axes, not {len(value)}")
     shape.rank = len(value)

@@ -12,11 +12,11 @@ from gpuarray._runtime.storage cimport allocate
 
 cdef extern from *:
     """
-    static PyObject* instantiate(PyTypeObject* cls, PyObject* no_arguments) {
-      return cls->tp_new(cls, no_arguments, NULL);
+    static PyObject* instantiate(PyTypeObject* base, PyTypeObject* cls, PyObject* no_arguments) {
+      return base->tp_new(cls, no_arguments, NULL);
     }
     """
-    object instantiate(PyTypeObject* cls, PyObject* no_arguments)
+    object instantiate(PyTypeObject* base, PyTypeObject* cls, PyObject* no_arguments)
 
 cdef object array_class = None
 cdef tuple no_arguments = ()
@@ -84,6 +84,11 @@ cdef class Strided:
         return True
 
     cdef int check_writeable(self) except -1:
+        if self.is_scalar:
+            raise TypeError(
+                "a scalar, such as a[i] or a.sum(), is a snapshot and cannot be written to: "
+                "use the view a[i, ...], or copy it with gpuarray.array()"
+            )
         if self.read_only:
             raise ValueError("the destination is read-only: write to a copy of it instead")
         return 0
@@ -103,7 +108,10 @@ cdef int set_array_class(type cls) except -1:
 
 
 cdef inline Strided blank():
-    return <Strided>instantiate(<PyTypeObject*>array_class, <PyObject*>no_arguments)
+    """Skips the constructors of the derived classes, so they must add no fields or C methods."""
+    return <Strided>instantiate(
+        <PyTypeObject*>Strided, <PyTypeObject*>array_class, <PyObject*>no_arguments
+    )
 
 
 cdef Strided new_array(const Shape* shape, const int* order, int type, Stream stream):

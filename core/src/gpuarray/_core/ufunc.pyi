@@ -1,3 +1,4 @@
+from types import EllipsisType
 from typing import Any, final
 
 from numpy.typing import DTypeLike
@@ -9,7 +10,6 @@ UFUNCS: dict[str, ufunc]
 @final
 class ufunc:
     __name__: str
-    def __init__(self, name: str) -> None: ...
     @property
     def nin(self) -> int: ...
     @property
@@ -28,11 +28,10 @@ class ufunc:
     def __call__(
         self,
         *args: object,
-        out: ndarray | tuple[ndarray | None, ...] | None = None,
+        out: ndarray | tuple[ndarray | None, ...] | EllipsisType | None = None,
         where: object = True,
         dtype: DTypeLike | None = None,
         signature: object = None,
         casting: str = "same_kind",
         order: str | None = "K",
-        subok: bool = True,
     ) -> Any: ...

@@ -9,7 +9,7 @@ from gpuarray._core.element cimport (
 from gpuarray._core.elementwise cimport copy_of, run_map
 from gpuarray._core.host cimport from_host, read_mask
 from gpuarray._core.kernel cimport operation_id
-from gpuarray._core.plans cimport MapPlan
+from gpuarray._core.plans cimport MapPlan, Operand
 from gpuarray._core.shapes cimport (
     as_tuple, broadcast_with, clobbers, has_shape, order_of_result, read_order,
 )
@@ -41,7 +41,7 @@ cdef class Options:
 @cython.final
 cdef class Loop:
     cdef int types[5]
-    cdef bint faults
+    cdef bint faults, casts_unsafely
 
 
 cdef int kind_of(list operands, int n, Stream stream) except -1:
@@ -88,6 +88,7 @@ cdef Loop find_loop(ufunc function, const int* kinds, Options options):
         )
         for n in range(count):
             loop.types[n] = type_of(resolved[n])
+        loop.casts_unsafely = casting == "unsafe"
         function.loops[key] = loop
     return loop
 
@@ -113,6 +114,10 @@ cdef int find_shape(ufunc function, PyObject** arrays, int count, Shape* shape) 
     return 0
 
 
+cdef inline bint is_negative(const Operand* integer) noexcept:
+    return integer.value[0] >> (8 * integer.size - 1) != 0
+
+
 cdef int simplify_power(MapPlan& plan, object exponent, int type) except -1:
     """Replaces a power by the cheaper function that NumPy uses for this scalar exponent."""
     cdef bint real = type == FLOAT32 or type == FLOAT64
@@ -135,14 +140,11 @@ cdef class ufunc:
     once the work is queued, and raises no floating-point warnings.
     """
 
-    def __init__(self, str name):
-        row = OPERATIONS[name]
-        self.name, self.nin, self.nout = name, row.nin, row.nout
-        self.operation = operation_id(name)
-        self.compares = name.startswith(("less", "greater")) or name.endswith("equal")
-        self.loops = {}
-        self.__name__ = name
-        self.__doc__ = f"{row.summary}\n\nElement by element; see `gpuarray.ufunc` for the options."
+    def __init__(self, *args, **options):
+        raise TypeError("cannot create 'gpuarray.ufunc' instances")
+
+    def __reduce__(self):
+        return self.name
 
     def __repr__(self):
         return f"<ufunc '{self.name}'>"
@@ -156,6 +158,21 @@ cdef class ufunc:
     def types(self):
         """The loops, written as `ff->f`."""
         return [f"{loop.inputs}->{loop.outputs}" for loop in OPERATIONS[self.name].loops]
+
+    @property
+    def ntypes(self):
+        """The number of loops."""
+        return len(OPERATIONS[self.name].loops)
+
+    @property
+    def identity(self):
+        """The value that leaves the other operand unchanged, or None."""
+        return getattr(numpy, self.name).identity
+
+    @property
+    def signature(self):
+        """None, since the function has no core axes."""
+        return None
 
     def __call__(
         self, *args, out=None, where=True, dtype=None, signature=None, casting="same_kind",
@@ -173,7 +190,7 @@ cdef class ufunc:
                 raise TypeError("out was given both by position and by keyword")
             outputs = inputs[self.nin:] + (None,) * (self.nin + self.nout - len(inputs))
             inputs = inputs[:self.nin]
-        elif out is not None:
+        elif out is not None and out is not Ellipsis:
             if not isinstance(out, tuple) and self.nout > 1:
                 raise TypeError(f"out must be a tuple of {self.nout} arrays for {self.name}")
             outputs = out if isinstance(out, tuple) else (out,)
@@ -186,58 +203,38 @@ cdef class ufunc:
             options = Options()
             options.where, options.dtype, options.signature = where, dtype, signature
             options.casting, options.order = casting, read_order(order, "CFAK", c"K")
-        return self.apply(inputs, outputs, options)
+        result = self.apply(inputs, outputs, options)
+        if out is Ellipsis:
+            for array in result if self.nout > 1 else (result,):
+                (<Strided>array).is_scalar = False
+        return result
 
     cdef object apply(self, tuple inputs, tuple outputs, Options options):
         cdef Stream stream = current_stream()
         cdef list operands = list(inputs)  # keeps alive all that `arrays` points to
         cdef PyObject* arrays[6]
         cdef int kinds[5]
-        cdef int n, m, nin = self.nin, nout = self.nout
+        cdef int n, nin = self.nin, nout = self.nout
         cdef MapPlan plan
         cdef Shape shape
         cdef AxisOrder order
-        cdef Strided mask = None, target
 
         for n in range(nin):
             kinds[n] = kind_of(operands, n, stream)
         for n in range(nout):
-            kinds[nin + n] = NO_OUTPUT if outputs is None else output_kind(outputs[n])
+            kinds[nin + n] = NO_OUTPUT if outputs is None else output_kind(outputs[n], inputs[0])
         cdef Loop loop = find_loop(self, kinds, options)
-        for n in range(nin + nout):
-            if n < nin and kinds[n] < PYTHON_INT:
-                warn_if_imaginary_is_lost(kinds[n], loop.types[n])
-            elif n >= nin and kinds[n] != NO_OUTPUT:
-                warn_if_imaginary_is_lost(loop.types[n], kinds[n])
+        if loop.casts_unsafely:
+            warn_about_casts(self, loop, kinds, operands)
+        if not place_inputs(self, plan, arrays, operands, kinds, loop):
+            return self.apply(tuple(operands), outputs, options)
 
-        for n in range(nin):
-            value = operands[n]
-            plan.operands[n].computed = loop.types[n]
-            arrays[n] = <PyObject*>value if isinstance(value, Strided) else NULL
-            if arrays[n] == NULL:
-                try:
-                    set_immediate(&plan.operands[n], value, loop.types[n])
-                except OverflowError:
-                    if not self.compares or not is_integer(kinds[1 - n]):
-                        raise
-                    # It lies beyond every value of the other operand, as an infinity does.
-                    operands[n] = infinity if value > 0 else -infinity
-                    return self.apply(tuple(operands), outputs, options)
-
-        plan.request.operation, plan.inputs, plan.outputs = self.operation, nin, nout
         cdef bint faults = loop.faults, negative_power = False
         if self.operation == power_id and arrays[1] == NULL:
-            negative_power, faults = faults and operands[1] < 0, False
+            negative_power, faults = faults and is_negative(&plan.operands[1]), False
             plan.inputs -= simplify_power(plan, operands[1], loop.types[0])
-        if options is not None:
-            mask = read_mask(options.where, stream)
-        plan.masks = mask is not None
-        if mask is not None:
-            arrays[plan.inputs], plan.operands[plan.inputs].computed = <PyObject*>mask, BOOL
-        cdef int first = plan.inputs + plan.masks
-        for n in range(nout):
-            arrays[first + n] = borrow(None if outputs is None else outputs[n])
-            plan.operands[first + n].computed = loop.types[nin + n]
+        cdef Strided mask = None if options is None else read_mask(options.where, stream)
+        cdef int first = place_outputs(self, plan, arrays, mask, outputs, loop)
         find_shape(self, arrays, first + nout, &shape)
         if negative_power:
             faults = True  # a mask may spare every element
@@ -248,24 +245,97 @@ cdef class ufunc:
             arrays, first + nout, shape.rank, c"K" if options is None else options.order, order
         )
         for n in range(first, first + nout):
-            if arrays[n] == NULL:
-                target = new_array(&shape, order, plan.operands[n].computed, stream)
-                target.is_scalar = shape.rank == 0
-                arrays[n] = <PyObject*>target
-                operands.append(target)
+            if arrays[n] != NULL:
+                copy_endangered(arrays, first, <Strided>arrays[n], operands, stream)
                 continue
-            for m in range(first):
-                if arrays[m] != NULL and clobbers(<Strided>arrays[n], <Strided>arrays[m]):
-                    target = copy_of(<Strided>arrays[m], (<Strided>arrays[m]).type, c"K", stream)
-                    arrays[m] = <PyObject*>target
-                    operands.append(target)
+            result = new_array(&shape, order, plan.operands[n].computed, stream)
+            result.is_scalar = shape.rank == 0
+            arrays[n] = keep(operands, result)
         run_map(plan, arrays, &shape, faults, stream)
         if nout == 1:
             return <object>arrays[first]
         return <object>arrays[first], <object>arrays[first + 1]
 
 
-cdef int output_kind(object output) except -1:
+cdef inline PyObject* keep(list operands, Strided array) except NULL:
+    operands.append(array)
+    return <PyObject*>array
+
+
+cdef int warn_about_casts(ufunc function, Loop loop, const int* kinds, list operands) except -1:
+    for n in range(function.nin + function.nout):
+        if n < function.nin and kinds[n] < PYTHON_INT:
+            warn_if_imaginary_is_lost(kinds[n], loop.types[n])
+        elif kinds[n] == PYTHON_COMPLEX:
+            operands[n] = numpy.complex128(operands[n])  # which warns if it is cast to a real
+        elif n >= function.nin and kinds[n] != NO_OUTPUT:
+            warn_if_imaginary_is_lost(loop.types[n], kinds[n])
+    return 0
+
+
+cdef inline bint place_inputs(
+    ufunc function, MapPlan& plan, PyObject** arrays, list operands, const int* kinds, Loop loop
+) except -1:
+    """False if it had to replace a scalar in `operands`, so that the call must start again."""
+    cdef int n
+    plan.request.operation, plan.inputs = function.operation, function.nin
+    for n in range(function.nin):
+        value = operands[n]
+        plan.operands[n].computed = loop.types[n]
+        arrays[n] = <PyObject*>value if isinstance(value, Strided) else NULL
+        if arrays[n] == NULL:
+            try:
+                set_immediate(&plan.operands[n], value, loop.types[n])
+            except OverflowError:
+                if not replace_huge_integer(function, operands, kinds, n):
+                    raise
+                return False
+    return True
+
+
+cdef bint replace_huge_integer(ufunc function, list operands, const int* kinds, int n) except -1:
+    """Handles the calls in which NumPy takes a Python integer that the loop cannot hold."""
+    if function.nin == 1 and kinds[0] == PYTHON_INT and operands[0] >> 63 == 1:
+        operands[0] = numpy.uint64(operands[0])
+        return True
+    if not function.compares:
+        return False
+    if is_integer(kinds[1 - n]):  # it lies beyond every value of that type, as an infinity does
+        operands[n] = infinity if operands[n] > 0 else -infinity
+    elif kinds[0] == kinds[1] == PYTHON_INT:
+        operands[:] = operands[0] > operands[1], operands[0] < operands[1]
+    else:
+        return False
+    return True
+
+
+cdef inline int place_outputs(
+    ufunc function, MapPlan& plan, PyObject** arrays, Strided mask, tuple outputs, Loop loop
+) except -1:
+    """Puts the mask and the outputs after the inputs, and returns the first output's place."""
+    plan.masks, plan.outputs = mask is not None, function.nout
+    if mask is not None:
+        arrays[plan.inputs], plan.operands[plan.inputs].computed = <PyObject*>mask, BOOL
+    cdef int n, first = plan.inputs + plan.masks
+    for n in range(function.nout):
+        arrays[first + n] = borrow(None if outputs is None else outputs[n])
+        plan.operands[first + n].computed = loop.types[function.nin + n]
+    return first
+
+
+cdef int copy_endangered(
+    PyObject** arrays, int count, Strided output, list operands, Stream stream
+) except -1:
+    """Replaces by a copy each array that writing `output` could change before it is read."""
+    cdef Strided source
+    for n in range(count):
+        if arrays[n] != NULL and clobbers(output, <Strided>arrays[n]):
+            source = <Strided>arrays[n]
+            arrays[n] = keep(operands, copy_of(source, source.type, c"K", stream))
+    return 0
+
+
+cdef int output_kind(object output, object first_input) except -1:
     if output is None:
         return NO_OUTPUT
     if not isinstance(output, Strided):
@@ -273,8 +343,22 @@ cdef int output_kind(object output) except -1:
             f"out must be a gpuarray.ndarray, not {type(output).__module__}."
             f"{type(output).__name__}: compute first, then call .get(out=...)"
         )
-    (<Strided>output).check_writeable()
+    # Updating a scalar from itself is deliberate, whereas `out=a[i]` would lose the result.
+    if output is not first_input or (<Strided>output).read_only:
+        (<Strided>output).check_writeable()
     return (<Strided>output).type
 
 
-UFUNCS = {name: ufunc(name) for name in OPERATIONS}
+cdef ufunc from_table(str name):
+    cdef ufunc function = ufunc.__new__(ufunc)
+    row = OPERATIONS[name]
+    function.name, function.nin, function.nout = name, row.nin, row.nout
+    function.operation = operation_id(name)
+    function.compares = name.startswith(("less", "greater")) or name.endswith("equal")
+    function.loops = {}
+    function.__name__, function.__module__ = name, "gpuarray"
+    function.__doc__ = f"{row.summary}\n\nElement by element; see `gpuarray.ufunc` for the options."
+    return function
+
+
+UFUNCS = {name: from_table(name) for name in OPERATIONS}

@@ -1,10 +1,10 @@
 """Other views of the same storage: reshaped, transposed, reinterpreted or broadcast."""
 
+from cpython.number cimport PyNumber_AsSsize_t
 from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Check
 
 from gpuarray._core.element cimport COMPLEX64, FLOAT32, FLOAT64, dtype_of, size_of
-from cpython.object cimport PyObject
-
 from gpuarray._core.elementwise cimport copy_of
 from gpuarray._core.shapes cimport as_tuple, order_of_result, read_axis, read_shape
 from gpuarray._core.strided cimport AxisOrder, Shape, count_elements, new_view
@@ -17,7 +17,7 @@ cdef Strided with_axes(Strided array, const int* axes, int rank):
     cdef Strided view = new_view(array, rank)
     for i in range(rank):
         view.extents[i], view.steps[i] = array.extents[axes[i]], array.steps[axes[i]]
-    view.count = array.count
+    view.count, view.is_scalar = array.count, array.is_scalar
     return view
 
 
@@ -89,6 +89,8 @@ cdef Strided reshape(Strided array, object shape, char order, object copy):
     cdef bint fortran = reads_as_fortran(array, order)
     read_shape(shape, &wanted, True)
     infer_extent(&wanted, array)
+    if array.is_scalar:  # a view would let the snapshot be changed
+        return whole_view(array) if wanted.rank == 0 else reshaped_copy(array, &wanted, False)
     if not copy:
         view = reshaped_view(array, &wanted, fortran)
         if view is not None:
@@ -107,7 +109,7 @@ cdef Strided ravel(Strided array, char order, bint always_copy):
         order_of_result(&only, 1, array.rank, order, axes)
         array, fortran = with_axes(array, axes, array.rank), True
     flat.rank, flat.extents[0] = 1, array.count
-    if always_copy or not array.is_dense(fortran):
+    if always_copy or array.is_scalar or not array.is_dense(fortran):
         return reshaped_copy(array, &flat, fortran)
     return reshaped_view(array, &flat, fortran)
 
@@ -118,7 +120,8 @@ cdef Strided transpose(Strided array, object axes):
         for i in range(array.rank):
             order[i] = array.rank - 1 - i
         return with_axes(array, order, array.rank)
-    axes = tuple(axes) if hasattr(axes, "__len__") else (axes,)
+    if not PySequence_Check(axes) or getattr(axes, "ndim", 1) == 0:
+        axes = (axes,)
     if len(axes) != array.rank:
         raise ValueError(f"axes {axes} don't match an array of {array.rank} axes")
     for i in range(array.rank):
@@ -131,7 +134,7 @@ cdef Strided transpose(Strided array, object axes):
 cdef Strided squeeze(Strided array, object axis):
     cdef AxisOrder kept
     cdef int rank = 0
-    if axis is None:
+    if axis is None or (array.rank == 0 and type(axis) is int and axis in (0, -1)):
         dropped = [i for i in range(array.rank) if array.extents[i] == 1]
     else:
         dropped = [read_axis(a, array.rank) for a in (axis if isinstance(axis, tuple) else (axis,))]
@@ -168,6 +171,33 @@ cdef Strided complex_part(Strided array, int part):
     cdef Strided view = whole_view(array)
     view.type = FLOAT32 if array.type == COMPLEX64 else FLOAT64
     view.offset += part * size_of(view.type)
+    return view
+
+
+def diagonal_view(Strided array not None, offset, axis1, axis2):
+    """A read-only view whose last axis runs along a diagonal of these two."""
+    cdef AxisOrder axes
+    cdef int rank = 0
+    if array.rank < 2:
+        raise ValueError(f"a diagonal needs two axes, but the shape is {array.shape_tuple()}")
+    cdef int down = read_axis(axis1, array.rank), across = read_axis(axis2, array.rank)
+    cdef Py_ssize_t shift = PyNumber_AsSsize_t(offset, OverflowError)
+    if down == across:
+        raise ValueError(f"axis1 and axis2 must differ, but both are {down}")
+    for i in range(array.rank):
+        if i != down and i != across:
+            axes[rank] = i
+            rank += 1
+    axes[rank] = down
+    cdef Strided view = with_axes(array, axes, rank + 1)
+    cdef Py_ssize_t length = min(
+        array.extents[down] + min(shift, 0), array.extents[across] - max(shift, 0)
+    )
+    if length > 0:
+        view.offset += shift * (array.steps[across] if shift > 0 else -array.steps[down])
+    view.extents[rank], view.steps[rank] = max(length, 0), array.steps[down] + array.steps[across]
+    view.read_only = True
+    count_elements(view)
     return view
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -11,6 +12,9 @@ from gpuarray._core.construction import as_operand, copy_where, queue_pending, t
 from gpuarray._core.views import broadcast_view
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from types import ModuleType
+
     from numpy.typing import DTypeLike, NDArray
 
 __all__ = [
@@ -20,9 +24,13 @@ __all__ = [
     "ascontiguousarray",
     "asfortranarray",
     "asnumpy",
+    "astype",
     "copy",
     "copyto",
     "evaluate",
+    "frombuffer",
+    "fromiter",
+    "get_array_module",
 ]
 
 
@@ -33,9 +41,9 @@ def _with_rank(a: ndarray, rank: int) -> ndarray:
 def array(
     object: Any,
     dtype: DTypeLike | None = None,
-    *,
     copy: bool | None = True,
     order: str | None = "K",
+    *,
     ndmin: int = 0,
 ) -> ndarray:
     """A new array from a device array, a NumPy array, a scalar or nested sequences of them.
@@ -69,6 +77,25 @@ def asfortranarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
     return _with_rank(to_array(a, dtype, "F"), 1)
 
 
+def frombuffer(
+    buffer: Any, dtype: DTypeLike | None = float, count: int = -1, offset: int = 0
+) -> ndarray:
+    """`count` elements (default all) from byte `offset` of a host buffer: a copy, not a view."""
+    return to_array(numpy.frombuffer(buffer, dtype, count, offset))
+
+
+def fromiter(iter: Iterable[Any], dtype: DTypeLike | None, count: int = -1) -> ndarray:
+    """The first `count` items (default all) of an iterable. It waits for each device scalar."""
+    return to_array(numpy.fromiter(iter, dtype, count))
+
+
+def astype(x: ndarray, dtype: DTypeLike | None, /, *, copy: bool = True) -> ndarray:
+    """`x` cast to `dtype`; `x` itself if `copy` is false and it has that dtype."""
+    if not isinstance(x, (ndarray, numpy.ndarray, numpy.generic)):
+        raise TypeError(f"astype takes an array, not {type(x).__name__}: use asarray instead")
+    return as_operand(x).astype(dtype, copy=copy)
+
+
 def copy(a: Any, order: str = "K") -> ndarray:
     """A new array with the values of `a`, by default in the same memory order."""
     return to_array(a, None, order, True)
@@ -79,10 +106,13 @@ def copyto(dst: ndarray, src: Any, casting: str = "same_kind", where: Any = True
     if not isinstance(dst, ndarray):
         raise TypeError(f"dst must be a gpuarray.ndarray, not {type(dst).__name__}")
     rule: Any = casting
-    if type(src) in (int, float, complex):
+    if isinstance(src, (int, float, complex, numpy.number, numpy.bool)):
         cell = numpy.empty((), dst.dtype)
         with numpy.errstate(all="ignore"):
             numpy.copyto(cell, src, rule)
+        if where is True:
+            dst.fill(cell[()])
+            return
         src = cell
     source = as_operand(src)
     if not numpy.can_cast(source.dtype, dst.dtype, rule):
@@ -114,6 +144,11 @@ def asnumpy(
         raise ValueError(f"out has shape {out.shape}, but the array has {host.shape}")
     numpy.copyto(out, host, "no")
     return out
+
+
+def get_array_module(*args: object) -> ModuleType:
+    """`gpuarray` if any argument is a device array, and otherwise `numpy`."""
+    return sys.modules["gpuarray"] if any(isinstance(each, ndarray) for each in args) else numpy
 
 
 def evaluate(*arrays: ndarray) -> None:

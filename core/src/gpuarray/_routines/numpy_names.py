@@ -1,11 +1,11 @@
-"""NumPy's scalar types, constants and questions about dtypes, which need no device."""
+"""NumPy's scalar types, constants, print options and other names that involve no array."""
 
-from typing import Any
-
-import numpy
 from numpy import (
+    False_,
+    True_,
     bool,
     bool_,
+    broadcast_shapes,
     byte,
     cdouble,
     complex64,
@@ -14,14 +14,17 @@ from numpy import (
     csingle,
     double,
     dtype,
+    dtypes,
     e,
     euler_gamma,
+    exceptions,
     finfo,
     float16,
     float32,
     float64,
     floating,
     generic,
+    get_printoptions,
     half,
     iinfo,
     inexact,
@@ -34,13 +37,17 @@ from numpy import (
     intc,
     integer,
     intp,
+    isdtype,
     issubdtype,
+    long,
     longlong,
     nan,
     newaxis,
     number,
     pi,
+    printoptions,
     promote_types,
+    set_printoptions,
     short,
     signedinteger,
     single,
@@ -52,16 +59,18 @@ from numpy import (
     uint64,
     uintc,
     uintp,
+    ulong,
     ulonglong,
     unsignedinteger,
     ushort,
 )
 
-from gpuarray._core.array import ndarray
-
 __all__ = [
+    "False_",
+    "True_",
     "bool",
     "bool_",
+    "broadcast_shapes",
     "byte",
     "cdouble",
     "complex64",
@@ -70,14 +79,17 @@ __all__ = [
     "csingle",
     "double",
     "dtype",
+    "dtypes",
     "e",
     "euler_gamma",
+    "exceptions",
     "finfo",
     "float16",
     "float32",
     "float64",
     "floating",
     "generic",
+    "get_printoptions",
     "half",
     "iinfo",
     "inexact",
@@ -90,14 +102,17 @@ __all__ = [
     "intc",
     "integer",
     "intp",
+    "isdtype",
     "issubdtype",
+    "long",
     "longlong",
     "nan",
     "newaxis",
     "number",
     "pi",
+    "printoptions",
     "promote_types",
-    "result_type",
+    "set_printoptions",
     "short",
     "signedinteger",
     "single",
@@ -109,12 +124,8 @@ __all__ = [
     "uint64",
     "uintc",
     "uintp",
+    "ulong",
     "ulonglong",
     "unsignedinteger",
     "ushort",
 ]
-
-
-def result_type(*arrays_and_dtypes: Any) -> dtype[Any]:
-    """The dtype that NumPy's promotion gives for these arrays, scalars and dtypes."""
-    return numpy.result_type(*(x.dtype if isinstance(x, ndarray) else x for x in arrays_and_dtypes))

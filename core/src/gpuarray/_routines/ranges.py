@@ -13,11 +13,12 @@ from gpuarray._core.construction import as_operand
 from gpuarray._core.element import supported_dtype
 from gpuarray._core.elementwise import fill_ramp
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._routines.shaping import expand_dims, moveaxis
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-__all__ = ["arange", "linspace", "logspace"]
+__all__ = ["arange", "geomspace", "linspace", "logspace"]
 
 
 def _on_host(value: Any) -> Any:
@@ -28,7 +29,7 @@ def _length(start: Any, stop: Any, step: Any) -> int:
     span = stop - start
     steps = span / step
     if isinstance(steps, (complex, numpy.complexfloating)):
-        steps = min(steps.real, steps.imag)
+        return min(_length(0, part, 1) for part in (steps.real, steps.imag))
     if not math.isfinite(steps):
         raise ValueError(f"arange cannot count the steps of {step} from {start} to {stop}")
     if steps == 0 and span != 0:  # the quotient underflowed
@@ -93,7 +94,7 @@ def linspace(
     start, stop = (as_operand(end).astype(exact) if on_device else exact.type(end) for end in ends)
     with numpy.errstate(all="ignore"):
         span = stop - start
-        step = span / intervals if intervals > 0 else math.nan
+        step: Any = span / intervals if intervals > 0 else math.nan
 
     values = ndarray(num, exact)
     if not on_device and intervals > 0 and step != 0 and exact.itemsize > 2:
@@ -102,14 +103,14 @@ def linspace(
         fill_ramp(values, 0, 1, "i8")
         values = values.reshape(num, *(1,) * span.ndim)
         if intervals > 0:  # a step that underflows is applied in two parts
-            values = UFUNCS["where"](step == 0, values / intervals * span, values * step) + start
+            underflows = (step == 0).any()
+            values = UFUNCS["where"](underflows, values / intervals * span, values * step) + start
         else:
             values = values * span + start
     if endpoint and num > 1:
         values[-1] = stop
-    place = numpy.lib.array_utils.normalize_axis_index(axis, values.ndim)
-    if place != 0:
-        values = values.transpose(*range(1, place + 1), 0, *range(place + 1, values.ndim))
+    if axis != 0:
+        values = moveaxis(values, 0, axis)
     if dtype is not None:
         if supported_dtype(dtype).kind in "iu":
             UFUNCS["floor"](values, out=values)
@@ -122,12 +123,44 @@ def logspace(
     stop: Any,
     num: int = 50,
     endpoint: bool = True,
-    base: float = 10.0,
+    base: Any = 10.0,
     dtype: DTypeLike | None = None,
     axis: int = 0,
 ) -> ndarray:
-    """`base` to the powers that `linspace` gives. Unlike NumPy's, `base` is one number."""
-    if not numpy.isscalar(base):
-        raise TypeError(f"base must be one number, not a {type(base).__name__}")
+    """`base`, which may be an array, to the powers that `linspace` gives."""
+    if not isinstance(base, (int, float)):
+        given = [as_operand(each) for each in (start, stop, base)]
+        rank = max(each.ndim for each in given)
+        start, stop, base = (each[(None,) * (rank - each.ndim) + (...,)] for each in given)
+        base = expand_dims(base, axis)
     values: ndarray = UFUNCS["power"](base, linspace(start, stop, num, endpoint, axis=axis))
     return values if dtype is None else values.astype(dtype, copy=False)
+
+
+def geomspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    dtype: DTypeLike | None = None,
+    axis: int = 0,
+) -> ndarray:
+    """`num` values from `start` to `stop` in a constant ratio.
+
+    It waits only if an end is a device array, to check that it holds no zero.
+    """
+    for end in (start, stop):
+        if not (end.all() if isinstance(end, ndarray) else numpy.all(end)):
+            raise ValueError("a geometric sequence cannot include zero: move start or stop")
+    first, last = as_operand(start), as_operand(stop)
+    wanted = () if dtype is None else (supported_dtype(dtype),)
+    exact = numpy.result_type(first.dtype, last.dtype, float, *wanted)
+    # Dividing out the first value's direction keeps the logarithms off their branch cut.
+    direction = UFUNCS["sign"](first, dtype=exact)
+    first, last = first / direction, last / direction
+    values = logspace(UFUNCS["log10"](first), UFUNCS["log10"](last), num, endpoint)
+    values[:1] = first
+    if endpoint and num > 1:
+        values[-1] = last
+    values *= direction
+    return moveaxis(values, 0, axis).astype(exact if dtype is None else dtype, copy=False)

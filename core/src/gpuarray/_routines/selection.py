@@ -13,11 +13,15 @@ from gpuarray._core.ufunc import UFUNCS
 __all__ = ["clip", "where"]
 
 
-def where(condition: Any, x: Any, y: Any, /) -> ndarray:
+def where(condition: Any, x: Any = NOT_GIVEN, y: Any = NOT_GIVEN, /) -> ndarray:
     """`x` where `condition` is true and `y` elsewhere. It does not wait.
 
     A Python integer that does not fit the result's dtype raises OverflowError.
     """
+    if x is NOT_GIVEN:
+        raise NotImplementedError("where(condition), which finds indices, is not supported yet")
+    if y is NOT_GIVEN:
+        raise ValueError("where needs both x and y")
     return to_array(UFUNCS["where"](condition, x, y))
 
 
