@@ -1,6 +1,7 @@
 """Pairs of a NumPy array and a device array, and the comparison of results from the two."""
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy
@@ -118,6 +119,10 @@ def assert_same(device, expected, *, rtol=0, atol=0, strides=True):
         )
 
 
+def _public_type(error):
+    return next(kind for kind in type(error).__mro__ if "._" not in kind.__module__)
+
+
 def assert_like_numpy(function, *operands, **tolerances):
     """`function(xp, *arrays)` must give NumPy's result, or raise NumPy's type of exception.
 
@@ -130,10 +135,69 @@ def assert_like_numpy(function, *operands, **tolerances):
         with numpy.errstate(all="ignore"):
             expected = function(numpy, *hosts)
     except Exception as error:
-        public = next(kind for kind in type(error).__mro__ if "._" not in kind.__module__)
-        with pytest.raises(public):
+        with pytest.raises(_public_type(error)):
             function(gpuarray, *devices)
         return None
     result = function(gpuarray, *devices)
     assert_same(result, expected, **tolerances)
     return result
+
+
+def assert_expression(source, **tolerances):
+    """Python source over `xp` must give the same in NumPy and here, or raise the same.
+
+    Its last statement is the result: an array, a tuple of them or a plain value. Each side has its
+    own `f` (float32, 2 by 3), `d` (float64, 6), `i` (int32, 6), `u` (uint8), `b` (bool) and `z`
+    (complex64), and none of these may change if the source raises.
+    """
+    __tracebackhide__ = True
+    *statements, last = source.split("; ")
+    given = {
+        "f": sample((2, 3), "float32", 1),
+        "d": sample(6, "float64", 2),
+        "i": sample(6, "int32", 3),
+        "u": sample(6, "uint8", 4),
+        "b": sample(6, "bool", 1),
+        "z": sample(6, "complex64", 6),
+    }
+
+    def run(xp):
+        arrays = {name: xp.array(values) for name, values in given.items()}
+        names = {"xp": xp, "np": numpy, **arrays}
+        try:
+            with warnings.catch_warnings():
+                if xp is numpy:  # we raise no floating-point warnings
+                    warnings.filterwarnings("ignore", ".* encountered in ", RuntimeWarning)
+                exec("\n".join(statements), names)
+                return eval(last, names)
+        except Exception as error:
+            for name, values in given.items():
+                assert xp is numpy or (arrays[name].get() == values).all(), f"{name} was written"
+            return error
+
+    def check(ours, theirs):
+        if isinstance(theirs, Exception):
+            assert not isinstance(theirs, (NameError, SyntaxError, AttributeError)), theirs
+            assert isinstance(ours, _public_type(theirs)), f"got {ours!r}, expected {theirs!r}"
+        elif isinstance(ours, Exception):
+            raise ours
+        elif isinstance(theirs, (tuple, list)):
+            for each in zip(ours, theirs, strict=True):
+                check(*each)
+        elif isinstance(ours, gpuarray.ndarray) or isinstance(theirs, numpy.ndarray):
+            assert_same(ours, theirs, **tolerances)
+        else:
+            assert (type(ours), repr(ours)) == (type(theirs), repr(theirs))
+
+    check(run(gpuarray), run(numpy))
+
+
+def expressions(text):
+    """Parametrize `source` with each line. One that ends in `# 2.3` needs that NumPy or later."""
+    cases = []
+    for line in text.strip().splitlines():
+        source, _, version = line.strip().partition("  # ")
+        is_older = bool(version) and tuple(map(int, version.split("."))) > NUMPY
+        skip = pytest.mark.skipif(is_older, reason=f"NumPy changed this in {version}")
+        cases.append(pytest.param(source, marks=skip))
+    return pytest.mark.parametrize("source", cases)
