@@ -130,6 +130,26 @@ def test_kernels_cover_every_layout(dtype, data, shape):
 
 
 @pytest.mark.kernels
+@pytest.mark.parametrize("dtypes", [("f4", "f4"), ("i1", "f8"), ("f2", "u1")])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "x - y.T",
+        "x[1:, 3:] - y.T[:-1, :-3]",
+        "x - y[:, 0]",
+        "x - y[0, :, None]",
+        "x[::-1, ::2] - y.T[:, ::-2]",
+        "xp.subtract(x, y.T, out=xp.zeros(x.shape), where=x > 0)",
+        "xp.where(x > 0, x, y.T)",
+        "xp.divmod(x, abs(y.T) + 1)",
+    ],
+)
+def test_kernels_mix_dtypes_and_layouts(source, dtypes):
+    x, y = pair((70, 112), dtypes[0]), pair((112, 70), dtypes[1], seed=1)
+    assert_like_numpy(lambda xp, x, y: eval(source), x, y)
+
+
+@pytest.mark.kernels
 @pytest.mark.parametrize("dtype", ["int16", "float32", "float64", "complex128"])
 def test_misaligned_views_are_read_and_written(dtype):
     def compute(xp):
