@@ -82,3 +82,29 @@ def test_a_nan_made_by_a_column_scan_is_not_skipped_later():
     with np.errstate(invalid="ignore"):
         expected = np.nancumsum(host, axis=0)
     np.testing.assert_array_equal(xp.nancumsum(xp.asarray(host), axis=0).get(), expected)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
+@pytest.mark.parametrize("shape", [(50,), (1000,), (70000,), (1000, 20), (600, 1024)])
+def test_a_product_that_starts_with_zero_stays_zero(dtype, shape):
+    values = xp.arange(shape[0], dtype=dtype).reshape(-1, *[1] * (len(shape) - 1))
+    values = xp.broadcast_to(values, shape).copy()
+    assert not values.prod(axis=0).get().any()
+    assert not values.cumprod(axis=0).get().any()
+
+
+@pytest.mark.parametrize(("dtype", "exponent"), [("f4", 100), ("f8", 1000), ("c16", 1000)])
+def test_no_part_of_a_product_overflows_or_vanishes(dtype, exponent):
+    factors = [2.0**exponent, 2.0**-exponent, 2.0**-exponent, -(2.0**exponent)]
+    host = np.tile(np.array(factors, dtype), 5001)
+    np.testing.assert_array_equal(xp.cumprod(host).get(), host.cumprod())
+    assert xp.prod(host).item() == -1
+    np.testing.assert_array_equal(xp.prod(host.reshape(-1, 4)[:, :2].T).get(), 1)
+
+
+@pytest.mark.parametrize("shape", [(256, 8192), (2048, 4096)])
+def test_a_long_run_of_equal_terms_gathers_no_error(shape):
+    values = xp.full(shape, 0.1, "f4")
+    for axis in (0, 1):
+        exact = float(np.float32(0.1)) * shape[axis]
+        np.testing.assert_allclose(values.sum(axis).get(), exact, rtol=2**-23)

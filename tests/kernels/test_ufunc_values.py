@@ -60,6 +60,10 @@ def as_tuple(outputs):
 
 
 def ours(name, *inputs):
+    if name in ("ldexp", "float_power") and inputs[0].dtype.name == "bfloat16":
+        with np.errstate(all="ignore"):
+            if getattr(np, name)(*inputs).dtype != inputs[0].dtype:
+                pytest.skip("this version of ml_dtypes lacks the loop, so no call resolves to it")
     return [xp.asnumpy(out) for out in as_tuple(getattr(xp, name)(*map(xp.asarray, inputs)))]
 
 
@@ -97,7 +101,6 @@ def exact_answers(name, inputs):
     if x.dtype.kind in "biu" and name in ("floor", "ceil", "trunc"):
         return [x]
     if name == "ldexp" and x.dtype.name == "bfloat16":
-        # Older versions of ml_dtypes have no loop for 64-bit exponents.
         return [np.ldexp(x.astype(np.float32), y).astype(x.dtype)]
     return numpys(name, *inputs)
 
@@ -159,7 +162,7 @@ def test_complex_functions_are_within_a_few_ulps_in_each_part(name, code):
     if name in ("exp", "exp2", "sinh", "cosh", "tanh", "sin", "cos", "tan"):
         signed = np.isfinite(z) | ~np.isnan(expected)
         signed &= np.isfinite(z.real if name in ("sin", "cos", "tan") else z.imag)
-    elif name in ("arcsin", "arcsinh"):
+    elif name in ("arcsin", "arcsinh", "arccos"):
         signed = ~np.isnan(z)
     assert_everywhere(within_ulps(actual, expected, 8, floor, signed), [z], actual, expected)
 

@@ -86,10 +86,8 @@ every_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_sums_and_means_are_as_accurate_as_pairwise_ones(dtype, kind, layout):
-    total, mean, same_layout, pairwise = sum_errors(kind, layout, dtype)
-    bound = max(pairwise, 4.5)  # what NumPy's own blocks lose on constant data
-    if (kind, layout) == ("constant", LAYOUTS["columns"]):
-        bound = same_layout / 4  # a thread adds its rows in turn, and NumPy adds all in turn
+    total, mean, _, pairwise = sum_errors(kind, layout, dtype)
+    bound = max(pairwise, 3)  # either sum can be the luckier one by a rounding or two
     assert total <= bound
     assert mean <= bound + 2  # it is divided, and multiplied again here
 

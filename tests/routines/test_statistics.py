@@ -227,7 +227,7 @@ def test_a_mean_that_would_enlarge_the_array_raises():
 @pytest.mark.parametrize("name", ALL)
 def test_16_bit_floats_are_computed_in_float32_and_rounded_once(name, dtype):
     host = (32 * values_for(name)((2, 3000), "float32")).astype(dtype)
-    for options in [{}, *([{"mean": 0.0}] if name in SPREADS else [])]:
+    for options in [{}, *([{"mean": host.dtype.type(0)}] if name in SPREADS else [])]:
         expected = getattr(numpy, name)(host.astype("float64"), 1, **options).astype(dtype)
         assert_same(getattr(gpuarray, name)(host, 1, **options), expected)
 

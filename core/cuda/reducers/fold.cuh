@@ -1,4 +1,4 @@
-// Sums, products and extremes: one associative operation on the elements themselves.
+// Sums, extremes and products of integers: one associative operation on the elements themselves.
 #pragma once
 
 #include "ops/arithmetic.cuh"
@@ -9,51 +9,63 @@ namespace ga {
 template <class T, u32 Fixed>
 struct Fold : ReducerMode<Fixed> {
   using Value = T;
-  using Accumulator = T;
   using State = T;
   using Result = T;
 
+  // A thread adds one pack after another, so it keeps what each addition rounds away. Only the
+  // tree above the threads then loses anything, as in a pairwise sum.
+  struct Accumulator {
+    T total, lost;
+  };
+
   // The value that changes nothing. For a sum that is -0, since -0 + 0 is 0.
-  GA_INLINE T start() const {
+  GA_INLINE T identity() const {
     switch (this->kind()) {
       case mode_add: return op::negative(T{});
-      case mode_multiply: return cast<T>(1);
       case mode_minimum: return highest<T>();
       case mode_maximum: return lowest<T>();
     }
     if constexpr (is_integer<T>) {
-      return T{};  // integers have no NaN to skip, so they use minimum and maximum
+      return 1;
     } else {
-      return cast<T>(bit_cast<f32>(0x7fc00000u));
+      return cast<T>(bit_cast<f32>(0x7fc00000u));  // fmin and fmax pass over a NaN
     }
   }
+
+  GA_INLINE T lift(const T& value) const { return value; }
+  GA_INLINE T lower(const T& state) const { return state; }
 
   GA_INLINE T merge(const T& a, const T& b) const {
     switch (this->kind()) {
       case mode_add: return op::add(a, b);
-      case mode_multiply:
-        if constexpr (is_complex<T>) {
-          // Multiplying an infinity by 1 + 0j would give it a NaN.
-          if (a.re == 1 && a.im == 0) return b;
-          if (b.re == 1 && b.im == 0) return a;
-        }
-        return op::multiply(a, b);
       case mode_minimum: return op::minimum(a, b);
       case mode_maximum: return op::maximum(a, b);
-      case mode_fmin: return op::fmin(a, b);
-      default: return op::fmax(a, b);
+    }
+    if constexpr (is_integer<T>) {
+      return op::multiply(a, b);
+    } else {
+      return this->kind() == mode_fmin ? op::fmin(a, b) : op::fmax(a, b);
     }
   }
 
+  GA_INLINE Accumulator start() const { return {identity(), T{}}; }
+
   template <int V>
-  GA_INLINE void push(T& total, const T (&values)[V], const bool (&valid)[V], u64) const {
+  GA_INLINE void push(Accumulator& run, const T (&values)[V], const bool (&valid)[V], u64) const {
     T terms[V];
     GA_UNROLL
-    for (int v = 0; v < V; ++v) terms[v] = valid[v] ? values[v] : start();
-    total = merge(total, merge_pairwise<V>(*this, terms));
+    for (int v = 0; v < V; ++v) terms[v] = valid[v] ? values[v] : identity();
+    const T term = merge_pairwise<V>(*this, terms), total = merge(run.total, term);
+    if (!is_integer<T> && this->kind() == mode_add) {
+      run.lost = op::add(run.lost, op::subtract(term, op::subtract(total, run.total)));
+    }
+    run.total = total;
   }
 
-  GA_INLINE T close(const T& total) const { return total; }
+  GA_INLINE T close(const Accumulator& run) const {
+    const bool mend = op::isfinite(run.lost) && cast<bool>(run.lost);
+    return mend ? op::add(run.total, run.lost) : run.total;
+  }
 
   GA_INLINE T finish(const T& state, const Finish& finish, const Context&) const {
     if (finish.initial.access == Access::absent) return state;

@@ -9,9 +9,10 @@ template <class T, u32 Fixed>
 struct Mean : ReducerMode<Fixed> {
   using Value = T;
   using Result = T;
+  using Sum = Fold<T, mode_add>;
 
   struct Accumulator {
-    T sum;
+    typename Sum::Accumulator sum;
     u32 count;
   };
 
@@ -20,16 +21,18 @@ struct Mean : ReducerMode<Fixed> {
     u64 count;
   };
 
-  GA_INLINE Accumulator start() const { return {T{}, 0}; }
+  GA_INLINE Accumulator start() const { return {{}, 0}; }
 
   template <int V>
   GA_INLINE void push(Accumulator& total, const T (&values)[V], const bool (&valid)[V], u64) const {
-    Fold<T, mode_add>{}.push(total.sum, values, valid, 0);
+    Sum{}.push(total.sum, values, valid, 0);
     GA_UNROLL
     for (int v = 0; v < V; ++v) total.count += valid[v];
   }
 
-  GA_INLINE State close(const Accumulator& total) const { return {total.sum, total.count}; }
+  GA_INLINE State close(const Accumulator& total) const {
+    return {Sum{}.close(total.sum), total.count};
+  }
 
   GA_INLINE State merge(const State& a, const State& b) const {
     return {op::add(a.sum, b.sum), a.count + b.count};

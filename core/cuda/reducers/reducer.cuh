@@ -1,6 +1,7 @@
 // A reducer says how elements become a result. It has
 //   Value, Accumulator, State, Result   an element, a thread's total, a mergeable total, the answer
 //   start(), push(total, values, valid, position), close(total), merge(a, b), finish(state, ...).
+// One that scans also has identity(), lift(value) and lower(state).
 // Its `Mode` parameter is a constant in a specialised kernel and `any_mode` in a generic one.
 #pragma once
 

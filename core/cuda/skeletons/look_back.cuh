@@ -50,7 +50,7 @@ struct LookBack {
     constexpr u32 last = fold_threads - 1;
     const u32 t = thread.index(), span = tile / fold_threads, place = tile % fold_threads;
     if (t == 0) boxes[tile].post(total);
-    T earlier = reducer.start();
+    T earlier = reducer.identity();
     if (t < place || (t == last && span > 0)) {
       earlier = boxes[t == last ? tiles + span - 1 : tile - place + t].await(thread);
     }

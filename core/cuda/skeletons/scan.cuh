@@ -1,7 +1,7 @@
 // What the scan kernels share. A scan runs along one axis; the other axes number its lines.
 #pragma once
 
-#include "reducers/fold.cuh"
+#include "reducers/reducer.cuh"
 #include "skeletons/frame.cuh"
 #include "skeletons/group.cuh"
 
@@ -26,13 +26,15 @@ struct Scan {
   using Index = typename Width::Index;
   using Params = ScanParams<Width, N>;
   using Value = typename Reducer::Value;
+  using State = typename Reducer::State;
   using Output = typename FirstOf<typename Expr::Outputs>::type;
 
   // NumPy scans a skipped NaN as 0 or 1.
   template <class Loaded>
-  static GA_INLINE Value term(const Params& p, const Reducer& reducer, Loaded& frame, int k) {
+  static GA_INLINE State term(const Params& p, const Reducer& reducer, Loaded& frame, int k) {
     const Value value = frame.template evaluate<Value>(p.context, p.operands, k);
-    return reducer.skips(value) ? cast<Value>(reducer.kind() == mode_multiply) : value;
+    const Value neutral = cast<Value>(reducer.kind() == mode_multiply);
+    return reducer.lift(reducer.skips(value) ? neutral : value);
   }
 
   static GA_INLINE void locate(const Params& p, const i64 (&base)[N], Index position,

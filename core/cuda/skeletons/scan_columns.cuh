@@ -14,7 +14,7 @@ struct ScanColumns : Scan<Expr, Reducer, Width> {
   using Base = Scan<Expr, Reducer, Width>;
   using Index = typename Base::Index;
   using Params = typename Base::Params;
-  using Value = typename Base::Value;
+  using State = typename Base::State;
   using Shared = NoSharedMemory;
   static constexpr int N = Base::N;
   static constexpr bool cooperative = false;
@@ -29,8 +29,8 @@ struct ScanColumns : Scan<Expr, Reducer, Width> {
     p.walk.advance(line, base);
 
     const bool totals_only = p.context.flags & flag_totals_only;
-    Value* carries = (Value*)p.carries;
-    Value total = reducer.start();
+    State* carries = (State*)p.carries;
+    State total = reducer.identity();
     if (piece > 0 && !totals_only) total = carries[(piece - 1) * p.lines + line];
     const Index begin = piece * (Index)p.chunk;
     const Index end = smaller<Index>((Index)p.length, begin + (Index)p.chunk);
@@ -50,7 +50,9 @@ struct ScanColumns : Scan<Expr, Reducer, Width> {
         if (i + u < end) {
           total = reducer.merge(total, Base::term(p, reducer, frame, u));
           Base::locate(p, base, i + u, offsets);
-          if (!totals_only) Base::Output::store(p.operands[N - 1], offsets[N - 1], total);
+          if (!totals_only) {
+            Base::Output::store(p.operands[N - 1], offsets[N - 1], reducer.lower(total));
+          }
         }
       }
     }

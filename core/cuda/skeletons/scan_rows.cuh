@@ -13,17 +13,18 @@ struct ScanRows : Scan<Expr, Reducer, Width> {
   using Index = typename Base::Index;
   using Params = typename Base::Params;
   using Value = typename Base::Value;
+  using State = typename Base::State;
   static constexpr int N = Base::N;
   static constexpr u32 run_length = team_size * V;
   static constexpr bool cooperative = true;
 
   struct Shared {
-    Value teams[fold_threads / team_size];
-    LookBack<Value> look_back;
+    State teams[fold_threads / team_size];
+    LookBack<State> look_back;
   };
 
   static GA_INLINE void load(const Params& p, const Reducer& reducer, const i64 (&base)[N],
-                             Index first, Index end, Value (&values)[U][V]) {
+                             Index first, Index end, State (&values)[U][V]) {
     Frame<Expr, U * V> frame;
     GA_UNROLL
     for (int u = 0; u < U; ++u) {
@@ -43,24 +44,24 @@ struct ScanRows : Scan<Expr, Reducer, Width> {
     GA_UNROLL
     for (int k = 0; k < U * V; ++k) {
       const bool present = first + k / V * run_length + k % V < end;
-      values[k / V][k % V] = present ? Base::term(p, reducer, frame, k) : reducer.start();
+      values[k / V][k % V] = present ? Base::term(p, reducer, frame, k) : reducer.identity();
     }
   }
 
   // Scans one run in place, after `before`, and returns the total so far.
-  static GA_INLINE Value scan_run(const Reducer& reducer, const Thread& thread, const Value& before,
-                                  Value (&pack)[V]) {
+  static GA_INLINE State scan_run(const Reducer& reducer, const Thread& thread, const State& before,
+                                  State (&pack)[V]) {
     const u32 lane = thread.index() % team_size;
     GA_UNROLL
     for (int v = 1; v < V; ++v) pack[v] = reducer.merge(pack[v - 1], pack[v]);
-    Value upto = pack[V - 1];
+    State upto = pack[V - 1];
     GA_UNROLL
     for (u32 distance = 1; distance < team_size; distance *= 2) {
-      const Value other = shuffle_in_team(thread, upto, lane - distance);
+      const State other = shuffle_in_team(thread, upto, lane - distance);
       if (lane >= distance) upto = reducer.merge(other, upto);
     }
     upto = reducer.merge(before, upto);
-    const Value previous = shuffle_in_team(thread, upto, lane - 1);
+    const State previous = shuffle_in_team(thread, upto, lane - 1);
     GA_UNROLL
     for (int v = 0; v < V; ++v) pack[v] = reducer.merge(lane == 0 ? before : previous, pack[v]);
     return shuffle_in_team(thread, upto, team_size - 1);
@@ -93,19 +94,19 @@ struct ScanRows : Scan<Expr, Reducer, Width> {
     i64 base[N] = {};
     p.walk.advance(active ? line : 0, base);
 
-    Value values[U][V];
+    State values[U][V];
     load(p, reducer, base, first, end, values);
-    Value total = reducer.start();
+    State total = reducer.identity();
     GA_UNROLL
     for (int u = 0; u < U; ++u) {
       if (u * run_length < (Index)p.length) total = scan_run(reducer, thread, total, values[u]);
     }
 
-    Value before = reducer.start();
+    State before = reducer.identity();
     if (lanes > team_size) {
       if (t % team_size == 0) shared.teams[t / team_size] = total;
       thread.barrier();
-      total = reducer.start();
+      total = reducer.identity();
       GA_NO_UNROLL
       for (u32 i = 0; i < lanes / team_size; ++i) {
         if (i == team) before = total;
@@ -113,15 +114,16 @@ struct ScanRows : Scan<Expr, Reducer, Width> {
       }
     }
     if (tiles > 1) {
-      auto* boxes = (Mailbox<Value>*)p.carries + (u64)line * (tiles + tiles / fold_threads);
-      const Value earlier = shared.look_back.run(reducer, thread, boxes, tile, tiles, total);
+      auto* boxes = (Mailbox<State>*)p.carries + (u64)line * (tiles + tiles / fold_threads);
+      const State earlier = shared.look_back.run(reducer, thread, boxes, tile, tiles, total);
       before = reducer.merge(earlier, before);
     }
     GA_UNROLL
     for (int u = 0; u < U; ++u) {
+      Value pack[V];
       GA_UNROLL
-      for (int v = 0; v < V; ++v) values[u][v] = reducer.merge(before, values[u][v]);
-      store(p, base, first + u * run_length, end, values[u]);
+      for (int v = 0; v < V; ++v) pack[v] = reducer.lower(reducer.merge(before, values[u][v]));
+      store(p, base, first + u * run_length, end, pack);
     }
   }
 };

@@ -80,6 +80,10 @@ def method_for(
         loop = _UFUNCS[plain].resolve_dtypes((out, source, None), reduction=True, casting="unsafe")
         dtype = supported_dtype(loop[0])
     accumulator = _accumulator(dtype, ordered=plain in ("min", "max"))
-    folder = Folder(name if is_inexact(dtype) else plain, accumulator, dtype, IDENTITIES.get(name))
+    if plain == "prod":
+        row = name if is_inexact(dtype) else "integer_prod"
+    else:
+        row = name if is_inexact(dtype) else plain
+    folder = Folder(row, accumulator, dtype, IDENTITIES.get(name))
     rounds = accumulator != dtype and not numpy.can_cast(source, dtype)
     return Method(folder, dtype, rounds or (source.kind == "c" and dtype.kind != "c"))

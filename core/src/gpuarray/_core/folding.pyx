@@ -29,6 +29,8 @@ cdef enum:
     FLAG_ROOT = 1
     FLAG_TOTALS_ONLY = 1
 
+cdef int sum_id = operation_id("sum"), nansum_id = operation_id("nansum")
+
 
 @cython.final
 cdef class Folder:
@@ -36,16 +38,17 @@ cdef class Folder:
 
     cdef str name
     cdef int operation, accumulator, finished, stored
-    cdef bint positional, faults, needs_elements, lenient
+    cdef bint positional, faults, needs_elements, lenient, scaled
     cdef Operand identity
 
     def __init__(self, str name, accumulator, stored, identity):
         row = REDUCTIONS[name]
-        self.name, self.operation = name, operation_id(name)
+        self.name, self.operation = name.removeprefix("integer_"), operation_id(name)
         self.accumulator, self.stored = type_of(accumulator), type_of(stored)
         self.finished = type_of(BY_CODE[result_code(row.reducer, type_code(accumulator))].name)
         self.positional, self.faults = row.reducer == "Position", row.faults
-        self.needs_elements = self.positional or row.reducer == "Fold"
+        self.needs_elements = self.positional or row.reducer in ("Fold", "Product")
+        self.scaled = row.reducer == "Product"
         self.lenient = name not in ("mean", "var")
         self.identity = no_operand
         if identity is not None:
@@ -193,7 +196,7 @@ cdef class Folder:
                 axis.strides[0], axis.strides[1] = array.steps[d], result.steps[d]
         array.bind(&plan.operands[0], self.accumulator, stream, False)
         result.bind(&plan.operands[1], self.accumulator, stream, True)
-        plan.request.operation = operation
+        plan.request.operation, plan.scaled = operation, self.scaled
         plan.choose()
         cdef Kernel kernel = find_kernel(plan.request, stream)
         plan.divide(kernel.geometry)
@@ -210,13 +213,11 @@ cdef class Folder:
             plan.pack(arguments, kernel.geometry, context, carries)
             kernel.launch(arguments, stream)
             # A NaN among the totals was made by the arithmetic, so it is not skipped.
-            self.launch_scan(totals, totals, 0, keeping_nan.get(operation, operation), stream)
+            operation = sum_id if operation == nansum_id else operation
+            self.launch_scan(totals, totals, 0, operation, stream)
             context.flags = 0
         plan.pack(arguments, kernel.geometry, context, carries)
         return kernel.launch(arguments, stream)
-
-
-cdef dict keeping_nan = {operation_id(f"nan{name}"): operation_id(name) for name in ("sum", "prod")}
 
 
 cdef uint64_t read_axes(Strided array, object axis, bint lenient) except? 0:

@@ -1,7 +1,9 @@
 """The kernels in use, by request. Only a request's first and second use run Python code."""
 
 cimport cython
+from cpython.object cimport PyObject
 from libc.stdint cimport INT32_MAX, uint64_t
+from libc.string cimport memset
 
 from gpuarray._runtime.launch cimport launch
 
@@ -21,6 +23,13 @@ SKELETONS = (
 cdef list names = [COPY, *OPERATIONS, *REDUCTIONS]
 cdef dict ids = {name: index for index, name in enumerate(names)}
 cdef dict sites = {}
+
+# Spares a repeated call the dict, whose keys are Python integers. `sites` owns the entries.
+cdef struct Recent:
+    uint64_t key
+    PyObject* site
+
+cdef Recent[256] recent
 
 
 cdef int operation_id(str name) except -1:
@@ -84,12 +93,17 @@ cdef Kernel find_kernel(const Request& request, Stream stream):
     key = key << 8 | request.operation
     key = key << 4 | request.skeleton
     key = key << 3 | request.masked << 2 | request.wide << 1 | request.generic_only
+    cdef Recent* slot = &recent[key * 0x9E3779B97F4A7C15ULL >> 56]
+    if slot.key == key and slot.site != NULL:
+        return (<Site>slot.site).kernel
     cdef Site site = <Site>sites.get(key)
     if site is None:
-        site = sites[key] = new_site(request, stream.device_id)
+        site = sites.setdefault(key, new_site(request, stream.device_id))
     elif site.compile_on_reuse:
         site.compile_on_reuse = False
         tiers.compile_later(site.signature, stream.device_id, site.deliver)
+    else:
+        slot.key, slot.site = key, <PyObject*>site
     return site.kernel
 
 
@@ -101,4 +115,5 @@ def kernels_in_use():
 
 def forget_kernels():
     """Choose every kernel afresh at its next use, under the settings of that time."""
+    memset(recent, 0, sizeof(recent))
     sites.clear()

@@ -101,12 +101,11 @@ struct ReducePlan {
  private:
   static constexpr int thread_bits = 8, threads = 1 << thread_bits;
   static constexpr int short_length = 16;
-  // A thread folds at most this many elements, which keeps a sum as accurate as a pairwise one.
+  // A thread folds at most this many elements, so that its count and its error stay small.
   static constexpr int most_per_thread = 128;
   static constexpr int fewest_per_thread = 16;
   // Enough to fill a large GPU.
-  static inline int64_t tune(const char* name, int64_t v) { const char* s = getenv(name); return s ? atoll(s) : v; }
-#define wanted_blocks tune("GA_TUNE_BLOCKS", 512)
+  static constexpr int64_t wanted_blocks = 512;
 
   int64_t length, chunk;
   int lane_bits;
@@ -144,7 +143,7 @@ struct ReducePlan {
   void divide_columns() {
     request.skeleton = reduce_columns;
     const int64_t tasks = column_packs(4);
-    int row_bits = thread_bits - std::min((int)tune("GA_TUNE_LANES", 5), ceil_log2(tasks));
+    int row_bits = thread_bits - std::min(5, ceil_log2(tasks));
     while (row_bits > 0 && (length < 4 << row_bits || can_halve(row_bits, tasks))) --row_bits;
     lane_bits = thread_bits - row_bits;
     set_chunk(1 << row_bits, ceil_div(tasks, 1 << lane_bits));

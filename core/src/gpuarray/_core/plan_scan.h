@@ -11,6 +11,7 @@ struct ScanPlan {
   Axis along;
   Operand operands[2];
   Request request;
+  bool scaled;  // the states carry an exponent, so no array can hold the totals of pieces
   int64_t lines, pieces;
 
   void choose() {
@@ -25,7 +26,8 @@ struct ScanPlan {
       request.generic_only |= mark_misaligned(operands[n], others.stride_bits(n) | along.strides[n]);
     }
     const bool across = std::llabs(others.axes[0].strides[0]) < std::llabs(along.strides[0]);
-    const bool columns = along.extent <= short_length || (across && lines >= fewest_columns);
+    const int64_t fewest = scaled && along.extent > 8 * shortest_piece ? 1024 : fewest_columns;
+    const bool columns = along.extent <= short_length || (across && lines >= fewest);
     request.skeleton = columns ? scan_columns : scan_rows;
   }
 
@@ -36,7 +38,7 @@ struct ScanPlan {
       const int64_t per_thread = kernel.vector * kernel.unroll;
       lane_bits = std::clamp(ceil_log2(ceil_div(length, per_thread)), 5, 8);
       chunk = per_thread << lane_bits;
-    } else if (length > 8 * shortest_piece && lines < wanted_threads / 4) {
+    } else if (!scaled && length > 8 * shortest_piece && lines < wanted_threads / 4) {
       chunk = std::max(shortest_piece, ceil_div(length, wanted_threads / lines));
     } else {
       chunk = length;
@@ -46,7 +48,7 @@ struct ScanPlan {
 
   // The zeroed memory that tiles post their totals in; see core/cuda/skeletons/look_back.cuh.
   int64_t mailbox_bytes(int value_size) const {
-    return lines * (pieces + pieces / threads) * 2 * value_size;
+    return lines * (pieces + pieces / threads) * 2 * (scaled ? value_size + 12 : value_size);
   }
 
   void pack(Arguments& arguments, const Geometry& kernel, const Context& context, void* carries) {

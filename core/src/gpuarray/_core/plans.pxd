@@ -75,6 +75,7 @@ cdef extern from "plan_scan.h" namespace "plan" nogil:
         Axis along
         Operand operands[2]
         Request request
+        bint scaled
         int64_t lines, pieces
         void choose()
         void divide(const Geometry&)

@@ -7,6 +7,7 @@ from functools import cache
 from gpuarray._kernels.codegen import module_source, specialised
 from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.generic import generic_kernels
+from gpuarray._kernels.operations import OPERATIONS
 from gpuarray._kernels.reductions import REDUCTIONS, result_code
 from gpuarray._kernels.signature import COPY, Recipe, Signature
 
@@ -27,6 +28,15 @@ _FLOAT_MAPS = (
     ("elementary", _PACKED, "TT", "exp log sin cos tanh"),
     ("elementary", _PACKED, "TTT", "power"),
 )
+# Other loops that programs often run on whole arrays: operand types, the loop's, operations.
+_COMMON_MAPS = (
+    ("fdd", "ddd", "add subtract multiply divide"),
+    ("dfd", "ddd", "add subtract multiply divide"),
+    ("lll", "lll", "add subtract multiply"),
+    ("iii", "iii", "add subtract multiply"),
+    ("???", "???", "bitwise_and bitwise_or"),
+    ("??", "??", "invert"),
+)
 _FLOAT_FOLDS = (
     ("reduce", ("reduce_rows", "reduce_columns"), "sum nansum mean var min max argmin argmax"),
     ("reduce", ("reduce_short",), "sum"),
@@ -42,6 +52,8 @@ def _hot() -> Iterator[tuple[Signature, str]]:
         yield from ((Signature(s, COPY, types, types), "copy") for s in _ANY_LAYOUT)
     for types in _CASTS:
         yield Signature("map_packed", COPY, types, types[1] * 2), "copy"
+    for stored, computed, names in _COMMON_MAPS:
+        yield from ((Signature("map_packed", n, stored, computed), "common") for n in names.split())
     for code in "fd":
         suffix = BY_CODE[code].ctype
         for module, skeletons, pattern, names in _FLOAT_MAPS:
@@ -56,10 +68,22 @@ def _hot() -> Iterator[tuple[Signature, str]]:
                     yield Signature(skeleton, name, types, types), f"{module}_{suffix}"
 
 
+def _other_float_maps() -> Iterator[tuple[Signature, str]]:
+    """Every function of float32 or float64 arrays, so that none is slow without a compiler."""
+    for name, operation in OPERATIONS.items():
+        for inputs, outputs in operation.loops:
+            if inputs[0] in "fd" and inputs[-1] == inputs[0]:
+                types = inputs + outputs
+                yield (
+                    Signature("map_packed", name, types, types),
+                    f"functions_{BY_CODE[types[0]].ctype}",
+                )
+
+
 @cache
 def hot_kernels() -> dict[Signature, str]:
     """The specialised kernels that are precompiled, and the module of each."""
-    return dict(_hot())
+    return dict(_other_float_maps()) | dict(_hot())
 
 
 def module_sources() -> dict[str, str]:

@@ -20,7 +20,7 @@ __all__ = ["Generic", "generic_for", "generic_kernels"]
 _MAP = Geometry(256, 1, 2, 3)
 _RAMP = Geometry(256, 1, 8)
 _RAMP_TYPES = "lfdFD"
-_SCAN_TYPES = "lfdFD"
+_SCAN_TYPES = {"Fold": "lfdFD", "Product": "fdFD"}
 _FAMILIES = {
     "signed": "?bhil",
     "unsigned": "BHIL",
@@ -64,7 +64,7 @@ def _fold_kernel(skeleton: str, reducer: str, code: str) -> Generic:
         "reduce_columns": Geometry(FOLD_THREADS, 1, 1),
         "reduce_combine": Geometry(FOLD_THREADS, 1, 1),
         "scan_columns": Geometry(FOLD_THREADS, 1, 1),
-        "scan_rows": scan_rows_geometry(code),
+        "scan_rows": scan_rows_geometry(reducer, code),
     }[skeleton]
     family = skeleton if skeleton == "reduce_combine" else skeleton.partition("_")[0]
     return Generic(f"generic_{family}_{ctype}", f"{skeleton}_{reducer.lower()}_{ctype}", geometry)
@@ -145,11 +145,14 @@ def generic_kernels() -> Iterator[tuple[str, Recipe]]:
         yield f"generic_map_{family}", _family_recipe(family)
     folds = [
         (skeleton, reducer, code)
-        for skeleton in ("reduce_rows", "reduce_columns", "reduce_combine")
-        for reducer, codes in ACCUMULATORS.items()
+        for skeletons, types in (
+            (("reduce_rows", "reduce_columns", "reduce_combine"), ACCUMULATORS),
+            (("scan_rows", "scan_columns"), _SCAN_TYPES),
+        )
+        for skeleton in skeletons
+        for reducer, codes in types.items()
         for code in codes
     ]
-    folds += [(s, "Fold", code) for s in ("scan_rows", "scan_columns") for code in _SCAN_TYPES]
     for fold in folds:
         kernel = _fold_kernel(*fold)
         yield kernel.module, _fold_recipe(kernel, *fold)

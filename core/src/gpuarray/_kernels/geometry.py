@@ -1,6 +1,7 @@
 """The block size, pack width and unrolling of each specialised kernel, as tuned on an H200."""
 
 from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import Geometry, Signature
 
 __all__ = ["FOLD_THREADS", "geometry_of", "scan_rows_geometry"]
@@ -9,8 +10,10 @@ FOLD_THREADS = 256  # as `fold_threads` in core/cuda/skeletons/group.cuh
 _PACK_BYTES = 16
 
 
-def scan_rows_geometry(accumulator: str) -> Geometry:
+def scan_rows_geometry(reducer: str, accumulator: str) -> Geometry:
     """Both tiers use this, since the size of a tile sets the order of a scan."""
+    if reducer == "Product":  # its states carry an exponent, so they take more registers
+        return Geometry(FOLD_THREADS, 4, 2)
     return Geometry(FOLD_THREADS, 4, 32 // BY_CODE[accumulator].size, 3)
 
 
@@ -37,7 +40,7 @@ def geometry_of(signature: Signature) -> Geometry:
         case "reduce_short" | "reduce_columns":
             return Geometry(FOLD_THREADS, 4, min(4, _PACK_BYTES // read), resident)
         case "scan_rows":
-            return scan_rows_geometry(accumulator.code)
+            return scan_rows_geometry(REDUCTIONS[signature.operation].reducer, accumulator.code)
         case "scan_columns":
             return Geometry(FOLD_THREADS, 1, 64 // accumulator.size)
     raise ValueError(f"unknown skeleton {signature.skeleton!r}")

@@ -26,11 +26,12 @@ class Reduction(NamedTuple):
 
 REDUCTIONS: dict[str, Reduction] = {
     "sum": Reduction("Fold", _ADD),
-    "prod": Reduction("Fold", _MULTIPLY),
+    "prod": Reduction("Product", _MULTIPLY),
+    "integer_prod": Reduction("Fold", _MULTIPLY),
     "min": Reduction("Fold", _MINIMUM),
     "max": Reduction("Fold", _MAXIMUM),
     "nansum": Reduction("Fold", _ADD + _SKIP_NAN),
-    "nanprod": Reduction("Fold", _MULTIPLY + _SKIP_NAN),
+    "nanprod": Reduction("Product", _MULTIPLY + _SKIP_NAN),
     "nanmin": Reduction("Fold", _FMIN),
     "nanmax": Reduction("Fold", _FMAX),
     "argmin": Reduction("Position", _MINIMUM),
@@ -47,6 +48,7 @@ REDUCTIONS: dict[str, Reduction] = {
 
 ACCUMULATORS: dict[str, str] = {
     "Fold": "lLfdFD",
+    "Product": "fdFD",
     "Position": "lLfdFD",
     "Mean": "fdFD",
     "Variance": "fdFD",
