@@ -68,9 +68,20 @@ def copy_where(Strided target not None, Strided source not None, where):
     copy_into(target, source, mask, stream)
 
 
-def queue_pending(Strided array not None):
-    """Make sure that the work that produces `array` is queued, by acquiring its storage."""
-    array.storage.acquire(stream_on(array.storage.device_id), False)
+def evaluate(*arrays):
+    """Return once the work that computes these arrays is queued. It does not wait for the device.
+
+    Call it on the results of code that you time, and then synchronise.
+    """
+    cdef Strided array
+    cdef Stream stream = current_stream()
+    for each in arrays:
+        if not isinstance(each, Strided):
+            raise TypeError(f"evaluate takes gpuarray arrays, not {type(each).__name__}")
+        array = each
+        if array.storage.device_id != stream.device_id:
+            stream = stream_on(array.storage.device_id)
+        array.storage.acquire(stream, False)
 
 
 def stands_for_scalar(value):

@@ -42,7 +42,7 @@ cdef int run_map(
     context.fault = fault_address(stream) if faults else NULL
     context.operation, context.flags = kernel.operation, 0
     plan.pack(arguments, kernel.geometry, context)
-    return kernel.launch(arguments, stream)
+    return kernel.run(arguments, stream)
 
 
 cdef void move_as_bytes(Operand* source, Operand* target) noexcept:
@@ -122,4 +122,4 @@ def fill_ramp(Strided target not None, start, step, dtype):
     arguments.put(operand)
     arguments.put(target.count)
     arguments.blocks = (target.count - 1) // (kernel.geometry.threads * kernel.geometry.unroll) + 1
-    kernel.launch(arguments, stream)
+    kernel.run(arguments, stream)

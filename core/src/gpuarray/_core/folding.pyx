@@ -154,11 +154,11 @@ cdef class Folder:
         context.fault = fault_address(stream) if self.faults else NULL
         context.operation, context.flags = kernel.operation, flags
         plan.pack(first, kernel.geometry, context, partials)
-        kernel.launch(first, stream)
+        kernel.run(first, stream)
         if plan.splits > 1:
             plan.request.skeleton, plan.request.generic_only = reduce_combine, True
             plan.pack_combine(second, context, partials)
-            find_kernel(plan.request, stream).launch(second, stream)
+            find_kernel(plan.request, stream).run(second, stream)
         return 0
 
     def scan(self, Strided array not None, axis, out):
@@ -211,13 +211,13 @@ cdef class Folder:
             carries = totals.storage.acquire(stream, True)
             context.flags = FLAG_TOTALS_ONLY
             plan.pack(arguments, kernel.geometry, context, carries)
-            kernel.launch(arguments, stream)
+            kernel.run(arguments, stream)
             # A NaN among the totals was made by the arithmetic, so it is not skipped.
             operation = sum_id if operation == nansum_id else operation
             self.launch_scan(totals, totals, 0, operation, stream)
             context.flags = 0
         plan.pack(arguments, kernel.geometry, context, carries)
-        return kernel.launch(arguments, stream)
+        return kernel.run(arguments, stream)
 
 
 cdef uint64_t read_axes(Strided array, object axis, bint lenient) except? 0:

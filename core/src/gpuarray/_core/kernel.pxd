@@ -12,7 +12,7 @@ cdef class Kernel:
     cdef Geometry geometry
     cdef uint32_t operation  # for Context.operation
 
-    cdef int launch(self, Arguments& arguments, Stream stream) except -1
+    cdef int run(self, Arguments& arguments, Stream stream) except -1
 
 
 # The number that a Request uses for an operation or a reduction.

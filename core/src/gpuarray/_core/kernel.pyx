@@ -43,7 +43,7 @@ cdef class Kernel:
         self.geometry.threads, self.geometry.vector, self.geometry.unroll = loaded.geometry[:3]
         self.geometry.generic = loaded.generic
 
-    cdef int launch(self, Arguments& arguments, Stream stream) except -1:
+    cdef int run(self, Arguments& arguments, Stream stream) except -1:
         if arguments.blocks > INT32_MAX:
             raise ValueError(
                 f"this call needs {arguments.blocks} blocks, more than one launch can have: "

@@ -14,6 +14,8 @@ cdef class ufunc:
     cdef int operation
     cdef bint compares
     cdef dict loops
+    cdef long recent_kinds  # of the last call without options, which used `recent_loop`
+    cdef object recent_loop
     cdef dict __dict__
 
     # `outputs` is None or has one entry, perhaps None, for each. `options` may be None.

@@ -71,6 +71,8 @@ cdef Loop find_loop(ufunc function, const int* kinds, Options options):
     cdef int n, count = function.nin + function.nout
     for n in range(count):
         packed = packed << 5 | kinds[n]
+    if options is None and function.recent_kinds == packed:
+        return <Loop>function.recent_loop
     key, dtype, signature, casting = packed, None, None, "same_kind"
     if options is not None:
         dtype, signature, casting = options.dtype, options.signature, options.casting
@@ -90,6 +92,8 @@ cdef Loop find_loop(ufunc function, const int* kinds, Options options):
             loop.types[n] = type_of(resolved[n])
         loop.casts_unsafely = casting == "unsafe"
         function.loops[key] = loop
+    if options is None:
+        function.recent_kinds, function.recent_loop = packed, loop
     return loop
 
 
@@ -218,6 +222,7 @@ cdef class ufunc:
         cdef MapPlan plan
         cdef Shape shape
         cdef AxisOrder order
+        cdef Strided result = None, _earlier  # own the new outputs, at most two
 
         for n in range(nin):
             kinds[n] = kind_of(operands, n, stream)
@@ -248,18 +253,13 @@ cdef class ufunc:
             if arrays[n] != NULL:
                 copy_endangered(arrays, first, <Strided>arrays[n], operands, stream)
                 continue
-            result = new_array(&shape, order, plan.operands[n].computed, stream)
+            _earlier, result = result, new_array(&shape, order, plan.operands[n].computed, stream)
             result.is_scalar = shape.rank == 0
-            arrays[n] = keep(operands, result)
+            arrays[n] = <PyObject*>result
         run_map(plan, arrays, &shape, faults, stream)
         if nout == 1:
             return <object>arrays[first]
         return <object>arrays[first], <object>arrays[first + 1]
-
-
-cdef inline PyObject* keep(list operands, Strided array) except NULL:
-    operands.append(array)
-    return <PyObject*>array
 
 
 cdef int warn_about_casts(ufunc function, Loop loop, const int* kinds, list operands) except -1:
@@ -331,7 +331,9 @@ cdef int copy_endangered(
     for n in range(count):
         if arrays[n] != NULL and clobbers(output, <Strided>arrays[n]):
             source = <Strided>arrays[n]
-            arrays[n] = keep(operands, copy_of(source, source.type, c"K", stream))
+            source = copy_of(source, source.type, c"K", stream)
+            operands.append(source)
+            arrays[n] = <PyObject*>source
     return 0
 
 
@@ -355,7 +357,7 @@ cdef ufunc from_table(str name):
     function.name, function.nin, function.nout = name, row.nin, row.nout
     function.operation = operation_id(name)
     function.compares = name.startswith(("less", "greater")) or name.endswith("equal")
-    function.loops = {}
+    function.loops, function.recent_kinds = {}, -1
     function.__name__, function.__module__ = name, "gpuarray"
     function.__doc__ = f"{row.summary}\n\nElement by element; see `gpuarray.ufunc` for the options."
     return function

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import as_operand, copy_where, queue_pending, to_array
+from gpuarray._core.construction import as_operand, copy_where, evaluate, to_array
 from gpuarray._core.views import broadcast_view
 
 if TYPE_CHECKING:
@@ -149,14 +149,3 @@ def asnumpy(
 def get_array_module(*args: object) -> ModuleType:
     """`gpuarray` if any argument is a device array, and otherwise `numpy`."""
     return sys.modules["gpuarray"] if any(isinstance(each, ndarray) for each in args) else numpy
-
-
-def evaluate(*arrays: ndarray) -> None:
-    """Return once the work that computes these arrays is queued. It does not wait for the device.
-
-    Call it on the results of code that you time, and then synchronise.
-    """
-    for each in arrays:
-        if not isinstance(each, ndarray):
-            raise TypeError(f"evaluate takes gpuarray arrays, not {type(each).__name__}")
-        queue_pending(each)
