@@ -64,6 +64,16 @@ def test(session: nox.Session) -> None:
             )
 
 
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+def sanitize(session: nox.Session) -> None:
+    """Run the kernel tests under compute-sanitizer, which needs a GPU and the CUDA toolkit."""
+    backend = _build_and_install(session)
+    if backend == "cpu":
+        session.error("compute-sanitizer needs a GPU")
+    session.install(*nox.project.dependency_groups(PYPROJECT, "test"))
+    session.run("bash", "ci/sanitize.sh", *session.posargs, external=True)
+
+
 @nox.session
 def lint(session: nox.Session) -> None:
     """Check style, types, the layers and the generated files. Nothing is compiled."""

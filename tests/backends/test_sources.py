@@ -20,3 +20,11 @@ def test_the_hash_follows_names_and_contents_alone(tmp_path):
 def test_missing_sources_are_an_error(tmp_path):
     with pytest.raises(FileNotFoundError, match="no kernel sources"):
         directory_hash(str(tmp_path))
+
+
+def test_the_hash_follows_the_table_of_operations(tmp_path):
+    hashes = set()
+    for rows in ("add, subtract", "subtract, add"):
+        (tmp_path / "operations.py").write_text(rows)
+        hashes.add(directory_hash(include_directory(), str(tmp_path)))
+    assert len(hashes) == 2

@@ -108,3 +108,8 @@ def test_a_long_run_of_equal_terms_gathers_no_error(shape):
     for axis in (0, 1):
         exact = float(np.float32(0.1)) * shape[axis]
         np.testing.assert_allclose(values.sum(axis).get(), exact, rtol=2**-23)
+
+
+def test_a_reduction_too_long_to_run_raises():
+    with pytest.raises(MemoryError):
+        xp.broadcast_to(xp.ones(1, "i1"), (2**63 - 1,)).sum()

@@ -1,4 +1,4 @@
-// Turns a flat index into each operand's byte offset. gpuarray/_core/walk.h builds these.
+// Turns a flat index into each operand's byte offset. gpuarray/_core/arguments.h builds these.
 #pragma once
 
 #include "portability.cuh"

@@ -11,6 +11,7 @@ import os
 __all__ = ["directory_hash", "include_directory", "sources_hash"]
 
 _SUFFIXES = (".cuh", ".cu", ".h")
+_GENERATOR = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "_kernels")
 
 
 def include_directory() -> str:
@@ -24,26 +25,30 @@ def sources_hash() -> str:
     return directory_hash(include_directory())
 
 
-def directory_hash(directory: str) -> str:
-    """A hash of the names and contents of the kernel sources under `directory`."""
-    try:
-        # The same function as hashlib's, without the 5 ms that hashlib spends loading OpenSSL.
-        from _blake2 import blake2b
-    except ImportError:
-        from hashlib import blake2b
-
-    names = [
-        os.path.join(folder, name)[len(directory) :].lstrip(os.sep)
+def _files(directory: str, suffixes: tuple[str, ...]) -> list[tuple[str, str]]:
+    """The relative name and the path of each file, in order."""
+    found = sorted(
+        (os.path.join(folder, name)[len(directory) :].lstrip(os.sep), os.path.join(folder, name))
         for folder, _, files in os.walk(directory)
         for name in files
-        if name.endswith(_SUFFIXES) and not name.startswith(".")
-    ]
-    if not names:
+        if name.endswith(suffixes) and not name.startswith(".")
+    )
+    if not found:
         raise FileNotFoundError(f"There are no kernel sources in {directory}. Reinstall gpuarray.")
-    digest = blake2b(digest_size=16)
-    for name in sorted(names):
-        with open(os.path.join(directory, name), "rb", buffering=0) as file:
+    return found
+
+
+def directory_hash(directory: str, generator: str = _GENERATOR) -> str:
+    """A hash of the kernel sources under `directory` and of the Python code that instantiates them.
+
+    That code numbers the operations, so a wheel built from another copy could run the wrong one.
+    """
+    import hashlib
+
+    digest = hashlib.sha256()
+    for name, path in _files(directory, _SUFFIXES) + _files(generator, (".py",)):
+        with open(path, "rb", buffering=0) as file:
             content = file.read()
         digest.update(f"{name}\0{len(content)}\0".encode())
         digest.update(content)
-    return digest.hexdigest()
+    return digest.hexdigest()[:32]

@@ -40,6 +40,7 @@ def as_operand(value):
 
 def allocate_like(Strided model not None, dtype, order, shape):
     """An uninitialised array that takes what is None from `model`."""
+    cdef int axis
     cdef char letter = read_order(order, "CFAK", c"K")
     cdef Shape extents
     cdef AxisOrder axes

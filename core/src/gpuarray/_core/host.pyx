@@ -26,6 +26,7 @@ cdef int upload_all(Strided array, object host, Stream stream) except -1:
 
 
 cdef Strided stack_on_device(object items, object dtype, char order, Stream stream, int depth):
+    cdef int axis
     cdef Strided part, row, result
     cdef Shape shape
     cdef AxisOrder fortran

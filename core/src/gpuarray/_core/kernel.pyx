@@ -86,6 +86,7 @@ cdef Site new_site(const Request& request, int device):
 
 
 cdef Kernel find_kernel(const Request& request, Stream stream):
+    cdef int n
     cdef uint64_t key = 0
     for n in range(request.count):
         key = key << 8 | request.stored[n] << 4 | request.computed[n]

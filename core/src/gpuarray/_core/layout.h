@@ -10,7 +10,7 @@ namespace plan {
 constexpr int max_rank = 32;
 constexpr int max_operands = 6;
 
-inline int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+inline int64_t ceil_div(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 inline int floor_log2(int64_t n) { return n <= 1 ? 0 : 63 - __builtin_clzll(n); }
 inline int ceil_log2(int64_t n) { return n <= 1 ? 0 : floor_log2(n - 1) + 1; }
 
@@ -78,7 +78,7 @@ struct Layout {
     return bits;
   }
 
-  // Whether it fits `Narrow` when counted in steps of `unit` elements, its strides `scale` times as long.
+  // Whether it fits `Narrow`, counted in steps of `unit` elements with strides `scale` times as long.
   bool narrow(int operands, int64_t unit = 1, int64_t scale = 1) const {
     bool fits = rank <= narrow_rank && size() < narrow_limit * unit;
     for (int d = 0; d < rank; ++d) {

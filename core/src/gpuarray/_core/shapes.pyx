@@ -12,6 +12,7 @@ from numpy.exceptions import AxisError
 
 
 cdef int read_shape(object value, Shape* shape, bint allow_negative=False) except -1:
+    cdef int i
     if not isinstance(value, (tuple, list)):
         if not PySequence_Check(value) or getattr(value, "ndim", 1) == 0:
             value = (value,)
@@ -69,6 +70,7 @@ cdef bint broadcast_with(Shape* shape, Strided array) noexcept:
 
 
 cdef bint has_shape(Strided array, const Shape* shape) noexcept:
+    cdef int i
     if array.rank != shape.rank:
         return False
     for i in range(array.rank):
@@ -78,6 +80,7 @@ cdef bint has_shape(Strided array, const Shape* shape) noexcept:
 
 
 cdef void plain_order(int rank, bint fortran, int* order) noexcept:
+    cdef int i
     for i in range(rank):
         order[i] = i if fortran else rank - 1 - i
 
@@ -105,6 +108,7 @@ cdef void order_like(Strided array, char letter, int* order) noexcept:
 
 cdef int vote(PyObject** arrays, int count, int rank, int axis, int other) noexcept:
     """1 if every array that moves along both is faster along `axis`, -1 if not, 0 if none does."""
+    cdef int n
     cdef int verdict = 0
     cdef Py_ssize_t step, other_step
     for n in range(count):
@@ -145,6 +149,7 @@ cdef struct Span:
 
 
 cdef Span span_of(Strided array) noexcept:
+    cdef int i
     cdef Span span
     cdef Py_ssize_t reach
     span.first = span.low = array.storage.address() + array.offset
@@ -158,6 +163,7 @@ cdef Span span_of(Strided array) noexcept:
 
 @cython.cdivision(True)
 cdef Py_ssize_t common_period(Strided array, Py_ssize_t period) noexcept:
+    cdef int i
     cdef Py_ssize_t step
     for i in range(array.rank):
         step = labs(array.steps[i]) if array.extents[i] > 1 else 0
@@ -182,6 +188,7 @@ cdef bint may_overlap(Strided a, Strided b) noexcept:
 
 cdef bint same_elements(Strided a, Strided b) noexcept:
     """Whether `b`, broadcast to the shape of `a`, puts each element on the same bytes."""
+    cdef int i
     if a.storage.address() + a.offset != b.storage.address() + b.offset:
         return False
     if size_of(a.type) != size_of(b.type):

@@ -263,6 +263,7 @@ cdef class ufunc:
 
 
 cdef int warn_about_casts(ufunc function, Loop loop, const int* kinds, list operands) except -1:
+    cdef int n
     for n in range(function.nin + function.nout):
         if n < function.nin and kinds[n] < PYTHON_INT:
             warn_if_imaginary_is_lost(kinds[n], loop.types[n])
@@ -327,6 +328,7 @@ cdef int copy_endangered(
     PyObject** arrays, int count, Strided output, list operands, Stream stream
 ) except -1:
     """Replaces by a copy each array that writing `output` could change before it is read."""
+    cdef int n
     cdef Strided source
     for n in range(count):
         if arrays[n] != NULL and clobbers(output, <Strided>arrays[n]):

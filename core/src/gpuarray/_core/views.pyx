@@ -14,6 +14,7 @@ import sys
 
 
 cdef Strided with_axes(Strided array, const int* axes, int rank):
+    cdef int i
     cdef Strided view = new_view(array, rank)
     for i in range(rank):
         view.extents[i], view.steps[i] = array.extents[axes[i]], array.steps[axes[i]]
@@ -22,6 +23,7 @@ cdef Strided with_axes(Strided array, const int* axes, int rank):
 
 
 cdef Strided whole_view(Strided array):
+    cdef int i
     cdef AxisOrder axes
     for i in range(array.rank):
         axes[i] = i
@@ -29,6 +31,7 @@ cdef Strided whole_view(Strided array):
 
 
 cdef int infer_extent(Shape* shape, Strided array) except -1:
+    cdef int i
     cdef int unknown = -1
     known, bound = 1, size_of(array.type)  # Python integers, which cannot overflow
     for i in range(shape.rank):
@@ -48,6 +51,7 @@ cdef int infer_extent(Shape* shape, Strided array) except -1:
 
 cdef Strided reshaped_view(Strided array, const Shape* shape, bint fortran):
     """None if the elements, read in this order, have no strides under the new shape."""
+    cdef int i
     cdef Strided view = new_view(array, shape.rank)
     # `left` elements, `step` apart, remain of the run of old axes that is being handed out.
     cdef Py_ssize_t extent, left = 1, step = size_of(array.type)
@@ -115,6 +119,7 @@ cdef Strided ravel(Strided array, char order, bint always_copy):
 
 
 cdef Strided transpose(Strided array, object axes):
+    cdef int i
     cdef AxisOrder order
     if axes is None:
         for i in range(array.rank):
@@ -132,6 +137,7 @@ cdef Strided transpose(Strided array, object axes):
 
 
 cdef Strided squeeze(Strided array, object axis):
+    cdef int i
     cdef AxisOrder kept
     cdef int rank = 0
     if axis is None or (array.rank == 0 and type(axis) is int and axis in (0, -1)):
@@ -176,6 +182,7 @@ cdef Strided complex_part(Strided array, int part):
 
 def diagonal_view(Strided array not None, offset, axis1, axis2):
     """A read-only view whose last axis runs along a diagonal of these two."""
+    cdef int i
     cdef AxisOrder axes
     cdef int rank = 0
     if array.rank < 2:
@@ -203,6 +210,7 @@ def diagonal_view(Strided array not None, offset, axis1, axis2):
 
 cpdef Strided broadcast_view(Strided array, object shape):
     """A read-only view of `array` with this shape."""
+    cdef int i
     cdef Shape wanted
     read_shape(shape, &wanted)
     cdef Strided view = new_view(array, 0)

@@ -22,7 +22,9 @@ def geometry_of(signature: Signature) -> Geometry:
     widest = max(BY_CODE[code].size for code in signature.stored)
     read = BY_CODE[signature.stored[0]].size
     accumulator = BY_CODE[signature.computed[0]]
-    resident = {4: 4, 8: 3}.get(accumulator.size, 0)
+    # A mask, 64-bit indices or a conversion take registers, and would spill under a cap.
+    lean = not signature.masked and not signature.wide and read == accumulator.size
+    resident = {4: 4, 8: 3}.get(read, 0) if lean else 0
     match signature.skeleton:
         case "map_packed":
             return Geometry(256, _PACK_BYTES // widest, 1)
@@ -35,7 +37,7 @@ def geometry_of(signature: Signature) -> Geometry:
             if read < 4 and accumulator.kind in "biu":
                 return Geometry(FOLD_THREADS, _PACK_BYTES // read, 2)
             # A variance is bound by its arithmetic, so more loads in flight only cost registers.
-            in_flight = 16 if signature.operation.endswith("var") else 32
+            in_flight = 16 if signature.operation.endswith("var") or signature.masked else 32
             return Geometry(FOLD_THREADS, 4, max(2, in_flight // accumulator.size), resident)
         case "reduce_short" | "reduce_columns":
             return Geometry(FOLD_THREADS, 4, min(4, _PACK_BYTES // read), resident)

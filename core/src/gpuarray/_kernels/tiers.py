@@ -81,6 +81,8 @@ def compile_later(signature: Signature, device: int, deliver: Callable[[Loaded],
         try:
             if not _broken and (loaded := compile_now(signature, device)) is not None:
                 deliver(loaded)
+        except MemoryError:
+            pass  # the device is full for now, and the generic kernel goes on serving
         except Exception as error:
             _broken = True
             if threading.main_thread().is_alive():  # at exit, compilers refuse new work

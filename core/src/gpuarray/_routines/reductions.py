@@ -60,7 +60,7 @@ def prod(
     initial: Any = NOT_GIVEN,
     where: Any = True,
 ) -> ndarray:
-    """The product over `axis`, taken in parts: one that overflows times a zero gives NaN."""
+    """The product over `axis`. Unlike NumPy's, it cannot overflow or vanish on the way."""
     return fold("prod", as_operand(a), axis, dtype, out, keepdims, initial, where)
 
 

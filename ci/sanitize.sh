@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Runs the kernel tests of the installed gpuarray under compute-sanitizer. Arguments go to pytest.
+set -uo pipefail
+cd "$(dirname "$0")/.."
+
+cache=$(mktemp -d)
+export GPUARRAY_BACKEND=cuda GPUARRAY_CACHE_DIR=$cache
+status=0
+for tool in memcheck racecheck; do
+  for jit in off blocking; do
+    echo "$tool, GPUARRAY_JIT=$jit"
+    GPUARRAY_JIT=$jit compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1 \
+      python -m pytest -q -m kernels "$@" || status=1
+  done
+done
+rm -r "$cache"
+exit $status
