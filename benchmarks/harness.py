@@ -41,7 +41,7 @@ def adapter(name: str) -> tuple[Any, Put, Callable[[Any], Any], Callable[[], Any
     return xp, xp.asarray, getattr(xp, "evaluate", lambda r: None), xp.cuda.Device().synchronize
 
 
-def measure(name: str, table: Table) -> dict[str, tuple[float, float]]:
+def measure(name: str, table: Table, only: str) -> dict[str, tuple[float, float]]:
     """Microseconds and bytes for each case that the library can run."""
     xp, put, force, sync = adapter(name)
 
@@ -54,6 +54,8 @@ def measure(name: str, table: Table) -> dict[str, tuple[float, float]]:
 
     times = {}
     for case, (call, nbytes) in table(name, xp, put).items():
+        if only not in case:
+            continue
         try:
             batch(call, 1)
             until = time.perf_counter() + 0.4  # lets background compilation finish
@@ -66,10 +68,10 @@ def measure(name: str, table: Table) -> dict[str, tuple[float, float]]:
     return times
 
 
-def measure_apart(library: str) -> dict[str, list[float]]:
+def measure_apart(library: str, only: str) -> dict[str, list[float]]:
     name, _, jit = library.partition(":")
     child = subprocess.run(
-        [sys.executable, sys.argv[0], "--one", name],
+        [sys.executable, sys.argv[0], "--one", "--only", only, name],
         env=os.environ | ({"GPUARRAY_JIT": jit} if jit else {}),
         stdout=subprocess.PIPE,
         text=True,
@@ -83,13 +85,14 @@ def main(table: Table) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", nargs="+")
     parser.add_argument("--json", type=Path, help="also write the times to this file")
+    parser.add_argument("--only", default="", help="time only the cases whose names hold this")
     parser.add_argument("--one", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     os.environ.setdefault("GPUARRAY_BACKEND", "cuda")  # never time a fallback
     if options.one:
-        print(json.dumps(measure(options.libraries[0], table)))
+        print(json.dumps(measure(options.libraries[0], table, options.only)))
         return
-    results = {library: measure_apart(library) for library in options.libraries}
+    results = {library: measure_apart(library, options.only) for library in options.libraries}
     print(f"{'us':22}" + "".join(f"{library:>13}" for library in results) + f"{'MB moved':>10}")
     for case in dict.fromkeys(case for times in results.values() for case in times):
         cells = [times.get(case) for times in results.values()]

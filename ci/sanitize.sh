@@ -3,8 +3,7 @@
 set -uo pipefail
 cd "$(dirname "$0")/.."
 
-cache=$(mktemp -d)
-export GPUARRAY_BACKEND=cuda GPUARRAY_CACHE_DIR=$cache
+export GPUARRAY_BACKEND=cuda
 status=0
 for tool in memcheck racecheck; do
   for jit in off blocking; do
@@ -13,5 +12,4 @@ for tool in memcheck racecheck; do
       python -m pytest -q -m kernels "$@" || status=1
   done
 done
-rm -r "$cache"
 exit $status

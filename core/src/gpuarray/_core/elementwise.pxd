@@ -11,6 +11,9 @@ cdef int run_map(
     MapPlan& plan, PyObject** arrays, const Shape* shape, bint faults, Stream stream
 ) except -1
 
+# The last step of `run_map`, for a plan that has made its choice.
+cdef int launch_map(MapPlan& plan, bint faults, Stream stream) except -1
+
 # Casts and broadcasts `source` into `target`. They may overlap. `mask` may be None.
 cdef int copy_into(Strided target, Strided source, Strided mask, Stream stream) except -1
 

@@ -20,8 +20,6 @@ cdef int run_map(
 ) except -1:
     cdef int n, d, count = plan.inputs + plan.masks + plan.outputs
     cdef Axis* axis
-    cdef Arguments arguments
-    cdef Context context
     for d in reversed(range(shape.rank)):
         if shape.extents[d] == 0:
             return 0
@@ -38,6 +36,12 @@ cdef int run_map(
     if plan.request.operation == copy_id:
         move_as_bytes(&plan.operands[0], &plan.operands[count - 1])
     plan.choose()
+    return launch_map(plan, faults, stream)
+
+
+cdef int launch_map(MapPlan& plan, bint faults, Stream stream) except -1:
+    cdef Arguments arguments
+    cdef Context context
     cdef Kernel kernel = find_kernel(plan.request, stream)
     context.fault = fault_address(stream) if faults else NULL
     context.operation, context.flags = kernel.operation, 0

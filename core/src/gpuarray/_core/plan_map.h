@@ -35,6 +35,22 @@ struct MapPlan {
     }
   }
 
+  // The same choice, made quickly, for a call without a mask whose arrays all hold `size` elements
+  // in the same order and without gaps. The layout must still be empty.
+  void choose_dense(int64_t size) {
+    Axis* const axis = layout.add(size);
+    uint64_t address_bits = 0;
+    for (int n = 0; n < inputs + outputs; ++n) {
+      if (!in_memory(operands[n])) continue;
+      axis->strides[n] = operands[n].size;
+      address_bits |= operands[n].value[0];
+    }
+    if (address_bits % 16 != 0 || size >= narrow_limit) return choose();
+    describe(request, operands, inputs + outputs, -1);
+    request.skeleton = map_packed;
+    request.wide = request.generic_only = false;
+  }
+
   void pack(Arguments& arguments, const Geometry& kernel, const Context& context) {
     arguments.put(context);
     if (kernel.generic) {
@@ -115,8 +131,8 @@ struct MapPlan {
       if (in_memory(operands[n])) operands[n].access = is_repeated(n) ? repeated : packed;
       fast.strides[n] *= kernel.vector;
     }
-    const int64_t leftover = fast.extent % kernel.vector;
-    fast.extent /= kernel.vector;
+    const int64_t leftover = fast.extent & (kernel.vector - 1);
+    fast.extent >>= floor_log2(kernel.vector);
     put_operands(arguments);
     arguments.put(layout.size());
     arguments.put(leftover);

@@ -51,6 +51,7 @@ cdef extern from "plan_map.h" namespace "plan" nogil:
         int inputs, masks, outputs
         Request request
         void choose()
+        void choose_dense(int64_t size)
         void pack(Arguments&, const Geometry&, const Context&)
 
 

@@ -1,4 +1,5 @@
 cimport cython
+from cpython.object cimport PyObject
 
 
 @cython.final
@@ -20,3 +21,6 @@ cdef class ufunc:
 
     # `outputs` is None or has one entry, perhaps None, for each. `options` may be None.
     cdef object apply(self, tuple inputs, tuple outputs, Options options)
+
+    # The short cut that `apply` takes for the commonest calls; None for the others.
+    cdef object apply_dense(self, PyObject** inputs)

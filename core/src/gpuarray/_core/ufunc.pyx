@@ -2,11 +2,12 @@
 
 cimport cython
 from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from gpuarray._core.element cimport (
     BOOL, FLOAT32, FLOAT64, dtype_of, is_integer, set_immediate, type_of, warn_if_imaginary_is_lost,
 )
-from gpuarray._core.elementwise cimport copy_of, run_map
+from gpuarray._core.elementwise cimport copy_of, launch_map, run_map
 from gpuarray._core.host cimport from_host, read_mask
 from gpuarray._core.kernel cimport operation_id
 from gpuarray._core.plans cimport MapPlan, Operand
@@ -213,7 +214,56 @@ cdef class ufunc:
                 (<Strided>array).is_scalar = False
         return result
 
+    cdef object apply_dense(self, PyObject** inputs):
+        """C-contiguous arrays of one shape, and Python numbers, into one new array."""
+        cdef Strided array, model = None
+        cdef Shape shape
+        cdef MapPlan plan
+        cdef int kinds[5]
+        cdef int n, nin = self.nin
+        if self.nout != 1 or self.operation == power_id:
+            return None
+        for n in range(nin):
+            if isinstance(<object>inputs[n], Strided):
+                array = <Strided>inputs[n]
+                if model is None:
+                    model = array
+                    model.get_shape(&shape)
+                if not array.is_dense(False) or not has_shape(array, &shape):
+                    return None
+                kinds[n] = array.type
+            elif type(<object>inputs[n]) is float:
+                kinds[n] = PYTHON_FLOAT
+            elif type(<object>inputs[n]) is int:
+                kinds[n] = PYTHON_INT
+            else:
+                return None
+        if model is None or model.count == 0:
+            return None
+        kinds[nin] = NO_OUTPUT
+        cdef Loop loop = find_loop(self, kinds, None)
+        cdef Stream stream = current_stream()
+        for n in range(nin):
+            if kinds[n] < PYTHON_INT:
+                (<Strided>inputs[n]).bind(&plan.operands[n], loop.types[n], stream, False)
+                continue
+            try:
+                set_immediate(&plan.operands[n], <object>inputs[n], loop.types[n])
+            except OverflowError:
+                return None
+        array = new_array(&shape, NULL, loop.types[nin], stream)
+        array.is_scalar = shape.rank == 0
+        array.bind(&plan.operands[nin], array.type, stream, True)
+        plan.request.operation, plan.inputs, plan.masks, plan.outputs = self.operation, nin, 0, 1
+        plan.choose_dense(array.count)
+        launch_map(plan, loop.faults, stream)
+        return array
+
     cdef object apply(self, tuple inputs, tuple outputs, Options options):
+        if outputs is None and options is None:
+            dense = self.apply_dense(PySequence_Fast_ITEMS(inputs))
+            if dense is not None:
+                return dense
         cdef Stream stream = current_stream()
         cdef list operands = list(inputs)  # keeps alive all that `arrays` points to
         cdef PyObject* arrays[6]
