@@ -1,4 +1,4 @@
-// Errors that only the device can see. The runtime raises them at the stream's next synchronisation.
+// Errors that only the device can see. The runtime raises them when it next waits for the stream.
 #pragma once
 
 #include "portability.cuh"

@@ -17,7 +17,8 @@
 // The threads that one multiprocessor holds. Asking for more blocks than that is an error.
 #if __CUDA_ARCH__ == 750
 #define GA_RESIDENT_THREADS 1024
-#elif __CUDA_ARCH__ <= 800 || __CUDA_ARCH__ / 100 == 9 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+#elif __CUDA_ARCH__ <= 800 || __CUDA_ARCH__ / 100 == 9 || __CUDA_ARCH__ == 1000 || \
+    __CUDA_ARCH__ == 1030
 #define GA_RESIDENT_THREADS 2048
 #else
 #define GA_RESIDENT_THREADS 1536

@@ -22,7 +22,8 @@ struct MapTiled {
   static_assert(Expr::Masks::count == 0, "masked calls use the strided kernel");
 
   struct alignas(16) Shared {
-    char bytes[Side * (Side + 1) * widest_raw(typename Expr::Inputs{})];  // padded against conflicts
+    // Each row has one element more, so that a column lies in different banks.
+    char bytes[Side * (Side + 1) * widest_raw(typename Expr::Inputs{})];
   };
 
   struct Params {

@@ -45,7 +45,9 @@ struct Layout {
       return (uint64_t)std::llabs(axis.strides[operand]) - 1;
     };
     for (int d = 1; d < rank; ++d) {
-      for (int e = d; e > 0 && key(axes[e]) < key(axes[e - 1]); --e) std::swap(axes[e], axes[e - 1]);
+      for (int e = d; e > 0 && key(axes[e]) < key(axes[e - 1]); --e) {
+        std::swap(axes[e], axes[e - 1]);
+      }
     }
   }
 
@@ -78,7 +80,7 @@ struct Layout {
     return bits;
   }
 
-  // Whether it fits `Narrow`, counted in steps of `unit` elements with strides `scale` times as long.
+  // Whether it fits `Narrow` in steps of `unit` elements, with strides `scale` times as long.
   bool narrow(int operands, int64_t unit = 1, int64_t scale = 1) const {
     bool fits = rank <= narrow_rank && size() < narrow_limit * unit;
     for (int d = 0; d < rank; ++d) {

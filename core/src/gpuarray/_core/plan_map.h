@@ -137,7 +137,8 @@ struct MapPlan {
     arguments.put(layout.size());
     arguments.put(leftover);
     arguments.put_walk(layout, Slots::first(inputs + outputs), request.wide);
-    arguments.blocks = std::max<int64_t>(1, ceil_div(layout.size(), kernel.threads * kernel.unroll));
+    arguments.blocks =
+        std::max<int64_t>(1, ceil_div(layout.size(), kernel.threads * kernel.unroll));
   }
 
   void pack_tiled(Arguments& arguments, const Geometry& kernel) {

@@ -118,7 +118,8 @@ struct ReducePlan {
   void set_chunk(int64_t sharers, int64_t blocks) {
     int64_t each = most_per_thread;
     if (length > sharers * most_per_thread / 2) {
-      while (each > fewest_per_thread && blocks * ceil_div(length, sharers * each) < wanted_blocks) {
+      while (each > fewest_per_thread &&
+             blocks * ceil_div(length, sharers * each) < wanted_blocks) {
         each /= 2;
       }
     }

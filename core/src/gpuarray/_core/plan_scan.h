@@ -23,7 +23,8 @@ struct ScanPlan {
     request.generic_only = false;
     for (int n = 0; n < 2; ++n) {
       request.wide |= std::llabs(along.strides[n]) >= narrow_limit;
-      request.generic_only |= mark_misaligned(operands[n], others.stride_bits(n) | along.strides[n]);
+      request.generic_only |=
+          mark_misaligned(operands[n], others.stride_bits(n) | along.strides[n]);
     }
     const bool across = std::llabs(others.axes[0].strides[0]) < std::llabs(along.strides[0]);
     const int64_t fewest = scaled && along.extent > 8 * shortest_piece ? 1024 : fewest_columns;
