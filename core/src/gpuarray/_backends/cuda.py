@@ -9,6 +9,7 @@ import sys
 from types import ModuleType
 
 from gpuarray._backends import _cpu_table
+from gpuarray._backends.decision import code_for
 from gpuarray._backends.interface import Backend, BackendUnavailable, Compiler
 from gpuarray._backends.sources import sources_hash
 from gpuarray._matrix import TOOLKITS, Toolkit
@@ -115,11 +116,7 @@ def _start_driver(toolkit: Toolkit, extension: ModuleType) -> list[int]:
 
 def _check_architectures(toolkit: Toolkit, package: ModuleType, capabilities: list[int]) -> None:
     def runs(architectures: tuple[int, ...], ptx: int | None) -> bool:
-        return (ptx is not None and max(capabilities) >= ptx) or any(
-            built // 10 == capability // 10 and built <= capability
-            for built in architectures
-            for capability in capabilities
-        )
+        return any(code_for(capability, architectures, ptx) for capability in capabilities)
 
     if runs(package.ARCHITECTURES, package.PTX):
         return

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gpuarray._backends.facts import Facts, Gpu
 from gpuarray._matrix import TOOLKITS, Toolkit
 
-__all__ = ["Decision", "decide", "native_architectures"]
+__all__ = ["Decision", "code_for", "decide", "native_architectures"]
 
 _NO_GPU = {
     "absent": "there is no NVIDIA driver",
@@ -52,10 +52,14 @@ def native_architectures(toolkit: Toolkit, gpus: Sequence[Gpu]) -> list[int]:
     return sorted({found for gpu in gpus if (found := _architecture_for(toolkit, gpu))})
 
 
+def code_for(capability: int, architectures: Sequence[int], ptx: int | None) -> int | None:
+    """The newest of these architectures whose machine code runs on a GPU, else `ptx` if it does."""
+    fitting = [a for a in architectures if a // 10 == capability // 10 and a <= capability]
+    return max(fitting, default=ptx if ptx is not None and capability >= ptx else None)
+
+
 def _architecture_for(toolkit: Toolkit, gpu: Gpu) -> int | None:
-    major = gpu.architecture // 10
-    fitting = [a for a in toolkit.architectures if a // 10 == major and a <= gpu.architecture]
-    return max(fitting, default=toolkit.ptx if gpu.architecture >= toolkit.ptx else None)
+    return code_for(gpu.architecture, toolkit.architectures, toolkit.ptx)
 
 
 def _describe(gpus: Sequence[Gpu]) -> str:

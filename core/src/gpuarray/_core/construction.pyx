@@ -3,7 +3,7 @@
 from gpuarray._core.element cimport type_of, warn_if_imaginary_is_lost
 from gpuarray._core.elementwise cimport copy_into, copy_of
 from gpuarray._core.host cimport from_host, read_mask
-from gpuarray._core.shapes cimport order_like, read_order, read_shape
+from gpuarray._core.shapes cimport order_like, read_order, read_shape, reads_as_fortran
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, new_array
 from gpuarray._core.views cimport broadcast_view
 from gpuarray._runtime.stream cimport Stream, current_stream, stream_on
@@ -49,9 +49,7 @@ def allocate_like(Strided model not None, dtype, order, shape):
         read_shape(shape, &extents)
     order_like(model, letter, axes)
     if extents.rank != model.rank:
-        fortran = letter == c"F" or (
-            letter == c"A" and model.is_dense(True) and not model.is_dense(False)
-        )
+        fortran = reads_as_fortran(model, letter)
         for axis in range(extents.rank):
             axes[axis] = axis if fortran else extents.rank - 1 - axis
     type = model.type if dtype is None else type_of(dtype)

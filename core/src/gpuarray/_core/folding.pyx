@@ -14,7 +14,7 @@ from gpuarray._core.plans cimport (
     Arguments, Axis, Context, Operand, ReducePlan, ScanPlan, no_operand, reduce_combine, scan_rows,
 )
 from gpuarray._core.shapes cimport order_of_result, read_axis
-from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, new_array
+from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, check_on_device, new_array
 from gpuarray._core.views cimport broadcast_view
 from gpuarray._runtime.storage cimport Storage, allocate
 from gpuarray._runtime.stream cimport Stream, current_stream, fault_address
@@ -247,11 +247,7 @@ cpdef Strided mask_for(Strided array, object where):
 
 cpdef int check_out(Strided result, object out) except -1:
     """Raise unless `out` can take the place of `result`."""
-    if not isinstance(out, Strided):
-        raise TypeError(
-            f"out must be a gpuarray.ndarray, not {type(out).__module__}.{type(out).__name__}: "
-            "compute first, then call .get(out=...)"
-        )
+    check_on_device(out)
     cdef tuple shape = result.shape_tuple()
     if (<Strided>out).shape_tuple() != shape:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")

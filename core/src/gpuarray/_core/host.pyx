@@ -4,7 +4,7 @@ from cpython.buffer cimport PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyO
 
 from gpuarray._core.element cimport BOOL, dtype_of, size_of, type_of, warn_if_imaginary_is_lost
 from gpuarray._core.elementwise cimport copy_into, copy_of
-from gpuarray._core.shapes cimport read_shape
+from gpuarray._core.shapes cimport read_shape, reads_as_fortran
 from gpuarray._core.strided cimport MAX_RANK, AxisOrder, Shape, count_elements, new_array, new_view
 from gpuarray._runtime.transfer cimport download, upload, wait_for_other_writers
 
@@ -102,9 +102,7 @@ cdef int check_twin(Strided array, object host, str role) except -1:
 
 cdef object to_host(Strided array, char order, object out, Stream stream, bint blocking):
     cdef Py_buffer view
-    cdef bint fortran = order == c"F" or (
-        order != c"C" and array.is_dense(True) and not array.is_dense(False)
-    )
+    cdef bint fortran = reads_as_fortran(array, order)
     if out is None:
         out = numpy.empty(array.shape_tuple(), dtype_of(array.type), "F" if fortran else "C")
     else:

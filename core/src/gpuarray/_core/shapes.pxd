@@ -18,6 +18,9 @@ cdef bint broadcast_with(Shape* shape, Strided array) noexcept
 
 cdef bint has_shape(Strided array, const Shape* shape) noexcept
 
+# Whether order C, F or A means Fortran order for `array`.
+cdef bint reads_as_fortran(Strided array, char order) noexcept
+
 # The axis order of a copy of `array` in order C, F, A or K.
 cdef void order_like(Strided array, char letter, int* order) noexcept
 

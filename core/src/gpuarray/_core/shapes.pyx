@@ -95,6 +95,10 @@ cdef void order_by_strides(Strided array, int* order) noexcept:
             j -= 1
 
 
+cdef bint reads_as_fortran(Strided array, char order) noexcept:
+    return order == c"F" or (order == c"A" and array.is_dense(True) and not array.is_dense(False))
+
+
 cdef void order_like(Strided array, char letter, int* order) noexcept:
     if letter == c"C" or letter == c"F":
         plain_order(array.rank, letter == c"F", order)

@@ -52,6 +52,9 @@ cdef Strided new_view(Strided source, int rank)
 
 cdef void count_elements(Strided array) noexcept
 
+# TypeError unless an `out` argument is a device array.
+cdef int check_on_device(object out) except -1
+
 
 cdef inline Py_ssize_t broadcast_step(Strided array, int rank, int axis) noexcept:
     """The stride along `axis` once the array is broadcast to `rank` axes."""

@@ -136,3 +136,12 @@ cdef void count_elements(Strided array) noexcept:
     array.count = 1
     for i in range(array.rank):
         array.count *= array.extents[i]
+
+
+cdef int check_on_device(object out) except -1:
+    if not isinstance(out, Strided):
+        raise TypeError(
+            f"out must be a gpuarray.ndarray, not {type(out).__module__}.{type(out).__name__}: "
+            "compute first, then call .get(out=...)"
+        )
+    return 0

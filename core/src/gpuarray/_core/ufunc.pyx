@@ -14,7 +14,7 @@ from gpuarray._core.plans cimport MapPlan, Operand
 from gpuarray._core.shapes cimport (
     as_tuple, broadcast_with, clobbers, has_shape, order_of_result, read_order,
 )
-from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, new_array
+from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, check_on_device, new_array
 from gpuarray._runtime.stream cimport Stream, current_stream
 
 import numpy
@@ -392,11 +392,7 @@ cdef int copy_endangered(
 cdef int output_kind(object output, object first_input) except -1:
     if output is None:
         return NO_OUTPUT
-    if not isinstance(output, Strided):
-        raise TypeError(
-            f"out must be a gpuarray.ndarray, not {type(output).__module__}."
-            f"{type(output).__name__}: compute first, then call .get(out=...)"
-        )
+    check_on_device(output)
     # Updating a scalar from itself is deliberate, whereas `out=a[i]` would lose the result.
     if output is not first_input or (<Strided>output).read_only:
         (<Strided>output).check_writeable()

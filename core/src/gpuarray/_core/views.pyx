@@ -6,7 +6,9 @@ from cpython.sequence cimport PySequence_Check
 
 from gpuarray._core.element cimport COMPLEX64, FLOAT32, FLOAT64, dtype_of, size_of
 from gpuarray._core.elementwise cimport copy_of
-from gpuarray._core.shapes cimport as_tuple, order_of_result, read_axis, read_shape
+from gpuarray._core.shapes cimport (
+    as_tuple, order_of_result, read_axis, read_shape, reads_as_fortran,
+)
 from gpuarray._core.strided cimport AxisOrder, Shape, count_elements, new_view
 from gpuarray._runtime.stream cimport current_stream
 
@@ -75,10 +77,6 @@ cdef Strided reshaped_view(Strided array, const Shape* shape, bint fortran):
             step *= extent
     view.count = array.count
     return view
-
-
-cdef bint reads_as_fortran(Strided array, char order) noexcept:
-    return order == c"F" or (order == c"A" and array.is_dense(True) and not array.is_dense(False))
 
 
 cdef Strided reshaped_copy(Strided array, const Shape* shape, bint fortran):
