@@ -19,9 +19,10 @@ import meta_backend  # noqa: E402
 
 # isort: split
 from gpuarray import _settings  # noqa: E402
-from gpuarray._backends.decision import decide, native_architectures  # noqa: E402
-from gpuarray._backends.probe import probe  # noqa: E402
-from gpuarray._matrix import TOOLKITS  # noqa: E402
+from gpuarray._machine.decision import decide  # noqa: E402
+from gpuarray._machine.probe import probe  # noqa: E402
+from gpuarray._machine.support import native_architectures  # noqa: E402
+from gpuarray._matrix import TOOLKITS, Toolkit  # noqa: E402
 
 nox.needs_version = ">=2025.2.9"
 nox.options.sessions = ["test", "lint"]
@@ -29,6 +30,14 @@ nox.options.sessions = ["test", "lint"]
 PYPROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
 BUILD = ROOT / "build" / sys.implementation.cache_tag
 WHEELHOUSE = BUILD / "wheelhouse"
+DIST = ROOT / "dist"
+BUILDABLE = {t.name: t for t in TOOLKITS if (ROOT / "wheels" / t.name).is_dir()}
+SOURCES = {
+    "meta": str(ROOT / "meta_wheel"),
+    "meta-git": f"git+{ROOT.as_uri()}#subdirectory=meta_wheel",
+    "core": str(ROOT),
+    "core-git": f"git+{ROOT.as_uri()}",
+}
 NO_TESTS_SELECTED = 5
 
 
@@ -90,7 +99,7 @@ def lint(session: nox.Session) -> None:
 
 
 @nox.session(venv_backend="virtualenv")
-@nox.parametrize("toolkit", [nox.param(t.name, id=t.name) for t in TOOLKITS])
+@nox.parametrize("toolkit", [nox.param(name, id=name) for name in BUILDABLE])
 def toolkit_wheel(session: nox.Session, toolkit: str) -> None:
     """Compile the GPU kernels into a wheel in dist/, with packages from PyPI and no GPU."""
     architectures = os.environ.get("GPUARRAY_CUDA_ARCHS") or "90"
@@ -104,45 +113,89 @@ def toolkit_wheel(session: nox.Session, toolkit: str) -> None:
             modules = [name for name in archive.namelist() if name.endswith(".fatbin")]
         if not modules:
             session.error(f"{wheel.name} holds no compiled kernels")
-        Path("dist").mkdir(exist_ok=True)
-        shutil.copy(wheel, "dist")
+        DIST.mkdir(exist_ok=True)
+        shutil.copy(wheel, DIST)
     session.log(f"dist/{wheel.name} holds {len(modules)} modules for {architectures}")
+
+
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+def wheelhouse(session: nox.Session) -> None:
+    """Build the core, the toolkit wheels (all, or those after --) and the meta-wheel into dist/."""
+    try:
+        variants = [_settings.variant(word) for word in session.posargs] or list(BUILDABLE)
+    except ValueError as error:
+        session.error(str(error))
+    architectures = os.environ.get("GPUARRAY_CUDA_ARCHS", "")
+    _build(session, DIST, {name: architectures for name in variants if name and name != "cpu"})
+    # As a user would get it: through a project that depends on the meta-wheel alone.
+    session.install("--no-cache-dir", "--find-links", str(DIST), "./examples/downstream")
+    with session.chdir(session.create_tmp()):
+        session.run("heatflow")
+    session.log(f"Install it with: pip install --find-links {DIST} gpuarray-wheel")
+
+
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+@nox.parametrize("source", [nox.param(source, id=name) for name, source in SOURCES.items()])
+def from_source(session: nox.Session, source: str) -> None:
+    """Install from the checkout or its last commit, twice, and run it from elsewhere each time."""
+    with tempfile.TemporaryDirectory() as elsewhere, session.chdir(elsewhere):
+        for _ in range(2):
+            session.install(source)
+            session.run("python", ROOT / "examples" / "demo.py")
+            session.run("python", "-m", "pip", "check")
 
 
 def _build_and_install(session: nox.Session) -> str:
     """Install a build of the checkout into the session. Return the back end that will run."""
-    facts = probe(visible_only=False)
-    decision = decide(facts)
+    facts = probe(visible_only=False, prefix=session.virtualenv.location, site=[])
+    decision = decide(facts, list(BUILDABLE.values()))
     # The meta-wheel takes a toolkit with no GPU for an image build. Here nothing could run that.
-    variant = _settings.variant() or (decision.variant if facts.driver.gpus else "cpu")
+    variant = _settings.variant() or (decision.variant if decision.served else "cpu")
     session.log(f"Building the {variant} variant. The probe says: {decision.reason}.")
 
-    shutil.rmtree(WHEELHOUSE, ignore_errors=True)
-    _build_wheel(session, ROOT, "core", {})
-    requirements = list(PYPROJECT["project"]["dependencies"])
-    backend = "cpu"
+    toolkits, native = {}, []
     if variant != "cpu":
-        (toolkit,) = (t for t in TOOLKITS if t.name == variant)
-        native = native_architectures(toolkit, facts.driver.gpus)
-        listed = ",".join(map(str, native or toolkit.architectures))
-        architectures = os.environ.get("GPUARRAY_CUDA_ARCHS") or listed
-        source = ROOT / "wheels" / variant
-        _build_wheel(session, source, variant, {"GPUARRAY_CUDA_ARCHS": architectures})
-        project = nox.project.load_toml(source / "pyproject.toml")["project"]
-        requirements += project["optional-dependencies"]["nvrtc"]
-        backend = variant if native else "cpu"
-    meta_backend.build_sdist(str(WHEELHOUSE))
-
-    session.install(*requirements)
-    # No index, so that only this build can be installed; no cache, so that the probe runs.
-    session.install(
-        *("--no-index", "--no-cache-dir", "--find-links", str(WHEELHOUSE), "gpuarray-wheel"),
-        env={} if variant == decision.variant else {"GPUARRAY_VARIANT": variant},
-    )
-    return _settings.backend() or backend
+        toolkit = _buildable(session, variant)
+        native = native_architectures(toolkit, facts.cuda.gpus)
+        toolkits[variant] = os.environ.get("GPUARRAY_CUDA_ARCHS") or ",".join(map(str, native))
+        session.install(*(requirement for _, requirement in toolkit.libraries))
+    shutil.rmtree(WHEELHOUSE, ignore_errors=True)
+    _build(session, WHEELHOUSE, toolkits)
+    session.install(*PYPROJECT["project"]["dependencies"])
+    # No index, so that only this build can be installed.
+    session.install("--no-index", "--find-links", str(WHEELHOUSE), "gpuarray-wheel")
+    return _settings.backend() or (variant if native else "cpu")
 
 
-def _build_wheel(session: nox.Session, source: Path, name: str, settings: dict[str, str]) -> None:
+def _buildable(session: nox.Session, name: str) -> Toolkit:
+    if name not in BUILDABLE:
+        session.error(f"wheels/ has no {name}. It has {', '.join(BUILDABLE)}.")
+    return BUILDABLE[name]
+
+
+def _build(session: nox.Session, folder: Path, toolkits: dict[str, str]) -> None:
+    """Put in `folder` the core, these toolkits for these architectures, and their meta-wheel."""
+    for name in toolkits:
+        _buildable(session, name)
+    with tempfile.TemporaryDirectory() as built:
+        _build_wheel(session, ROOT, "core", built, {})
+        for name, architectures in toolkits.items():
+            settings = {"GPUARRAY_CUDA_ARCHS": architectures}
+            _build_wheel(session, ROOT / "wheels" / name, name, built, settings)
+        # It must not choose a wheel that is not beside it.
+        complete = len(toolkits) == len(TOOLKITS)
+        meta_backend.build_sdist(built, None if complete else {"toolkits": ",".join(toolkits)})
+        # A toolkit wheel from other sources would be refused. Other Pythons' cores can stay.
+        folder.mkdir(parents=True, exist_ok=True)
+        for old in [path for t in TOOLKITS for path in folder.glob(f"gpuarray_{t.name}-*.whl")]:
+            old.unlink()
+        for new in Path(built).iterdir():
+            shutil.copyfile(new, folder / new.name)
+
+
+def _build_wheel(
+    session: nox.Session, source: Path, name: str, folder: str, settings: dict[str, str]
+) -> None:
     """Build a wheel, recompiling only what changed since any session last did.
 
     That takes tools that stay at one path, so they get an environment that all sessions share.
@@ -155,7 +208,7 @@ def _build_wheel(session: nox.Session, source: Path, name: str, settings: dict[s
     session.run(*pip, "install", "--quiet", "cmake", "ninja", *requires, external=True)
     session.log(f"Compiling {name}. The first time takes a few minutes.")
     session.run(
-        *(*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", WHEELHOUSE, source),
+        *(*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, source),
         f"--config-settings=build-dir={BUILD / name}",
         env={**settings, "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"},
         external=True,

@@ -22,36 +22,55 @@ _HEADER = '''\
 
 from typing import NamedTuple
 
-__all__ = ["TOOLKITS", "Toolkit"]
+__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "Generation", "Toolkit"]
+
+
+class Generation(NamedTuple):
+    """The first CUDA and the first driver for the GPUs of one major compute capability."""
+
+    cuda: tuple[int, int]
+    driver: int
 
 
 class Toolkit(NamedTuple):
-    """What one toolkit wheel needs of a machine."""
+    """What one toolkit wheel needs of a machine. `libraries` pairs sonames with requirements."""
 
     name: str
-    cuda: int
-    minimum_driver: int
-    architectures: tuple[int, ...]
-    ptx: int
     platforms: tuple[str, ...]
+    cuda: int = 0
+    minimum_driver: int = 0
+    architectures: tuple[int, ...] = ()
+    ptx: int = 0
+    libraries: tuple[tuple[str, str], ...] = ()
+    hip: tuple[int, ...] = ()
+    gfx: tuple[str, ...] = ()
 
+    @property
+    def family(self) -> str:
+        """`cuda` or `rocm`."""
+        return "cuda" if self.cuda else "rocm"
 
-TOOLKITS: tuple[Toolkit, ...] = (
 '''
 
 
 def _literal(value: object) -> str:
-    if isinstance(value, list):
-        return f"({json.dumps(value)[1:-1]}{',' if len(value) == 1 else ''})"
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_literal, value))}{',' if len(value) == 1 else ''})"
     return json.dumps(value)
 
 
 def _render(matrix: dict[str, Any]) -> str:
-    lines = []
+    lines = [_HEADER, f"TEGRA = {_literal(matrix['nvidia']['tegra'])}", "GENERATIONS = {"]
+    for major, first in matrix["nvidia"]["generations"].items():
+        cuda = _literal([int(part) for part in first["cuda"].split(".")])
+        lines.append(f"    {major}: Generation(cuda={cuda}, driver={first['driver']}),")
+    lines += ["}", "TOOLKITS: tuple[Toolkit, ...] = ("]
     for name, toolkit in matrix["toolkits"].items():
         fields = {"name": name, **toolkit}.items()
         lines += ["    Toolkit(", *(f"        {k}={_literal(v)}," for k, v in fields), "    ),"]
-    return _HEADER + "\n".join([*lines, ")", ""])
+    return "\n".join([*lines, ")", ""])
 
 
 def _drift(root: Path, matrix: dict[str, Any]) -> list[str]:
@@ -59,9 +78,13 @@ def _drift(root: Path, matrix: dict[str, Any]) -> list[str]:
     if (root / _MODULE).read_text() != _render(matrix):
         problems.append(f"{_MODULE} is out of date: run `python ci/generate_matrix.py`")
     wheels = sorted(root.glob("wheels/*/pyproject.toml"))
-    built, listed = [path.parent.name for path in wheels], sorted(matrix["toolkits"])
-    if built != listed:
-        problems.append(f"wheels/ holds {built}, but the matrix lists {listed}")
+    for path in wheels:
+        toolkit = matrix["toolkits"].get(path.parent.name)
+        extras = tomllib.loads(path.read_text())["project"].get("optional-dependencies", {})
+        if toolkit is None:
+            problems.append(f"wheels/ holds {path.parent.name}, which the matrix does not list")
+        elif extras.get("ctk", []) != (wanted := list(toolkit.get("libraries", {}).values())):
+            problems.append(f"{path.relative_to(root)} must have the extra ctk = {wanted}")
     python, numpy = f">={matrix['pythons'][0]}", f"numpy>={matrix['numpys'][0]}"
     core = root / "pyproject.toml"
     for path in [core, root / "meta_wheel/pyproject.toml", *wheels]:

@@ -1,43 +1,43 @@
-"""The PEP 517 back end of `gpuarray-wheel`, whose one requirement depends on the machine."""
+"""The PEP 517 back end of `gpuarray-wheel`, whose requirements depend on the machine."""
 
 from __future__ import annotations
 
-import sys
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
-from meta_backend import archives, sources
+from meta_backend import archives, caller, sources
 
 sources.mount_core()
 
 from gpuarray import _settings  # noqa: E402
-from gpuarray._backends.decision import Decision, decide  # noqa: E402
-from gpuarray._backends.probe import probe  # noqa: E402
+from gpuarray._machine.decision import Decision  # noqa: E402
+from gpuarray._machine.installer import WHEELHOUSE_FILE  # noqa: E402
+from gpuarray._matrix import TOOLKITS  # noqa: E402
 from gpuarray._version import __version__  # noqa: E402
+from meta_backend import metadata  # noqa: E402
+from meta_backend.choice import choose  # noqa: E402
 
-__all__ = ["build_sdist", "build_wheel", "prepare_metadata_for_build_wheel"]
+__all__ = ["build_sdist", "build_wheel"]
 
 _ConfigSettings = Mapping[str, str | list[str]] | None
 
 _STEM = f"gpuarray_wheel-{__version__}"
+_FOR_WHEEL = "METADATA.wheel"
 
 
 def build_sdist(sdist_directory: str, config_settings: _ConfigSettings = None) -> str:
-    """Build the sdist, which is the same on every machine and with any settings."""
-    # With any Requires-Dist line here, uv and Poetry would trust it and skip the probe.
-    files = {**sources.sdist_files(), "PKG-INFO": _metadata("Dynamic: Requires-Dist")}
+    """Build the sdist, which is the same on every machine.
+
+    The config setting `toolkits`, a list with commas, limits its choice to those and the CPU.
+    """
+    toolkits = None
+    if (listed := _setting(config_settings, "toolkits")) is not None:
+        toolkits = sorted(listed.replace(",", " ").split())
+        names = [toolkit.name for toolkit in TOOLKITS]
+        if not {*toolkits} <= {*names}:
+            raise ValueError(f"toolkits={listed!r} is not valid: use some of {', '.join(names)}")
+    files = {**sources.sdist_files(toolkits), "PKG-INFO": metadata.for_sdist()}
     return archives.write_sdist(sdist_directory, _STEM, files)
-
-
-def prepare_metadata_for_build_wheel(
-    metadata_directory: str, config_settings: _ConfigSettings = None
-) -> str:
-    """Choose the requirement for this machine."""
-    folder = Path(metadata_directory, f"{_STEM}.dist-info")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "METADATA").write_bytes(_wheel_metadata(config_settings))
-    return folder.name
 
 
 def build_wheel(
@@ -47,41 +47,40 @@ def build_wheel(
 ) -> str:
     """Build the wheel, keeping the choice in `metadata_directory` if one was made already."""
     if metadata_directory is None:
-        metadata = _wheel_metadata(config_settings)
+        files = {"METADATA": metadata.for_wheel(_choose(config_settings), sources.CHECKOUT)}
     else:
-        metadata = Path(metadata_directory, "METADATA").read_bytes()
-    return archives.write_wheel(wheel_directory, _STEM, metadata)
+        files = {"METADATA": Path(metadata_directory, _FOR_WHEEL).read_bytes()}
+    command = caller.pip_command()
+    if command != "wheel" and (wheelhouse := caller.wheelhouse()):
+        files[WHEELHOUSE_FILE] = wheelhouse.encode(errors="replace")
+    # pip installs a wheel that it has just built whatever its name, but takes one from its cache
+    # only if the name fits the platform. So the next install probes afresh. Nothing else may get
+    # this name: uv rejects it, and pip could not install it from the output of `pip wheel`.
+    platform = "nocache" if command == "install" else "any"
+    return archives.write_wheel(wheel_directory, _STEM, platform, files)
+
+
+def _prepare_metadata(metadata_directory: str, config_settings: _ConfigSettings = None) -> str:
+    decision = _choose(config_settings)
+    folder = Path(metadata_directory, f"{_STEM}.dist-info")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "METADATA").write_bytes(metadata.for_wheel(decision, sources.CHECKOUT))
+    # pip resolves by the file above. If the installed wheel named the sources too, every later
+    # install that depends on it would build them again, or fail once pip has deleted its clone.
+    (folder / _FOR_WHEEL).write_bytes(metadata.for_wheel(decision, None))
+    return folder.name
+
+
+# uv would call this hook and then probe again for the wheel. Without it, it builds the wheel once.
+if caller.is_pip():
+    prepare_metadata_for_build_wheel = _prepare_metadata
 
 
 def _choose(config_settings: _ConfigSettings) -> Decision:
-    setting = (config_settings or {}).get("variant", "")
+    return choose(_settings.variant(_setting(config_settings, "variant") or ""))
+
+
+def _setting(config_settings: _ConfigSettings, name: str) -> str | None:
+    value = (config_settings or {}).get(name)
     # An option that was given several times arrives as a list.
-    if variant := _settings.variant(setting if isinstance(setting, str) else setting[-1]):
-        return Decision(variant, "that variant was asked for")
-    # An environment outlives the shell that installs it, so hidden GPUs count.
-    return decide(probe(visible_only=False))
-
-
-def _wheel_metadata(config_settings: _ConfigSettings) -> bytes:
-    decision = _choose(config_settings)
-    name = "gpuarray-core" if decision.variant == "cpu" else f"gpuarray-{decision.variant}"
-    advice = f" To use the GPU, {decision.fix}." if decision.fix else ""
-    print(f"gpuarray-wheel chose {name}: {decision.reason}.{advice}", file=sys.stderr)
-    return _metadata(f"Requires-Dist: {name}=={__version__}")
-
-
-def _metadata(requirement_line: str) -> bytes:
-    project = tomllib.loads((sources.PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
-    lines = [
-        "Metadata-Version: 2.4",
-        f"Name: {project['name']}",
-        f"Version: {__version__}",
-        f"Summary: {project['description']}",
-        f"License-Expression: {project['license']}",
-        f"Requires-Python: {project['requires-python']}",
-        requirement_line,
-        "Description-Content-Type: text/markdown",
-        "",
-        (sources.PROJECT / project["readme"]).read_text("utf-8"),
-    ]
-    return "\n".join(lines).encode()
+    return value[-1] if isinstance(value, list) else value

@@ -31,13 +31,13 @@ def write_sdist(folder: str, stem: str, files: Mapping[str, bytes]) -> str:
     return name
 
 
-def write_wheel(folder: str, stem: str, metadata: bytes) -> str:
-    """Write a wheel that holds nothing but its metadata into `folder`, and return its name."""
+def write_wheel(folder: str, stem: str, platform: str, metadata: Mapping[str, bytes]) -> str:
+    """Write a wheel that holds nothing but metadata files into `folder`, and return its name."""
     info = f"{stem}.dist-info"
-    files = {f"{info}/METADATA": metadata, f"{info}/WHEEL": _WHEEL}
+    files = {f"{info}/{name}": content for name, content in {**metadata, "WHEEL": _WHEEL}.items()}
     record = "".join(f"{path},{_digest(data)},{len(data)}\n" for path, data in files.items())
     files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
-    name = f"{stem}-py3-none-any.whl"
+    name = f"{stem}-py3-none-{platform}.whl"
     with zipfile.ZipFile(Path(folder, name), "w") as archive:
         for path, content in files.items():
             member = zipfile.ZipInfo(path)

@@ -4,25 +4,17 @@ from __future__ import annotations
 
 import sys
 import types
+from collections.abc import Sequence
 from pathlib import Path
 
-__all__ = ["PROJECT", "mount_core", "sdist_files"]
+__all__ = ["CHECKOUT", "PROJECT", "mount_core", "offered", "sdist_files"]
 
 PROJECT = Path(__file__).resolve().parents[1]
+CHECKOUT = None if (PROJECT / "PKG-INFO").exists() else PROJECT.parent
+"""The top of the project's sources, or None in the sdist."""
 
-_IN_SDIST = (PROJECT / "PKG-INFO").exists()
-_CORE = PROJECT / "shared" if _IN_SDIST else PROJECT.parent / "core/src/gpuarray"
-_LICENSE = (PROJECT if _IN_SDIST else PROJECT.parent) / "LICENSE"
-_SHARED = [
-    "_matrix.py",
-    "_settings.py",
-    "_version.py",
-    "_backends/__init__.py",
-    "_backends/decision.py",
-    "_backends/driver_query.py",
-    "_backends/facts.py",
-    "_backends/probe.py",
-]
+_CORE = CHECKOUT / "core/src/gpuarray" if CHECKOUT else PROJECT / "shared"
+_OFFERED = "toolkits.txt"
 
 
 def mount_core() -> None:
@@ -32,10 +24,24 @@ def mount_core() -> None:
     sys.modules["gpuarray"] = package
 
 
-def sdist_files() -> dict[str, bytes]:
-    """The contents of the sdist by path, apart from `PKG-INFO`."""
+def offered() -> list[str] | None:
+    """The only toolkit wheels that can be had, or None if all can."""
+    if CHECKOUT:
+        return sorted(path.parent.name for path in CHECKOUT.glob("wheels/*/pyproject.toml"))
+    listing = PROJECT / _OFFERED
+    return listing.read_text().split() if listing.exists() else None
+
+
+def sdist_files(toolkits: Sequence[str] | None) -> dict[str, bytes]:
+    """The contents by path, apart from `PKG-INFO`, of an sdist that is limited to `toolkits`."""
     own = [PROJECT / "pyproject.toml", PROJECT / "README.md", *PROJECT.glob("meta_backend/*.py")]
+    own += PROJECT.glob(_OFFERED)
     paths = {path.relative_to(PROJECT).as_posix(): path for path in own}
-    paths |= {f"shared/{name}": _CORE / name for name in _SHARED}
-    paths["LICENSE"] = _LICENSE
-    return {name: path.read_bytes() for name, path in paths.items()}
+    shared = [_CORE / f"_{name}.py" for name in ("matrix", "settings", "version")]
+    for path in [*shared, *_CORE.glob("_machine/*.py")]:
+        paths[f"shared/{path.relative_to(_CORE).as_posix()}"] = path
+    paths["LICENSE"] = (CHECKOUT or PROJECT) / "LICENSE"
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    if toolkits is not None:
+        files[_OFFERED] = "".join(f"{name}\n" for name in toolkits).encode()
+    return files

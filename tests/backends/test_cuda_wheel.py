@@ -1,5 +1,6 @@
 """A toolkit wheel with one small module, built for real and run against a mock driver."""
 
+import json
 import os
 import shutil
 import struct
@@ -11,30 +12,30 @@ from pathlib import Path
 
 import pytest
 
-from gpuarray._backends import nvrtc
 from gpuarray._version import __version__
 
 HERE = Path(__file__).parent
 BACKEND = HERE.parents[1] / "core" / "backends" / "cuda"
 PACKAGE = "gpuarray_cuda13x"
 CXX = shutil.which("c++")
-NEEDS = [("include", "cuda.h"), ("lib", "libnvrtc.so.13"), ("lib", "libnvfatbin.so.13")]
+NEEDS = ["include/cuda.h", "lib/libnvrtc.so.13", "lib/libnvfatbin.so.13"]
 
 pytestmark = pytest.mark.skipif(
-    not CXX or not all(any(nvrtc.wheel_files(*need)) for need in NEEDS),
+    not CXX
+    or not all(any(Path(p, "nvidia/cu13", need).exists() for p in sys.path) for need in NEEDS),
     reason="needs the build requirements of wheels/cuda13x",
 )
 
 PRELUDE = """
 import ctypes, os, sys
 from support.backend_table import Table, TableError
-from gpuarray._backends import cuda
+from gpuarray._backends.selection import Selection
 from gpuarray._backends.interface import BackendUnavailable
 
 try:
-    backend = cuda.load("cuda13x")
+    backend = Selection("cuda13x").load()
 except BackendUnavailable as error:
-    print(error.no_gpu, error)
+    print(error)
     sys.exit()
 table = Table(backend.table)
 mock = ctypes.CDLL("libcuda.so.1")
@@ -72,13 +73,17 @@ def site(tmp_path_factory):
     return folder
 
 
-def run(site, script="print('loaded')", before="", **mock):
+def python(site, *arguments, **mock):
     settings = {f"MOCK_{name.upper()}": str(value) for name, value in mock.items()}
     settings.setdefault("MOCK_CAPABILITY", "86")
-    settings["LD_LIBRARY_PATH"] = str(site)
+    settings |= {"LD_LIBRARY_PATH": str(site), "GPUARRAY_BACKEND": ""}
     settings["PYTHONPATH"] = os.pathsep.join([str(site), str(HERE.parent), *filter(None, sys.path)])
-    command = [sys.executable, "-c", before + PRELUDE + textwrap.dedent(script)]
-    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+
+
+def run(site, script="print('loaded')", before="", **mock):
+    done = python(site, "-c", before + PRELUDE + textwrap.dedent(script), **mock)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()
 
@@ -136,26 +141,35 @@ def test_a_build_that_cannot_succeed_says_why(tmp_path, architectures, source, m
 )
 def test_a_mismatched_wheel_is_refused(site, before, message):
     (line,) = run(site, before=before)
-    assert line.startswith("False") and message in line
-    assert f"pip install gpuarray-cuda13x=={__version__}" in line
+    assert message in line
+    assert f"gpuarray-cuda13x=={__version__}" in line or "wheels/cuda13x" in line
 
 
 @pytest.mark.parametrize(
-    ("mock", "start", "message"),
+    ("mock", "message"),
     [
-        ({"init": 100}, "True", "no GPU"),
-        ({"devices": 0}, "True", "no GPU"),
-        ({"init": 34}, "True", "stub"),
-        ({"init": 803}, "False", "803"),
-        ({"version": 12080}, "False", "supports CUDA 12.8"),
-        ({"capability": 70}, "False", "not for 7.0. Use a newer GPU"),
-        ({"capability": 90}, "False", "GPUARRAY_CUDA_ARCHS"),
-        ({"capability": 130}, "loaded", ""),
+        ({"init": 100}, "no GPU"),
+        ({"devices": 0}, "no GPU"),
+        ({"init": 34}, "stub"),
+        ({"init": 803}, "803"),
+        ({"version": 12080}, "supports CUDA 12.8"),
+        ({"capability": 70}, "no code for compute capability 7.0"),
+        ({"capability": 90}, "GPUARRAY_CUDA_ARCHS"),
+        ({"capability": 130}, "loaded"),
     ],
 )
-def test_the_machine_is_checked(site, mock, start, message):
+def test_the_machine_is_checked(site, mock, message):
     (line,) = run(site, **mock)
-    assert line.startswith(start) and message in line
+    assert message in line
+
+
+def test_the_doctor_loads_nvrtc_and_notices_that_no_kernel_runs(site):
+    done = python(site, "-m", "gpuarray", "doctor", "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["backend"]) == (1, "cuda13x")
+    (library,) = report["trial"]["libraries"]
+    assert (library["name"][:8], library["error"]) == ("NVRTC 13", "")
+    assert "run precompiled kernels" in report["problems"][0]["cause"]
 
 
 def test_loading_makes_no_context_and_loads_no_compiler(site):

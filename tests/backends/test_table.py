@@ -14,6 +14,7 @@ import pytest
 
 from gpuarray._backends import _cpu_table, cpu
 from gpuarray._backends.interface import BackendUnavailable, CompileError
+from gpuarray._backends.selection import Selection
 from support.backend_table import FAILED, OUT_OF_MEMORY, Table, TableError
 
 SOURCE = Path(__file__).with_name("blocks.cu").read_text()
@@ -31,12 +32,10 @@ def compiled(compiler, target):
 def backend_named(name):
     if name == "cpu":
         return cpu.load()
-    from gpuarray._backends import cuda
-
     try:
-        return cuda.load(name)
+        return Selection(name).load()
     except BackendUnavailable as error:
-        pytest.skip(error.cause)
+        pytest.skip(error.problem.cause)
 
 
 class Device(Table):

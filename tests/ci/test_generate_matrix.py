@@ -43,6 +43,7 @@ def test_an_edit_fails_the_check_until_the_module_is_regenerated(checkout):
         ("pythons: [", 'pythons: ["3.0", ', 'requires-python = ">=3.0"'),
         ("numpys: [", 'numpys: ["1.0", ', '"numpy>=1.0"'),
         ("cuda13x:", "cuda99x:", "wheels/ holds"),
+        ("nvrtc>=13,", "nvrtc>=13.1,", "must have the extra ctk"),
     ],
 )
 def test_packaging_that_disagrees_with_the_matrix_fails(checkout, old, new, complaint):

@@ -1,142 +1,187 @@
-import subprocess
-import sys
+"""The choice at first use, among wheels that are really installed."""
+
+import shlex
 
 import pytest
 
-from gpuarray._backends import cpu, cuda, probe, selection
-from gpuarray._backends.interface import BackendUnavailable
 from gpuarray._version import __version__
-from support.fake_machine import PASCAL
+from support.fake_machine import BLACKWELL, HOPPER, KEPLER, PASCAL
+from support.installers import FIRST_USE
 
-INSTALL_COMMAND = f"{sys.executable} -m pip install gpuarray-cuda13x=={__version__}"
-STALE = BackendUnavailable("The wheel is stale.", "Reinstall it.")
-NO_DEVICE = BackendUnavailable("There is no device.", "Get one.", no_gpu=True)
-
-
-@pytest.fixture
-def install_wheel(machine, monkeypatch):
-    """Put names in the place of back ends, and hide any real toolkit wheel."""
-    monkeypatch.setattr(cpu, "load", lambda: "cpu")
-    monkeypatch.setattr(selection, "_installed_wheels", list)
-    # This process cannot see the fake driver, as its loader has read LD_LIBRARY_PATH already.
-    monkeypatch.setattr(probe, "may_have_gpu", lambda: True)
-
-    def install(failure=None):
-        def load(wheel):
-            if failure:
-                raise failure
-            return wheel
-
-        monkeypatch.setattr(cuda, "load", load)
-        monkeypatch.setattr(selection, "_installed_wheels", lambda: ["cuda13x"])
-
-    return install
+ALL = ("cuda11x", "cuda12x", "cuda13x", "rocm")
 
 
-pytestmark = pytest.mark.usefixtures("install_wheel")
+def refusal(environment, backend):
+    done = environment.run(environment.python, "-c", FIRST_USE, status=1, GPUARRAY_BACKEND=backend)
+    last = done.stderr.splitlines()[-1]
+    assert f"BackendUnavailable: GPUARRAY_BACKEND={backend} cannot be used. " in last
+    return last
 
 
-def the_one_warning():
-    with pytest.warns(RuntimeWarning) as caught:
-        assert selection.select() == "cpu"
-    (warning,) = caught
-    return str(warning.message)
+def test_one_environment_follows_the_machine(machine, with_wheels):
+    environment = with_wheels(*ALL)
+    assert environment.first_use() == ("cpu", "")
+    for change, backend in [
+        (machine.install_rocm, "rocm"),
+        (lambda: machine.install_driver(470, [KEPLER]), "cuda11x"),
+        (lambda: machine.install_driver(535), "cuda12x"),
+        (lambda: machine.install_driver(580, [HOPPER, PASCAL]), "cuda12x"),
+        (lambda: machine.install_driver(580), "cuda13x"),
+        (lambda: environment.install("torch"), "cuda12x"),
+        (lambda: machine.install_driver(init="803"), "rocm"),
+    ]:
+        change()
+        assert environment.first_use() == (backend, "")
 
 
-@pytest.mark.parametrize(
-    ("setting", "chosen"),
-    [("", "cuda13x"), ("cuda", "cuda13x"), ("cuda13x", "cuda13x"), ("cpu", "cpu")],
-)
-def test_a_working_wheel_is_used_unless_the_cpu_is_named(
-    install_wheel, monkeypatch, setting, chosen
+def test_a_named_back_end_is_used(machine, with_wheels):
+    machine.install_driver()
+    machine.install_rocm()
+    environment = with_wheels(*ALL)
+    for name, backend in {
+        "cpu": "cpu",
+        "cuda": "cuda13x",
+        " CU11": "cuda11x",
+        "rocm": "rocm",
+    }.items():
+        assert environment.first_use(GPUARRAY_BACKEND=name) == (backend, "")
+
+
+def test_a_named_back_end_never_falls_back(machine, with_wheels):
+    environment = with_wheels("cuda13x")
+    assert "driver is not installed" in refusal(environment, "cuda")
+    assert f"gpuarray-rocm=={__version__}" in refusal(environment, "rocm")
+    machine.install_driver(535)
+    assert "Install NVIDIA driver 580 or newer" in refusal(environment, "cuda13x")
+    assert f"gpuarray-cuda12x[ctk]=={__version__}" in refusal(environment, "cuda")
+    assert f"gpuarray-cuda11x[ctk]=={__version__}" in refusal(environment, "cuda11x")
+    machine.install_driver(580)
+    machine.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "unset CUDA_VISIBLE_DEVICES" in refusal(environment, "cuda")
+
+
+@pytest.mark.parametrize("wheels", [(), ALL])
+def test_gpus_hidden_on_purpose_are_silent(machine, with_wheels, wheels):
+    machine.install_driver()
+    machine.plug_in_nvidia_gpu()
+    machine.install_rocm()
+    machine.plug_in_amd_gpu(90402)
+    hidden = {"CUDA_VISIBLE_DEVICES": "", "HIP_VISIBLE_DEVICES": ""}
+    assert with_wheels(*wheels).first_use(**hidden) == ("cpu", "")
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+@pytest.mark.parametrize("removed", ["cuda12x", "cuda13x"])
+def test_removing_either_of_two_wheels_leaves_the_other(
+    machine, new_environment, installer, removed
 ):
-    install_wheel()
-    monkeypatch.setenv("GPUARRAY_BACKEND", setting)
-    assert selection.select() == chosen
-
-
-@pytest.mark.parametrize("setting", ["cuda", "cuda13x"])
-def test_a_named_back_end_never_falls_back(install_wheel, monkeypatch, setting):
-    monkeypatch.setenv("GPUARRAY_BACKEND", setting)
-    with pytest.raises(BackendUnavailable, match=f"GPUARRAY_BACKEND={setting}") as caught:
-        selection.select()
-    assert INSTALL_COMMAND in caught.value.fix
-    install_wheel(NO_DEVICE)
-    with pytest.raises(BackendUnavailable, match="There is no device"):
-        selection.select()
-
-
-@pytest.mark.parametrize("init", ["34", "100"])
-def test_no_gpu_is_silent_with_any_wheel_or_none(machine, install_wheel, init):
-    machine.install_driver(init=init)
-    machine.install_nvrtc("13")
-    assert selection.select() == "cpu"
-    for failure in (NO_DEVICE, STALE):
-        install_wheel(failure)
-        assert selection.select() == "cpu"
-
-
-def test_gpus_hidden_on_purpose_are_silent(machine, monkeypatch):
     machine.install_driver()
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    assert selection.select() == "cpu"
+    environment = new_environment(installer)
+    environment.install(f"gpuarray-cuda12x=={__version__}", f"gpuarray-cuda13x=={__version__}")
+    assert environment.first_use(PYTHONDONTWRITEBYTECODE="") == ("cuda13x", "")
+    environment.uninstall(f"gpuarray-{removed}")
+    assert environment.first_use() == ({"cuda12x": "cuda13x", "cuda13x": "cuda12x"}[removed], "")
 
 
-def test_a_missing_wheel_warns_with_the_command(machine):
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+@pytest.mark.parametrize("fault", ["is version 0.0.1", "is damaged", "differ in their kernel"])
+def test_a_bad_wheel_is_refused_with_a_command_that_mends_it(
+    machine, new_environment, installer, fault
+):
     machine.install_driver()
-    assert INSTALL_COMMAND in the_one_warning()
+    environment = new_environment(installer)
+    environment.install(f"gpuarray-cuda13x=={__version__}")
+    package = environment.site / "gpuarray_cuda13x"
+    if "version" in fault:
+        environment.install("--no-deps", "gpuarray-cuda13x==0.0.1")
+    elif "damaged" in fault:
+        (package / "_table.py").unlink()
+    else:
+        text = (package / "__init__.py").read_text()
+        (package / "__init__.py").unlink()  # uv's cache has a hard link to it
+        (package / "__init__.py").write_text(f"{text}SOURCES_HASH = 'other'")
+    first = environment.first_use()
+    assert first.backend == "cpu" and fault in first.warning
+    assert fault in refusal(environment, "cuda")
+    environment.shell(first.command)
+    assert environment.first_use() == ("cuda13x", "")
 
 
-def test_a_failing_wheel_warns_with_its_cause_and_fix(machine, install_wheel):
+def test_a_refused_wheel_gives_way_to_one_that_works(machine, with_wheels):
     machine.install_driver()
-    install_wheel(STALE)
-    assert "The wheel is stale. Reinstall it." in the_one_warning()
+    environment = with_wheels("cuda12x")
+    environment.install("--no-deps", "gpuarray-cuda13x==999")
+    assert environment.first_use() == ("cuda12x", "")
+    report = environment.report()
+    assert report["healthy"] and "is version 999" in report["passed_over"]["cuda13x"]
+
+
+def test_a_gpu_that_another_wheel_would_add_gets_a_warning(machine, with_wheels):
+    machine.install_driver(gpus=[HOPPER, PASCAL])
+    environment = with_wheels("cuda13x")
+    first = environment.first_use()
+    assert first.backend == "cuda13x" and "cannot use all the GPUs" in first.warning
+    assert not environment.report()["healthy"]
+    environment.shell(first.command)
+    assert environment.first_use() == ("cuda12x", "")
 
 
 @pytest.mark.parametrize(
-    ("driver", "words"),
+    ("wheel", "visible", "command"),
     [
-        ({"version": 12020}, "update the NVIDIA driver to 580"),
-        ({"gpus": [PASCAL]}, "compute capability 6.1"),
-        ({"init": "803"}, "nvidia-smi"),
-        ({"init": "crash"}, "crashed"),
+        ("cuda13x", {}, "export CUDA_VISIBLE_DEVICES=1,2"),
+        ("cuda13x", {"CUDA_VISIBLE_DEVICES": "0,2"}, "export CUDA_VISIBLE_DEVICES=2"),
+        ("rocm", {}, "export HIP_VISIBLE_DEVICES=1"),
     ],
 )
-def test_no_install_is_advised_where_it_would_not_help(machine, driver, words):
-    machine.install_driver(**driver)
-    machine.install_nvrtc("13")
-    warning = the_one_warning()
-    assert words in warning
-    assert "pip install" not in warning
+def test_programs_do_not_start_on_a_gpu_with_no_kernels(
+    machine, with_wheels, wheel, visible, command
+):
+    if wheel == "rocm":
+        machine.install_rocm(["gfx1036", "gfx1100"])
+    else:
+        machine.install_driver(gpus=[KEPLER, BLACKWELL, BLACKWELL])
+    environment = with_wheels(wheel)
+    first = environment.first_use(**visible)
+    assert (first.backend, first.command) == ("cpu", command)
+    assert environment.first_use(command) == (wheel, "")
+    assert environment.first_use(GPUARRAY_BACKEND=wheel) == (wheel, "")
 
 
-WATCH_FIRST_USE = """
+def test_a_stub_in_front_of_the_driver_is_named(machine, with_wheels):
+    machine.plug_in_nvidia_gpu()
+    stub = machine.install_driver(init="34", path="cuda/stubs/libcuda.so.1")
+    before = f"export LD_LIBRARY_PATH={shlex.quote(str(stub.parent))}:/elsewhere"
+    assert with_wheels("cuda13x").first_use(before).command == "export LD_LIBRARY_PATH=/elsewhere"
+
+
+def test_a_gpu_with_no_driver_warns_at_the_users_line(machine, with_wheels):
+    machine.plug_in_nvidia_gpu()
+    warning = with_wheels().first_use().warning
+    assert warning.startswith("<string>:1: RuntimeWarning")
+    assert "Install NVIDIA driver 580 or newer" in warning
+
+
+WATCH = """
 import sys
-from gpuarray._backends import cuda, selection
-if sys.argv[1] == "wheel":
-    selection._installed_wheels = lambda: ["cuda13x"]
-    cuda.load = lambda wheel: selection._load_cpu()
+import gpuarray as xp
 before = set(sys.modules)
-sys.addaudithook(lambda event, _: event == "subprocess.Popen" and print("started a process"))
-print(selection.select().name)
-print(*{"subprocess", "json", "yaml", "gpuarray._backends.nvrtc"} & (set(sys.modules) - before))
+starts = ("subprocess.Popen", "os.fork", "os.posix_spawn", "os.system")
+sys.addaudithook(lambda event, _: event in starts and print("started a process"))
+xp.empty(1)
+print("", xp.cuda.get_backend_name(), *{"subprocess", "json", "email"} & (set(sys.modules) - before))
 """
 
 
-@pytest.mark.parametrize("case", ["wheel", "no driver"])
-def test_the_usual_cases_start_no_process_and_import_nothing_heavy(machine, case):
-    if case == "wheel":
-        machine.install_driver()
-    command = [sys.executable, "-W", "error", "-c", WATCH_FIRST_USE, case]
-    assert subprocess.check_output(command, text=True).split() == ["cpu"]
-
-
-def test_a_new_process_notices_a_gpu_that_it_cannot_use(machine):
-    machine.install_driver(gpus=[PASCAL])
-    script = (
-        "from gpuarray._backends import selection;"
-        "selection._installed_wheels = list; print(selection.select().name)"
-    )
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert result.stdout == "cpu\n"
-    assert result.stderr.count("RuntimeWarning: gpuarray cannot use the GPU") == 1
+@pytest.mark.parametrize(
+    ("wheels", "backend"),
+    [(["cuda13x"], "cuda13x"), (ALL, "cuda13x"), (ALL, "rocm"), (ALL, "cpu"), ([], "cpu")],
+)
+def test_the_usual_cases_start_no_process_and_import_nothing_heavy(
+    machine, with_wheels, wheels, backend
+):
+    {"cuda13x": machine.install_driver, "rocm": machine.install_rocm, "cpu": list}[backend]()
+    environment = with_wheels(*wheels)
+    output = environment.run(environment.python, "-W", "error", "-c", WATCH).stdout
+    assert "started" not in output and output.split()[-1] == backend
+    assert len(set(machine.driver_starts())) == (backend == "cuda13x")

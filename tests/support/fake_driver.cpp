@@ -6,12 +6,26 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-// The architecture of a GPU, or zero past the last one.
+// The architecture of a visible GPU, or zero past the last one.
 static int architecture(int device) {
+  if (const char* visible = getenv("CUDA_VISIBLE_DEVICES")) {
+    if (strlen(visible) <= 2u * device) return 0;
+    device = visible[2 * device] - '0';
+  }
   char* rest = getenv("FAKE_CUDA_GPUS");
   long found = 0;
   for (int i = 0; i <= device; ++i) found = strtol(rest, &rest, 10);
   return found;
+}
+
+static void crash() {
+  const rlimit no_core_file = {0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  raise(SIGSEGV);
+}
+
+__attribute__((constructor)) static void load() {
+  if (!strcmp(getenv("FAKE_CUDA_INIT"), "crash on load")) crash();
 }
 
 extern "C" {
@@ -24,11 +38,15 @@ int cuDriverGetVersion(int* version) {
 int cuInit(unsigned) {
   dprintf(STDOUT_FILENO, "a driver's chatter, with no line end");
   const char* action = getenv("FAKE_CUDA_INIT");
+  FILE* starts = fopen(getenv("FAKE_CUDA_STARTS"), "a");
+  fprintf(starts, "%d\n", getpid());
+  fclose(starts);
   if (!strcmp(action, "hang")) sleep(600);
-  if (!strcmp(action, "crash")) {
-    const rlimit no_core_file = {0, 0};
-    setrlimit(RLIMIT_CORE, &no_core_file);
-    raise(SIGSEGV);
+  if (!strcmp(action, "crash")) crash();
+  // A helper that outlives the caller, with its output still open.
+  if (!strcmp(action, "fork") && !fork()) {
+    sleep(20);
+    _exit(0);
   }
   const char* visible = getenv("CUDA_VISIBLE_DEVICES");
   return visible && !*visible ? 100 : atoi(action);

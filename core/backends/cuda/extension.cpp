@@ -12,25 +12,9 @@ PyObject* abi(PyObject*, PyObject*) { return PyLong_FromLong(GA_BACKEND_ABI); }
 
 PyObject* start(PyObject*, PyObject*) {
   PyThreadState* state = PyEval_SaveThread();
-  int error = start_driver(), version = 0;
+  const int error = start_driver();
   PyEval_RestoreThread(state);
-  int capabilities[max_devices];
-  if (!error) {
-    driver.cuDriverGetVersion(&version);
-    for (int device = 0; device < driver.devices && !error; ++device) {
-      ga_device_properties properties{};
-      if (table.device_properties(device, &properties)) error = CUDA_ERROR_UNKNOWN;
-      capabilities[device] = 10 * properties.major + properties.minor;
-    }
-  }
-  PyObject* found = PyList_New(0);
-  for (int device = 0; found && !error && device < driver.devices; ++device) {
-    PyObject* capability = PyLong_FromLong(capabilities[device]);
-    if (!capability || PyList_Append(found, capability) < 0) Py_CLEAR(found);
-    Py_XDECREF(capability);
-  }
-  return Py_BuildValue("iNiN", error, PyUnicode_FromFormat("%s", error ? last_error() : ""),
-                       version, found);
+  return PyUnicode_FromFormat("%s", error ? last_error() : "");
 }
 
 PyObject* capsule(PyObject*, PyObject*) {
@@ -40,8 +24,7 @@ PyObject* capsule(PyObject*, PyObject*) {
 
 PyMethodDef methods[] = {
     {"abi", abi, METH_NOARGS, "The version of the table's layout."},
-    {"start", start, METH_NOARGS,
-     "Start the driver: (error, message, CUDA version, each device's compute capability)."},
+    {"start", start, METH_NOARGS, "Start the driver. Returns why that failed, or an empty string."},
     {"table", capsule, METH_NOARGS, "The table's capsule, once the driver has started."},
     {}};
 PyModuleDef definition = {

@@ -3,6 +3,7 @@
 from gpuarray import cuda
 from gpuarray._core.array import ndarray
 from gpuarray._core.ufunc import ufunc
+from gpuarray._doctor import show_config
 from gpuarray._routines import conversion as _conversion
 from gpuarray._routines import creation as _creation
 from gpuarray._routines import grids as _grids
@@ -39,6 +40,7 @@ __all__ = [
     "get_default_pinned_memory_pool",
     "is_available",
     "ndarray",
+    "show_config",
     "ufunc",
 ]
 __all__ += _conversion.__all__

@@ -2,21 +2,61 @@
 
 from typing import NamedTuple
 
-__all__ = ["TOOLKITS", "Toolkit"]
+__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "Generation", "Toolkit"]
+
+
+class Generation(NamedTuple):
+    """The first CUDA and the first driver for the GPUs of one major compute capability."""
+
+    cuda: tuple[int, int]
+    driver: int
 
 
 class Toolkit(NamedTuple):
-    """What one toolkit wheel needs of a machine."""
+    """What one toolkit wheel needs of a machine. `libraries` pairs sonames with requirements."""
 
     name: str
-    cuda: int
-    minimum_driver: int
-    architectures: tuple[int, ...]
-    ptx: int
     platforms: tuple[str, ...]
+    cuda: int = 0
+    minimum_driver: int = 0
+    architectures: tuple[int, ...] = ()
+    ptx: int = 0
+    libraries: tuple[tuple[str, str], ...] = ()
+    hip: tuple[int, ...] = ()
+    gfx: tuple[str, ...] = ()
+
+    @property
+    def family(self) -> str:
+        """`cuda` or `rocm`."""
+        return "cuda" if self.cuda else "rocm"
 
 
+TEGRA = (53, 62, 72, 87, 101, 110)
+GENERATIONS = {
+    9: Generation(cuda=(11, 8), driver=520),
+    10: Generation(cuda=(12, 8), driver=570),
+    11: Generation(cuda=(13, 0), driver=580),
+    12: Generation(cuda=(12, 8), driver=570),
+}
 TOOLKITS: tuple[Toolkit, ...] = (
+    Toolkit(
+        name="cuda11x",
+        cuda=11,
+        minimum_driver=450,
+        architectures=(35, 50, 60, 70, 72, 75, 80, 87, 90),
+        ptx=90,
+        platforms=("linux-x86_64", "linux-aarch64"),
+        libraries=(("libnvrtc.so.11.2", "nvidia-cuda-nvrtc-cu11>=11.2,<12"),),
+    ),
+    Toolkit(
+        name="cuda12x",
+        cuda=12,
+        minimum_driver=525,
+        architectures=(50, 60, 70, 72, 75, 80, 87, 90, 100, 101, 120),
+        ptx=120,
+        platforms=("linux-x86_64", "linux-aarch64"),
+        libraries=(("libnvrtc.so.12", "nvidia-cuda-nvrtc-cu12>=12,<13"),),
+    ),
     Toolkit(
         name="cuda13x",
         cuda=13,
@@ -24,5 +64,12 @@ TOOLKITS: tuple[Toolkit, ...] = (
         architectures=(75, 80, 90, 100, 110, 120),
         ptx=120,
         platforms=("linux-x86_64", "linux-aarch64"),
+        libraries=(("libnvrtc.so.13", "nvidia-cuda-nvrtc>=13,<14"),),
+    ),
+    Toolkit(
+        name="rocm",
+        hip=(6, 7),
+        gfx=("gfx90a", "gfx942", "gfx1100", "gfx1200"),
+        platforms=("linux-x86_64",),
     ),
 )

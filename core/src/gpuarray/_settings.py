@@ -7,12 +7,23 @@ file, so it uses the standard library only.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Literal, TypeVar
 
 from gpuarray._matrix import TOOLKITS
 
-__all__ = ["JitMode", "backend", "cache_dir", "cpu_warp_size", "jit", "sync", "variant"]
+__all__ = [
+    "JitMode",
+    "backend",
+    "cache_dir",
+    "check",
+    "cpu_warp_size",
+    "jit",
+    "sync",
+    "system_root",
+    "variant",
+]
 
 JitMode = Literal["background", "blocking", "off"]
 
@@ -20,7 +31,14 @@ _Value = TypeVar("_Value")
 
 _JIT_MODES: dict[str, JitMode] = {"background": "background", "blocking": "blocking", "off": "off"}
 _WHEELS = [toolkit.name for toolkit in TOOLKITS]
-_SHORT_NAMES = {f"{prefix}{t.cuda}": t.name for t in TOOLKITS for prefix in ("cu", "cuda")}
+
+
+def _wheel_name(word: str) -> str:
+    """Undo the other ways to write a toolkit: `cu12`, `cu128`, `cuda-12.4`, `hip`, `rocm7`."""
+    word = re.sub(r"^gpuarray[-_]", "", word)
+    if cuda := re.fullmatch(r"cu(?:da)?[-_ ]?(\d\d)(?:\.?x|\.?\d[.\d]*)?", word):
+        return f"cuda{cuda[1]}x"
+    return "rocm" if re.fullmatch(r"(rocm|hip)[-_ ]?[.\d]*", word) else word
 
 
 def _parse(label: str, text: str, values: Mapping[str, _Value]) -> _Value | None:
@@ -28,7 +46,7 @@ def _parse(label: str, text: str, values: Mapping[str, _Value]) -> _Value | None
     if not word:
         return None
     try:
-        return values[_SHORT_NAMES.get(word, word)]
+        return values[word if word in values else _wheel_name(word)]
     except KeyError:
         raise ValueError(f"{label}={text!r} is not valid: use one of {', '.join(values)}") from None
 
@@ -75,3 +93,14 @@ def cache_dir() -> str:
     if not os.path.isabs(base):
         base = os.path.expanduser("~/.cache")
     return os.path.abspath(os.path.join(base, "gpuarray"))
+
+
+def check() -> None:
+    """Raise `ValueError` if any setting that is read at run time has a bad value."""
+    for setting in (backend, jit, sync, cpu_warp_size):
+        setting()
+
+
+def system_root() -> str:
+    """What the probe puts before the system's paths. It is empty except in the project's tests."""
+    return os.environ.get("_GPUARRAY_SYSTEM_ROOT", "")

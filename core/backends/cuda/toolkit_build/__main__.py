@@ -25,9 +25,9 @@ def main() -> None:
 
     from gpuarray._matrix import TOOLKITS
 
-    toolkits = {toolkit.name: toolkit for toolkit in TOOLKITS}
+    toolkits = {toolkit.name: toolkit for toolkit in TOOLKITS if toolkit.cuda}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--toolkit", choices=toolkits, default=TOOLKITS[-1].name)
+    parser.add_argument("--toolkit", choices=toolkits, default=list(toolkits)[-1])
     parser.add_argument("--sources", type=Path, help="use these .cu files, not the built-in ones")
     parser.add_argument("--jobs", type=int, help="compilers at once; one for each core by default")
     commands = parser.add_subparsers(dest="command", required=True)

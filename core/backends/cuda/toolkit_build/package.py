@@ -11,8 +11,9 @@ from compilation import Job, compile_all, staged_sources
 from fatbin import Packer
 from requirements import BuildError
 
-from gpuarray._backends import decision, probe
 from gpuarray._backends.sources import directory_hash
+from gpuarray._machine.probe import probe
+from gpuarray._machine.support import native_architectures
 from gpuarray._matrix import Toolkit
 from gpuarray._version import __version__
 
@@ -61,8 +62,8 @@ def _architectures(toolkit: Toolkit, setting: str) -> list[int]:
     if not words:
         return sorted({*toolkit.architectures, toolkit.ptx})
     if words == ["native"]:
-        gpus = probe.probe(visible_only=False).driver.gpus
-        if found := decision.native_architectures(toolkit, gpus):
+        gpus = probe(visible_only=False).cuda.gpus
+        if found := native_architectures(toolkit, gpus):
             return found
         problem = f"this machine has no GPU that {toolkit.name} supports"
     else:

@@ -7,9 +7,9 @@ build requirement nor change the result.
 from __future__ import annotations
 
 import re
+import sys
 from pathlib import Path
 
-from gpuarray._backends import nvrtc
 from gpuarray._matrix import Toolkit
 
 __all__ = ["BuildError", "find_file"]
@@ -22,7 +22,10 @@ class BuildError(Exception):
 def find_file(toolkit: Toolkit, name: str) -> Path:
     """The toolkit's `cuda.h`, or the library whose file name matches the pattern `name`."""
     header = name == "cuda.h"
-    for path in map(Path, nvrtc.wheel_files("include" if header else "lib", name)):
+    pattern = f"nvidia/*/{'include' if header else 'lib'}/{name}"
+    for path in (
+        path for entry in sys.path for path in sorted(Path(entry).absolute().glob(pattern))
+    ):
         if not header or re.search(rf"#define CUDA_VERSION {toolkit.cuda}\d\d\d", path.read_text()):
             return path
     raise BuildError(

@@ -35,6 +35,7 @@ class HostCompiler:
     """Compiles a kernel to a shared object."""
 
     def __init__(self, command: list[str]) -> None:
+        self.path = command[0]
         self._command = [*command, *OPTIONS, *_SHORTCUTS]
 
     @functools.cached_property

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from gpuarray._machine.problems import Problem
 
 __all__ = ["Backend", "BackendUnavailable", "CompileError", "Compiler"]
 
 
 class BackendUnavailable(RuntimeError):
-    """A back end cannot run here. `no_gpu` says that there is simply no driver or no device."""
+    """A back end cannot run here."""
 
-    def __init__(self, cause: str, fix: str, no_gpu: bool = False) -> None:
-        super().__init__(cause, fix, no_gpu)
-        self.cause = cause
-        self.fix = fix
-        self.no_gpu = no_gpu
-
-    def __str__(self) -> str:
-        return f"{self.cause} {self.fix}"
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem
 
 
 class CompileError(RuntimeError):
@@ -26,6 +24,10 @@ class CompileError(RuntimeError):
 
 class Compiler(Protocol):
     """Turns kernel source into an image that the table's `module_load` takes."""
+
+    @property
+    def path(self) -> str:
+        """The library or the program."""
 
     @property
     def identity(self) -> str:

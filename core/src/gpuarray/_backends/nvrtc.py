@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import contextlib
 import ctypes
-import glob
 import os
 import sys
 import threading
@@ -14,8 +13,10 @@ from typing import NamedTuple
 
 from gpuarray._backends.interface import CompileError
 from gpuarray._backends.sources import include_directory
+from gpuarray._machine.driver_query import file_of
+from gpuarray._machine.libraries import find_libraries
 
-__all__ = ["OPTIONS", "Nvrtc", "Output", "find", "wheel_files"]
+__all__ = ["OPTIONS", "Nvrtc", "Output", "attempts", "find"]
 
 OPTIONS = ("--std=c++17", "--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true")
 
@@ -76,11 +77,12 @@ class Nvrtc:
             self._call("GetNumSupportedArchs", ctypes.byref(count))
             architectures = (ctypes.c_int * count.value)()
             self._call("GetSupportedArchs", architectures)
-            path = _file_of(self._library.nvrtcVersion)
+            path = file_of(self._library.nvrtcVersion)
             # NVRTC opens this by its bare name, which fails outside the library path.
             builtins = f"libnvrtc-builtins.so.{major.value}.{minor.value}"
             sibling = os.path.join(os.path.dirname(os.path.realpath(path)), builtins)
             _open(sibling if os.path.exists(sibling) else builtins)
+        self.path = path
         self.version = (major.value, minor.value)
         self.architectures: list[int] = sorted(architectures)
         # Its own cache would start the driver, and repeat ours.
@@ -139,26 +141,28 @@ class Nvrtc:
 
 def find(major: int) -> Nvrtc | None:
     """An NVRTC of this major version, if the machine has one that loads."""
+    return next((found for _, found in attempts(major) if isinstance(found, Nvrtc)), None)
+
+
+def attempts(major: int) -> Iterator[tuple[str, Nvrtc | Exception]]:
+    """Load each copy of this major version in turn. Yields its path, and what came of it."""
     for path in _candidates(major):
+        try:
+            found = Nvrtc(path)
         # A copy from before 11.2 lacks some of the functions.
-        with contextlib.suppress(OSError, AttributeError, CompileError):
-            if (found := Nvrtc(path)).version[0] == major:
-                return found
-    return None
-
-
-def wheel_files(folder: str, pattern: str) -> Iterator[str]:
-    """The matching files in `lib` or `include` of NVIDIA's Python packages, in import order."""
-    for entry in sys.path:
-        root = os.path.join(os.path.abspath(entry), "nvidia")
-        if os.path.isdir(root):
-            yield from sorted(glob.glob(os.path.join(glob.escape(root), "*", folder, pattern)))
+        except (OSError, AttributeError, CompileError) as error:
+            yield path, error
+        else:
+            if found.version[0] == major:
+                yield path, found
 
 
 def _candidates(major: int) -> Iterator[str]:
     soname = f"libnvrtc.so.{major}" if major > 11 else "libnvrtc.so.11.2"
-    # The usual case first: importing the pathfinder holds the GIL for tens of milliseconds.
-    yield from wheel_files("lib", soname)
+    # The probe's search first, since the install relied on what that finds. It is also quicker:
+    # importing the pathfinder holds the GIL for tens of milliseconds.
+    found = find_libraries(sys.prefix, sys.path)
+    yield from (library.path for library in found if library.soname == soname)
     try:
         from cuda.pathfinder import load_nvidia_dynamic_lib  # type: ignore[import-untyped]
 
@@ -178,9 +182,3 @@ def _open(path: str) -> ctypes.CDLL:
     process.dlopen.restype = ctypes.c_void_p
     process.dlopen(os.fsencode(path), os.RTLD_NOW)
     return ctypes.CDLL(path)
-
-
-def _file_of(function: object) -> str:
-    details = (ctypes.c_char_p * 4)()  # Dl_info, which starts with the file's name
-    ctypes.CDLL(None).dladdr(function, details)
-    return os.fsdecode(details[0] or b"")

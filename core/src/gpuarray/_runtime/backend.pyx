@@ -61,6 +61,11 @@ def active():
     return backend
 
 
+def started():
+    """The back end in use, or None before the first use."""
+    return backend
+
+
 def device_count():
     cdef const ga_backend* calls = table()
     cdef int count, status

@@ -1,0 +1,94 @@
+"""A GPU's back end: a toolkit wheel, checked against this core and this machine."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import os
+from collections.abc import Sequence
+from types import ModuleType
+
+from gpuarray._backends import _cpu_table
+from gpuarray._backends.interface import Backend, BackendUnavailable, Compiler
+from gpuarray._backends.sources import sources_hash
+from gpuarray._machine.facts import Gpu
+from gpuarray._machine.support import code_for
+from gpuarray._matrix import Toolkit
+from gpuarray._version import __version__
+
+__all__ = ["check", "start"]
+
+
+class _WheelBackend:
+    def __init__(self, toolkit: Toolkit, table: object, directory: str) -> None:
+        self.name = toolkit.name
+        self.table = table
+        self._cuda = toolkit.cuda
+        self._directory = directory
+
+    def module_path(self, module: str) -> str:
+        return os.path.join(self._directory, "modules", f"{module}.fatbin")
+
+    def compiler(self) -> Compiler | None:
+        return self._compiler
+
+    @functools.cached_property
+    def _compiler(self) -> Compiler | None:
+        from gpuarray._backends import nvrtc
+
+        return nvrtc.find(self._cuda) if self._cuda else None
+
+
+def check(toolkit: Toolkit) -> tuple[ModuleType, ModuleType]:
+    """An installed wheel's package and extension, if they go with this core. No driver starts."""
+    module = f"gpuarray_{toolkit.name}"
+    try:
+        package = importlib.import_module(module)
+        if package.__version__ != __version__:
+            cause = f"is version {package.__version__}, but gpuarray-core is {__version__}."
+            raise _refusal(toolkit, cause, reinstall=False)
+        extension = importlib.import_module(f"{module}._table")
+        pairs = {
+            "back-end table": (extension.abi(), _cpu_table.abi()),
+            "kernel sources": (package.SOURCES_HASH, sources_hash()),
+        }
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise _refusal(toolkit, f"is damaged ({error}).") from error
+    for what, (theirs, ours) in pairs.items():
+        if theirs != ours:
+            cause = f"and gpuarray-core differ in their {what} ({theirs} and {ours})."
+            raise _refusal(toolkit, cause, "Both must be built from the same sources.")
+    return package, extension
+
+
+def start(toolkit: Toolkit, gpus: Sequence[Gpu]) -> Backend:
+    """Start a wheel's back end for GPUs of its toolkit, or raise `BackendUnavailable`."""
+    package, extension = check(toolkit)
+    # A build from source may hold only some of the toolkit's architectures.
+    if toolkit.cuda:
+        built, ptx = package.ARCHITECTURES, package.PTX
+        if not any(code_for(gpu.capability, built, ptx) for gpu in gpus):
+            has, found = (
+                ", ".join(str(number / 10) for number in sorted(set(numbers)))
+                for numbers in (built, [gpu.capability for gpu in gpus])
+            )
+            cause = f"has kernels for compute capability {has}, not for {found}."
+            advice = "It must be built with GPUARRAY_CUDA_ARCHS unset or `native`."
+            raise _refusal(toolkit, cause, advice)
+    if failure := extension.start():
+        from gpuarray._machine.problems import Problem
+
+        tool = "nvidia-smi" if toolkit.cuda else "rocminfo"
+        cause = f"gpuarray-{toolkit.name} could not start the driver: {failure}."
+        raise BackendUnavailable(Problem(cause, "See if the driver works by itself.", tool))
+    return _WheelBackend(toolkit, extension.table(), package.__path__[0])
+
+
+def _refusal(
+    toolkit: Toolkit, cause: str, advice: str = "", reinstall: bool = True
+) -> BackendUnavailable:
+    from gpuarray._machine.installer import find_installer
+    from gpuarray._machine.problems import Problem
+
+    command = find_installer().install_wheel(toolkit.name, reinstall=reinstall)
+    return BackendUnavailable(Problem(f"gpuarray-{toolkit.name} {cause}", advice, command))

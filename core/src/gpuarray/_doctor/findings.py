@@ -1,0 +1,152 @@
+"""What follows from a report: a pure function of it, so that a saved one gives the same."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gpuarray._doctor.records import Report, Step
+from gpuarray._machine.decision import Decision, decide, missing_requirements
+from gpuarray._machine.facts import FAMILIES, HIDING, Facts
+from gpuarray._machine.problems import Problem, has_gpu, machine_problems, unused_gpus
+from gpuarray._machine.wording import describe_driver, describe_gpus
+from gpuarray._matrix import TOOLKITS, Toolkit
+
+__all__ = ["Findings", "examine"]
+
+
+class Findings(NamedTuple):
+    """The doctor's verdict."""
+
+    healthy: bool
+    backend: str
+    """The one in use. Empty if first use fails."""
+    reason: str
+    passed_over: Mapping[str, str]
+    """Why each other toolkit wheel is not in use."""
+    problems: tuple[Problem, ...]
+    """What leaves a GPU unused or makes programs fail."""
+    notes: tuple[Problem, ...]
+    """What could be better."""
+    decision: Decision
+    """What an install would choose now."""
+
+
+def examine(report: Report) -> Findings:
+    """Judge a report by this release's rules."""
+    facts, trial = report.visible or report.facts, report.trial
+    in_use = next((toolkit for toolkit in TOOLKITS if toolkit.name == trial.backend), None)
+    problems = list(dict.fromkeys([*_idle_gpus(report, in_use), *_failed_steps(report)]))
+    notes = [problem for problem in trial.failures.values() if problem not in problems]
+    if in_use:
+        notes += _left_out(facts, in_use) if not problems else []
+        notes += _missing_libraries(report, in_use)
+    best = decide(facts)
+    return Findings(
+        healthy=not problems,
+        backend=trial.backend,
+        reason=_why_in_use(report, in_use, best),
+        passed_over={t.name: _why_not(report, t, best) for t in TOOLKITS if t is not in_use},
+        problems=tuple(problems),
+        notes=tuple(notes),
+        decision=decide(report.facts),
+    )
+
+
+def _why_in_use(report: Report, in_use: Toolkit | None, best: Decision) -> str:
+    if not report.trial.backend:
+        return "first use fails"
+    if report.requested:
+        return f"GPUARRAY_BACKEND asks for {report.requested}"
+    facts = report.visible or report.facts
+    if in_use:
+        return describe_driver(facts, in_use.family)
+    if best.served:
+        return "no installed wheel can use the GPU"
+    return best.reason if best.variant == "cpu" else describe_driver(facts, _family_of(best))
+
+
+def _why_not(report: Report, toolkit: Toolkit, best: Decision) -> str:
+    if failure := report.trial.failures.get(toolkit.name):
+        return failure.cause.removesuffix(".")
+    if toolkit.name in best.passed_over:
+        return best.passed_over[toolkit.name]
+    if not best.served:
+        return "it has no GPU to run on now"
+    if toolkit.name not in report.facts.wheels:
+        return "it is the best fit, but it is not installed"
+    return (
+        f"GPUARRAY_BACKEND asks for {report.requested}" if report.requested else "it did not start"
+    )
+
+
+def _family_of(decision: Decision) -> str:
+    return next(toolkit.family for toolkit in TOOLKITS if toolkit.name == decision.variant)
+
+
+def _idle_gpus(report: Report, in_use: Toolkit | None) -> list[Problem]:
+    facts, trial = report.visible or report.facts, report.trial
+    if trial.refusal:
+        return [trial.refusal]
+    if not trial.backend:
+        return [] if decide(facts).served else machine_problems(facts)
+    problems = unused_gpus(
+        facts, in_use.name if in_use else "cpu", trial.failures, report.installer
+    )
+    if in_use:
+        return problems
+    for family in FAMILIES:
+        if report.facts.driver(family).gpus and not facts.driver(family).gpus:
+            variables = [name for name in HIDING if name in facts.environment]
+            cause = (
+                f"{' or '.join(variables)} hides {describe_gpus(report.facts.driver(family).gpus)}."
+            )
+            problems.append(Problem(cause, command=f"unset {' '.join(variables)}"))
+    if report.requested == "cpu" and decide(facts).served:
+        problems.append(Problem("GPUARRAY_BACKEND=cpu is set.", command="unset GPUARRAY_BACKEND"))
+    if not problems and any(has_gpu(facts.driver(family)) for family in FAMILIES):
+        problems.append(
+            Problem("The GPU was not in reach at first use.", "Start the program again.")
+        )
+    return problems
+
+
+def _failed_steps(report: Report) -> list[Problem]:
+    failed = [step for step in report.trial.steps if step.outcome not in ("passed", "skipped")]
+    return [_mend_step(report, step) for step in failed]
+
+
+def _mend_step(report: Report, step: Step) -> Problem:
+    cause = f"The attempt to {step.name} {step.outcome} ({step.detail})."
+    if step.name.startswith("compile") or "libraries" in step.name:
+        advice = "The precompiled kernels give the same results with no compiler."
+        return Problem(cause, advice, "export GPUARRAY_JIT=off")
+    if report.trial.backend == "cpu" or not report.facts.wheels:
+        return Problem(cause, "Reinstall gpuarray-core.")
+    advice = "Programs will do the same. Until that is mended, they can run on the CPU."
+    return Problem(cause, advice, "export GPUARRAY_BACKEND=cpu")
+
+
+def _left_out(facts: Facts, in_use: Toolkit) -> list[Problem]:
+    served = decide(facts, [in_use]).served
+    gpus = [gpu for family in FAMILIES for gpu in facts.driver(family).gpus if gpu not in served]
+    if not gpus:
+        return []
+    return [Problem(f"No one wheel serves all the GPUs, so {describe_gpus(gpus)} is left out.")]
+
+
+def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
+    attempts = report.trial.libraries
+    requirements = missing_requirements(report.visible or report.facts, in_use)
+    cause = f"There is no NVRTC {in_use.cuda} that knows the GPU."
+    options = ["--upgrade"]
+    if attempts and all(attempt.error for attempt in attempts):
+        requirements = [requirement for _, requirement in in_use.libraries]
+        cause = f"{attempts[0].name} does not load ({attempts[0].error})."
+        options = ["--force-reinstall"]
+    if not requirements:
+        return []
+    command = report.installer.install(*options, *requirements)
+    if report.facts.host.kind == "jetson":
+        command = "sudo apt install nvidia-jetpack"
+    return [Problem(cause, "Everything works, but less common operations stay slower.", command)]

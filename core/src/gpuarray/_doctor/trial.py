@@ -1,0 +1,133 @@
+"""A first use and the self-test, as a script that answers with the fields of `Trial`."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable
+
+import numpy
+
+from gpuarray import _settings
+from gpuarray._backends import nvrtc, toolkit_wheel
+from gpuarray._backends.interface import BackendUnavailable
+from gpuarray._backends.selection import Selection
+from gpuarray._doctor.codec import encode
+from gpuarray._doctor.records import Loaded, Step
+from gpuarray._machine import probe
+from gpuarray._machine.facts import dotted
+from gpuarray._machine.problems import Problem
+from gpuarray._matrix import TOOLKITS
+from gpuarray._routines.conversion import asarray
+from gpuarray._runtime import backend
+
+__all__: list[str] = []
+
+_SIZE = 100_003
+
+
+class _Skipped(Exception):
+    """A step does not apply. Its argument says why."""
+
+
+def _answer(**fields: object) -> None:
+    print("\n" + json.dumps(encode(fields)), flush=True)
+
+
+def _start() -> str:
+    failures = {}
+    installed = probe.survey().wheels
+    for toolkit in (toolkit for toolkit in TOOLKITS if toolkit.name in installed):
+        try:
+            toolkit_wheel.check(toolkit)
+        except BackendUnavailable as failure:
+            failures[toolkit.name] = failure.problem
+    _answer(failures=failures)
+    try:
+        _settings.check()
+        selection = Selection(_settings.backend())
+        name = selection.load().name
+    except (ValueError, BackendUnavailable) as error:
+        refusal = error.problem if isinstance(error, BackendUnavailable) else _bad_setting(error)
+        _answer(refusal=refusal)
+        raise _Skipped("a setting prevents it") from error
+    _answer(failures=failures | selection.failures)
+    # Named, the back end starts with no warning and no second probe.
+    os.environ["GPUARRAY_BACKEND"] = name
+    _answer(backend=backend.active().name)
+    return f"{name}, on {backend.properties(0).name}"
+
+
+def _bad_setting(error: ValueError) -> Problem:
+    return Problem(f"{error}.", command=f"unset {str(error).partition('=')[0]}")
+
+
+def _load_libraries() -> str:
+    active = backend.active()
+    attempts = []
+    for major in (
+        toolkit.cuda for toolkit in TOOLKITS if toolkit.cuda and toolkit.name == active.name
+    ):
+        for path, found in nvrtc.attempts(major):
+            if isinstance(found, nvrtc.Nvrtc):
+                attempts.append(Loaded(f"NVRTC {dotted(found.version)}", found.path))
+                break
+            if os.path.isabs(path):
+                attempts.append(Loaded(f"NVRTC {major}", path, str(found)))
+    if active.name == "cpu" and (compiler := active.compiler()):
+        attempts.append(Loaded("C++ compiler", compiler.path))
+    _answer(libraries=list(dict.fromkeys(attempts)))
+    return ""
+
+
+def _run_precompiled() -> str:
+    host = (numpy.arange(_SIZE) % 7).astype(numpy.float32)
+    values = asarray(host)
+    squares = values * values
+    # These are small integers, whose sum is exact in any order.
+    if not (squares.get() == host * host).all() or float(squares.sum()) != (host * host).sum():
+        raise ArithmeticError("the results differ from NumPy's")
+    return f"a product and a sum of {_SIZE:,} values agree with NumPy"
+
+
+def _run_compiled() -> str:
+    if _settings.jit() == "off":
+        raise _Skipped("GPUARRAY_JIT=off")
+    if backend.active().compiler() is None:
+        raise _Skipped("there is no compiler")
+    host = numpy.arange(_SIZE).astype(numpy.int16)
+    values = asarray(host)
+    if not ((values ^ (values >> 3)).get() == host ^ (host >> 3)).all():
+        raise ArithmeticError("the results differ from NumPy's")
+    if not any(files for _, _, files in os.walk(_settings.cache_dir())):
+        raise RuntimeError("nothing was compiled")
+    return "it agrees with NumPy"
+
+
+def _main() -> None:
+    if os.environ.get("GPUARRAY_JIT", "").strip().lower() in ("", "background"):
+        os.environ["GPUARRAY_JIT"] = "blocking"
+    plan: dict[str, Callable[[], str]] = {
+        "start the back end": _start,
+        "load the libraries": _load_libraries,
+    }
+    if "self-test" in sys.argv:
+        plan |= {"run precompiled kernels": _run_precompiled, "compile and run one": _run_compiled}
+    steps = []
+    for name, action in plan.items():
+        _answer(running=name)
+        try:
+            steps.append(Step(name, "passed", action()))
+        except _Skipped as reason:
+            steps.append(Step(name, "skipped", str(reason)))
+        except Exception as error:
+            steps.append(Step(name, "failed", f"{type(error).__name__}: {error}"))
+        _answer(steps=steps)
+        if steps[-1].outcome != "passed":
+            break
+    _answer(done=True)
+
+
+if __name__ == "__main__":
+    _main()

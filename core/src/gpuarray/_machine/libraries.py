@@ -1,0 +1,85 @@
+"""Find the toolkits' libraries, by file name alone: loading each copy would be far slower."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from gpuarray._machine.facts import Library, Origin
+from gpuarray._machine.system import list_folder, read_text, rooted
+from gpuarray._matrix import TOOLKITS
+
+__all__ = ["HIP", "NVRTC", "VARIABLES", "find_libraries", "on_library_path"]
+
+NVRTC, HIP = "libnvrtc.so.", "libamdhip64.so."
+_HOMES = ("CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "ROCM_HOME", "HIP_PATH")
+VARIABLES = ("CONDA_PREFIX", "LD_LIBRARY_PATH", *_HOMES)
+"""The variables that steer the search."""
+
+_STEMS = {soname.partition(".so.")[0] for toolkit in TOOLKITS for soname, _ in toolkit.libraries}
+_PREFIXES = (*(f"{stem}.so." for stem in _STEMS), HIP, "libhiprtc.so.", "nvrtc64_", "amdhip64_")
+
+
+def find_libraries(prefix: str, site: Sequence[str]) -> tuple[Library, ...]:
+    """Each copy once, the preferred first, for the Python at `prefix` with packages in `site`."""
+    found: dict[str, Library] = {}
+    for folder, origin in _folders(prefix, site):
+        # Of a library's several names, its soname is the shortest.
+        for path in sorted(list_folder(folder, _PREFIXES), key=len):
+            file = os.path.realpath(path)
+            if file not in found and os.path.isfile(file) and (version := _version(file, path)):
+                found[file] = Library(os.path.basename(path), version, path, origin)
+    return tuple(found.values())
+
+
+def on_library_path(name: str) -> bool:
+    """Whether a library is among the system's. Container images hold empty files in their place."""
+    paths = (os.path.join(folder, name) for folder in _system_folders())
+    return any(os.path.isfile(path) and os.path.getsize(path) for path in paths)
+
+
+def _folders(prefix: str, site: Sequence[str]) -> Iterator[tuple[str, Origin]]:
+    for entry in map(os.path.abspath, site):
+        for package in [*list_folder(f"{entry}/nvidia"), f"{entry}/_rocm_sdk_core"]:
+            yield from ((folder, "pip") for folder in _within(package))
+    conda = [prefix] if os.path.isdir(f"{prefix}/conda-meta") else []
+    for home in filter(None, [*conda, os.environ.get("CONDA_PREFIX")]):
+        yield from ((folder, "conda") for folder in _within(home))
+    yield from ((folder, "system") for folder in _system_folders())
+
+
+def _within(home: str) -> list[str]:
+    windows = ("bin", "bin/x64", "bin/x86_64", "Library/bin")
+    return [os.path.join(home, part) for part in (windows if os.name == "nt" else ("lib64", "lib"))]
+
+
+def _system_folders() -> Iterator[str]:
+    yield from filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    homes = [home for name in _HOMES if (home := os.environ.get(name))]
+    for parent in ("/usr/local", "/opt"):
+        homes += list_folder(rooted(parent), ("cuda", "rocm"))
+    for home in homes:
+        yield from _within(home)
+    for configuration in list_folder(rooted("/etc/ld.so.conf.d")):
+        lines = read_text(configuration).splitlines()
+        yield from (rooted(line.strip()) for line in lines if line.startswith("/"))
+    yield from map(rooted, ("/usr/lib64", "/usr/lib"))
+
+
+def _version(file: str, path: str) -> tuple[int, ...]:
+    name = os.path.basename(path)
+    if windows := re.fullmatch(r"nvrtc64_(\d+)(\d)_0\.dll|amdhip64_(\d+)\.dll", name):
+        return tuple(int(part) for part in windows.groups() if part)
+    if not re.fullmatch(r"\w+\.so\.\d[-.\w]*", name):
+        return ()
+    version = max(_numbers(file), _numbers(name), key=len)
+    # In NVIDIA's Python packages only this neighbour carries NVRTC's minor version.
+    if name.startswith(NVRTC):
+        builtins = list_folder(os.path.dirname(file), f"libnvrtc-builtins.so.{version[0]}.")
+        return max([version, *map(_numbers, builtins)])
+    return version
+
+
+def _numbers(path: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", os.path.basename(path).partition(".so.")[2])[:3]))

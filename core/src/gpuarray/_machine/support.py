@@ -1,0 +1,61 @@
+"""Which GPUs a toolkit wheel supports, by the compatibility matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gpuarray._machine.facts import Driver, Gpu, dotted
+from gpuarray._matrix import GENERATIONS, TEGRA, Generation, Toolkit
+
+__all__ = ["code_for", "first_cuda", "first_driver", "native_architectures", "obstacle"]
+
+
+def code_for(capability: int, architectures: Sequence[int], ptx: int | None) -> int | None:
+    """The newest of these architectures whose machine code runs on a GPU, else `ptx` if it does."""
+    if capability in architectures:
+        return capability
+    fitting = [
+        architecture
+        for architecture in architectures
+        if architecture // 10 == capability // 10
+        and architecture <= capability
+        and not {architecture, capability} & {*TEGRA}
+    ]
+    return max(fitting, default=ptx if ptx and capability >= ptx else None)
+
+
+def native_architectures(toolkit: Toolkit, gpus: Sequence[Gpu]) -> list[int]:
+    """The part of the toolkit's architectures that a build for these GPUs alone needs."""
+    found = (code_for(gpu.capability, toolkit.architectures, toolkit.ptx) for gpu in gpus)
+    return sorted(set(filter(None, found)))
+
+
+def first_cuda(gpu: Gpu) -> tuple[int, ...]:
+    """The first CUDA that knows an NVIDIA GPU."""
+    return _generation(gpu).cuda
+
+
+def first_driver(toolkit: Toolkit, gpu: Gpu) -> int:
+    """The first NVIDIA driver under which a toolkit wheel runs on a GPU."""
+    return max(toolkit.minimum_driver, _generation(gpu).driver)
+
+
+def obstacle(toolkit: Toolkit, gpu: Gpu, driver: Driver | None) -> str:
+    """Why a wheel cannot use a GPU under this driver, or under any if None. Empty if it can."""
+    if toolkit.gfx:
+        listed = ", ".join(toolkit.gfx)
+        return "" if gpu.target in toolkit.gfx else f"it supports {listed}, but not {gpu.target}"
+    needed = first_cuda(gpu)
+    has_code = code_for(gpu.capability, toolkit.architectures, toolkit.ptx)
+    if not has_code or toolkit.cuda < needed[0]:
+        return f"it has no code for compute capability {gpu.capability / 10}"
+    if driver and driver.version < (needed := max(needed, (toolkit.cuda, 0))):
+        return f"it needs CUDA {dotted(needed)}, and the driver has {dotted(driver.version)}"
+    return ""
+
+
+def _generation(gpu: Gpu) -> Generation:
+    major = gpu.capability // 10
+    if major > max(GENERATIONS):
+        return max(GENERATIONS.values())
+    return GENERATIONS.get(major, Generation((0, 0), 0))

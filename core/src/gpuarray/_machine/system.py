@@ -1,0 +1,104 @@
+"""What the operating system tells about itself and its GPUs, with no vendor's library."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gpuarray import _settings
+from gpuarray._machine.facts import Gpu, Host
+
+__all__ = [
+    "amd_gpus",
+    "amd_is_forbidden",
+    "describe_host",
+    "list_folder",
+    "nvidia_gpus",
+    "read_text",
+    "rooted",
+]
+
+_NVIDIA_VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
+
+
+def rooted(path: str) -> str:
+    """Where one of the system's absolute paths is."""
+    return _settings.system_root() + path
+
+
+def read_text(path: str) -> str:
+    """A file's text, or nothing if it cannot be read."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read().decode(errors="replace")
+    except OSError:
+        return ""
+
+
+def list_folder(folder: str, prefix: str | tuple[str, ...] = "") -> list[str]:
+    """The paths in a folder whose names start with `prefix`, or none if it cannot be read."""
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return []
+    return [os.path.join(folder, name) for name in sorted(n for n in names if n.startswith(prefix))]
+
+
+def describe_host() -> Host:
+    """The platform, and what kind of Linux machine this is."""
+    if sys.platform != "linux":
+        import sysconfig
+
+        return Host(sysconfig.get_platform())
+    try:
+        # Python's own name for its platform is the same with either C library.
+        system = "linux" if os.confstr("CS_GNU_LIBC_VERSION") else "musllinux"
+    except (OSError, ValueError):
+        system = "musllinux"
+    release = _fields(rooted("/etc/os-release"), "=")
+    host = Host(
+        platform=f"{system}-{os.uname().machine}",
+        container=any(os.path.exists(rooted(p)) for p in ("/.dockerenv", "/run/.containerenv")),
+        distribution=release.get("ID", "").strip('"'),
+    )
+    if "microsoft" in read_text(rooted("/proc/sys/kernel/osrelease")).lower():
+        return host._replace(kind="wsl")
+    board = read_text(rooted("/proc/device-tree/compatible"))
+    if "nvidia,tegra" in board or os.path.exists(rooted("/etc/nv_tegra_release")):
+        return host._replace(kind="jetson")
+    return host
+
+
+def nvidia_gpus() -> tuple[Gpu, ...]:
+    """NVIDIA's GPUs on the PCI bus, which show with no driver."""
+    return tuple(
+        Gpu("NVIDIA GPU", f"PCI {os.path.basename(device)}")
+        for device in list_folder(rooted("/sys/bus/pci/devices"))
+        if read_text(f"{device}/vendor").startswith(_NVIDIA_VENDOR)
+        and read_text(f"{device}/class").startswith(_DISPLAY_CLASS)
+    )
+
+
+def amd_gpus() -> tuple[Gpu, ...]:
+    """The GPUs that AMD's kernel driver offers for computing, which show with no ROCm."""
+    # A container sees the host's GPUs in /sys whether or not it was given the device.
+    if not os.path.exists(rooted("/dev/kfd")):
+        return ()
+    gpus = []
+    for node in list_folder(rooted("/sys/class/kfd/kfd/topology/nodes")):
+        number = _fields(f"{node}/properties", " ").get("gfx_target_version", "")
+        # Two decimal digits each for the minor and the stepping: 90010 is gfx90a. A CPU has 0.
+        if number.isdecimal() and (code := int(number)):
+            gpus.append(Gpu("AMD GPU", f"gfx{code // 10000}{code // 100 % 100:x}{code % 100:x}"))
+    return tuple(gpus)
+
+
+def amd_is_forbidden() -> bool:
+    """Whether AMD's device is there, but closed to this user."""
+    device = rooted("/dev/kfd")
+    return os.path.exists(device) and not os.access(device, os.R_OK | os.W_OK)
+
+
+def _fields(path: str, separator: str) -> dict[str, str]:
+    lines = (line.partition(separator) for line in read_text(path).splitlines())
+    return {name: value.strip() for name, _, value in lines}
