@@ -47,7 +47,7 @@ def build_wheel(
 ) -> str:
     """Build the wheel, keeping the choice in `metadata_directory` if one was made already."""
     if metadata_directory is None:
-        files = {"METADATA": metadata.for_wheel(_choose(config_settings), sources.CHECKOUT)}
+        files = {"METADATA": metadata.for_wheel(_choose(config_settings))}
     else:
         files = {"METADATA": Path(metadata_directory, _FOR_WHEEL).read_bytes()}
     command = caller.pip_command()
@@ -65,14 +65,16 @@ def _prepare_metadata(metadata_directory: str, config_settings: _ConfigSettings 
     folder = Path(metadata_directory, f"{_STEM}.dist-info")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "METADATA").write_bytes(metadata.for_wheel(decision, sources.CHECKOUT))
-    # pip resolves by the file above. If the installed wheel named the sources too, every later
-    # install that depends on it would build them again, or fail once pip has deleted its clone.
-    (folder / _FOR_WHEEL).write_bytes(metadata.for_wheel(decision, None))
+    # Installers resolve by the file above. The wheel departs from it, and so from PEP 517: if it
+    # named the sources too, uv would refuse every later install that depends on it, and pip would
+    # build them again, or fail once it has deleted its clone.
+    (folder / _FOR_WHEEL).write_bytes(metadata.for_wheel(decision))
     return folder.name
 
 
-# uv would call this hook and then probe again for the wheel. Without it, it builds the wheel once.
-if caller.is_pip():
+# Only pip carries this hook's result over to the wheel. The others would probe a second time,
+# which doubles the wait for a driver that hangs. Without the hook they build the wheel once.
+if caller.is_pip() or sources.CHECKOUT:
     prepare_metadata_for_build_wheel = _prepare_metadata
 
 

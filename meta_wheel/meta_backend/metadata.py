@@ -20,7 +20,7 @@ def for_sdist() -> bytes:
     return _render(None, ["Dynamic: Requires-Dist", "Dynamic: Summary"])
 
 
-def for_wheel(decision: Decision, checkout: Path | None) -> bytes:
+def for_wheel(decision: Decision, checkout: Path | None = None) -> bytes:
     """The requirements name the sources in `checkout`, or else a version."""
 
     def require(name: str, extra: str = "", marker: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The decision on facts that are written out. test_machines.py has the usual machines, end to end."""
+"""The decision on facts that are written out. test_machines.py has whole installs."""
 
 import itertools
 

@@ -81,8 +81,9 @@ def test_the_command_for_a_later_gpu_builds_from_the_same_sources(
     (environment := new_environment(installer)).install("--no-index", sources[way])
     assert environment.packages() == {"wheel", "core"}
     machine.install_driver()
-    machine.install_nvrtc(13)
-    environment.shell(f"{environment.first_use().command} --no-index")
+    assert "wheels/cuda13x" in (command := environment.first_use().command)
+    environment.shell(command)
+    assert "nvidia-cuda-nvrtc" in environment.packages()
     assert environment.first_use() == ("cuda13x", "")
 
 

@@ -152,6 +152,7 @@ def test_a_stale_choice_warns_with_a_command_that_works(machine, new_environment
     assert variant(environment) == ("cuda13x" if earlier else "cpu")
     stale = environment.first_use()
     assert stale.backend == "cpu"
+    assert ("it needs CUDA 13.0, and the driver has 12.2" in stale.warning) == bool(earlier)
     assert environment.report()["problems"][0]["command"] == stale.command
     environment.shell(stale.command)
     assert environment.first_use() == ("cuda12x", "")

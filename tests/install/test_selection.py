@@ -169,7 +169,8 @@ before = set(sys.modules)
 starts = ("subprocess.Popen", "os.fork", "os.posix_spawn", "os.system")
 sys.addaudithook(lambda event, _: event in starts and print("started a process"))
 xp.empty(1)
-print("", xp.cuda.get_backend_name(), *{"subprocess", "json", "email"} & (set(sys.modules) - before))
+heavy = {"subprocess", "json", "email"} & (set(sys.modules) - before)
+print("", xp.cuda.get_backend_name(), *heavy)
 """
 
 

@@ -55,7 +55,7 @@ class FirstUse(NamedTuple):
 
 
 class Environment:
-    """A virtual environment, which is not activated. `pip` is pip's package folder, or None for uv."""
+    """A virtual environment, not activated. `pip` is pip's package folder, or None for uv."""
 
     def __init__(self, folder, pip, index, cache):
         venv.create(folder, symlinks=True)

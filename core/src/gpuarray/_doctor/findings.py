@@ -69,15 +69,14 @@ def _why_in_use(report: Report, in_use: Toolkit | None, best: Decision) -> str:
 def _why_not(report: Report, toolkit: Toolkit, best: Decision) -> str:
     if failure := report.trial.failures.get(toolkit.name):
         return failure.cause.removesuffix(".")
+    installed = toolkit.name in report.facts.wheels
+    if installed and report.requested not in ("", toolkit.name, toolkit.family):
+        return f"GPUARRAY_BACKEND asks for {report.requested}"
     if toolkit.name in best.passed_over:
         return best.passed_over[toolkit.name]
     if not best.served:
         return "it has no GPU to run on now"
-    if toolkit.name not in report.facts.wheels:
-        return "it is the best fit, but it is not installed"
-    return (
-        f"GPUARRAY_BACKEND asks for {report.requested}" if report.requested else "it did not start"
-    )
+    return "it did not start" if installed else "it is the best fit, and should be installed"
 
 
 def _family_of(decision: Decision) -> str:

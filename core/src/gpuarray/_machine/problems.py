@@ -68,8 +68,15 @@ def unused_gpus(
     if best.variant in facts.wheels:
         return []  # passed over on request
     (toolkit,) = (toolkit for toolkit in TOOLKITS if toolkit.name == best.variant)
-    problem = missing_wheel(facts, toolkit, installer)
-    return [problem._replace(cause=f"{problem.cause} It would use {describe_gpus(best.served)}.")]
+    causes = [
+        f"gpuarray-{name} does not fit, as {why}."
+        for name, why in best.passed_over.items()
+        if name in facts.wheels
+    ]
+    causes.append(
+        f"gpuarray-{best.variant} would use {describe_gpus(best.served)}, but is not installed."
+    )
+    return [missing_wheel(facts, toolkit, installer)._replace(cause=" ".join(causes))]
 
 
 def missing_wheel(facts: Facts, toolkit: Toolkit, installer: Installer) -> Problem:

@@ -1,0 +1,238 @@
+"""`gpuarray doctor` and `show_config`. test_machines.py also runs the doctor on each machine."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import gpuarray
+from gpuarray.__main__ import main
+from gpuarray._doctor import report as observing
+from gpuarray._machine import probe
+from support.fake_machine import BLACKWELL, KEPLER, PASCAL
+
+SAVED = sorted(Path(__file__).with_name("reports").glob("*.json"))
+
+
+def commands(report):
+    return [problem["command"] for problem in report["problems"]]
+
+
+def test_tells_what_was_found_chosen_passed_over_and_loaded(machine, with_wheels):
+    machine.install_driver(gpus=[PASCAL])
+    library = machine.install_nvrtc(12)
+    environment = with_wheels("cuda12x", "cuda13x")
+    output = environment.run(environment.folder / "bin/gpuarray", "doctor").stdout
+    lines = [" ".join(line.split()) for line in output.splitlines()]
+    for expected in [
+        "GPU 0 Fake 61 (compute capability 6.1)",
+        f"NVRTC 12.8 on the system {library}",
+        "in use gpuarray-cuda12x: the NVIDIA driver supports CUDA 13.0",
+        "gpuarray-cuda11x not installed; passed over: gpuarray-cuda12x is already installed",
+        "gpuarray-cuda13x installed; passed over: it has no code for compute capability 6.1",
+        "gpuarray-rocm not installed; passed over: it has no GPU to run on",
+        f"NVIDIA driver {machine.driver}",
+        f"NVRTC 12.8 {library}",
+        "run precompiled kernels passed",
+        "No problems found.",
+    ]:
+        assert any(line.startswith(expected) for line in lines), output
+
+
+def test_on_the_cpu_it_compiles_a_kernel_and_leaves_the_cache_alone(with_wheels, tmp_path):
+    cache = tmp_path / "kernels"
+    report = with_wheels().report(GPUARRAY_JIT="", GPUARRAY_CACHE_DIR=str(cache))
+    assert [step["outcome"] for step in report["trial"]["steps"]] == ["passed"] * 4
+    assert report["healthy"] and not cache.exists()
+
+
+def test_a_compiler_that_does_not_work_is_a_problem(with_wheels):
+    report = with_wheels().report(GPUARRAY_JIT="", CXX="false")
+    assert commands(report) == ["export GPUARRAY_JIT=off"]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"CUDA_VISIBLE_DEVICES": ""},
+        {"GPUARRAY_BACKEND": "cpu"},
+        {"GPUARRAY_BACKEND": "gpu"},
+        {"GPUARRAY_SYNC": "yes"},
+    ],
+    ids=str,
+)
+def test_a_setting_that_keeps_the_gpu_idle_is_named(machine, with_wheels, setting):
+    machine.install_driver()
+    assert commands(with_wheels("cuda13x").report(**setting)) == [f"unset {next(iter(setting))}"]
+
+
+def test_a_named_back_end_that_is_missing_gets_its_command(machine, with_wheels):
+    machine.install_driver()
+    environment = with_wheels("cuda13x")
+    report = environment.report(GPUARRAY_BACKEND="cuda12x")
+    assert report["backend"] == ""
+    environment.shell(*commands(report))
+    report = environment.report(GPUARRAY_BACKEND="cuda12x")
+    assert (report["healthy"], report["backend"]) == (True, "cuda12x")
+    assert report["passed_over"]["cuda13x"] == "GPUARRAY_BACKEND asks for cuda12x"
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_a_missing_or_broken_nvrtc_gets_a_command_that_works(machine, with_wheels, broken):
+    machine.install_driver()
+    environment = with_wheels("cuda13x")
+    if broken:
+        machine.write("usr/local/cuda/lib64/libnvrtc.so.13", "no library")
+    report = environment.report()
+    (note,) = report["notes"]
+    assert report["healthy"] and ("does not load" if broken else "no NVRTC 13") in note["cause"]
+    environment.shell(note["command"])
+    report = environment.report()
+    assert not report["notes"]
+    assert report["trial"]["libraries"][0]["path"].startswith(str(environment.site))
+
+
+def test_a_gpu_that_no_wheel_could_add_is_only_noted(machine, with_wheels):
+    machine.install_driver(gpus=[BLACKWELL, KEPLER])
+    machine.install_nvrtc(13)
+    report = with_wheels("cuda13x").report()
+    assert report["healthy"] and "Fake 37" in report["notes"][0]["cause"]
+
+
+def test_it_survives_a_driver_that_crashes_first_use(machine, with_wheels):
+    machine.install_driver(init="crash")
+    report = with_wheels("cuda13x").report()
+    assert report["trial"]["steps"] == [
+        {"name": "start the back end", "outcome": "crashed", "detail": "Segmentation fault"}
+    ]
+    assert commands(report) == ["nvidia-smi", "export GPUARRAY_BACKEND=cpu"]
+
+
+def test_it_survives_a_driver_that_hangs_and_asks_it_once(machine, with_wheels):
+    machine.install_driver(init="hang")
+    report = with_wheels("cuda13x").report(CUDA_VISIBLE_DEVICES="0")
+    assert "did not answer in time" in report["problems"][0]["cause"]
+    assert commands(report) == ["nvidia-smi", "export GPUARRAY_BACKEND=cpu"]
+    assert len(machine.driver_starts()) == 1
+
+
+def test_it_gives_up_on_a_trial_that_hangs(machine, monkeypatch, capsys):
+    monkeypatch.setattr(observing, "_TRIAL_SECONDS", 0)
+    assert main(["doctor"]) == 1
+    assert "The attempt to import gpuarray hung" in capsys.readouterr().out
+
+
+def test_the_self_test_notices_a_wrong_result(machine, with_wheels):
+    machine.install_driver()
+    environment = with_wheels("cuda13x")
+    sabotage = "import gpuarray as xp; xp._conversion.asarray = lambda host: xp.asarray(host + 1)"
+    (environment.site / "sitecustomize.py").write_text(sabotage)
+    (problem,) = environment.report()["problems"]
+    assert "differ from NumPy's" in problem["cause"]
+
+
+def test_show_config_is_short_and_starts_no_driver_in_its_process(machine, with_wheels):
+    machine.install_driver(535)
+    environment = with_wheels("cuda13x")
+    script = "import gpuarray, os; print(os.getpid()); gpuarray.show_config()"
+    process, *lines = environment.run(environment.python, "-c", script).stdout.splitlines()
+    assert int(process) not in machine.driver_starts()
+    assert len(lines) < 10 and lines[1].split()[:3] == ["back", "end", "cpu:"]
+    assert "gpuarray-cuda12x[ctk]==" in lines[-1]
+
+
+def test_show_config_reports_the_back_end_that_this_process_has(machine, capsys):
+    machine.setenv("GPUARRAY_BACKEND", "cpu")
+    name = gpuarray.cuda.get_backend_name()
+    machine.setenv("GPUARRAY_BACKEND", "rocm")
+    assert gpuarray.show_config("dicts")["backend"] == name
+    assert capsys.readouterr().out == ""
+    with pytest.raises(ValueError, match="'stdout' or 'dicts', not 'json'"):
+        gpuarray.show_config("json")
+
+
+@pytest.fixture
+def replay(tmp_path, capsys, monkeypatch):
+    """Returns the exit status and the output."""
+    monkeypatch.setattr(probe, "probe", None)
+
+    def run(content, *options):
+        file = tmp_path / "report.json"
+        file.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+        try:
+            status = main(["doctor", "--from", str(file), *options])
+        except SystemExit as stop:
+            status = stop.code
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def saved():
+    return json.loads(Path(__file__).with_name("reports").joinpath("stale_wheel.json").read_text())
+
+
+@pytest.mark.parametrize("file", SAVED, ids=lambda file: file.stem)
+def test_each_saved_report_replays_to_what_it_records(replay, file):
+    recorded = json.loads(file.read_text())
+    status, output = replay(file.read_bytes(), "--json")
+    replayed = json.loads(output)
+    assert status == (0 if recorded["healthy"] else 1)
+    assert replayed["backend"] == recorded["backend"]
+    assert len(replayed["problems"]) == len(recorded["problems"])
+    assert all(
+        replayed["decision"][key] == recorded["decision"][key] for key in ("variant", "extra")
+    )
+
+
+def test_a_replay_decides_again_from_the_facts(replay, saved):
+    assert "the same" in replay(saved)[1]
+    saved["facts"]["cuda"]["version"] = [11, 8]
+    output = " ".join(replay(saved)[1].split())
+    assert "now gpuarray-cuda11x[ctk]" in output and "DIFFERENT: gpuarray-cuda12x" in output
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("  ", "\N{NO-BREAK SPACE} ").encode(),
+        lambda text: f'I ran {{"this"}}:\n```json\n{text}\n```\nThanks {{}}'.encode(),
+        lambda text: json.dumps(json.loads(text) | {"a later field": 1}, sort_keys=True).encode(),
+    ],
+)
+def test_a_report_replays_as_people_pass_it_on(replay, saved, change):
+    assert replay(change(json.dumps(saved, indent=2))) == replay(saved)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('"gpuarray_doctor_format": 1', '"gpuarray_doctor_format": 2', "its format is 2"),
+        ('"gpuarray_doctor_format": 1', '"other": 1', "it is not a report"),
+        ('"facts": {', '"facts": ', "damaged or cut short"),
+        ('"facts":', '"acts":', "report.facts is missing"),
+        ('"working"', '"busy"', "report.facts.cuda.state must be one of 'working'"),
+        ('"target": "sm_90"', '"target": 90', "[0].target must be of type str, not 90"),
+        ('"gpus": []', '"gpus": null', "report.facts.rocm.gpus must be a list"),
+    ],
+)
+def test_a_bad_report_is_refused_with_its_fault(replay, saved, old, new, complaint):
+    status, output = replay(json.dumps(saved).replace(old, new).encode())
+    assert status == 2 and complaint in output
+
+
+def test_a_missing_report_is_refused(tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["doctor", "--from", str(tmp_path / "absent.json")])
+    assert "No such file" in capsys.readouterr().err
+
+
+def test_text_in_a_report_stays_text(replay, saved):
+    saved["facts"]["cuda"]["gpus"][0]["name"] = "\x1b[2J\ud800"
+    saved["installer"]["command"] = ["/a; b/python", "install"]
+    output = replay(saved)[1]
+    assert "\x1b" not in output and "\\x1b[2J" in output
+    assert "'/a; b/python' install" in output
