@@ -81,7 +81,8 @@ def test_the_command_for_a_later_gpu_builds_from_the_same_sources(
     (environment := new_environment(installer)).install("--no-index", sources[way])
     assert environment.packages() == {"wheel", "core"}
     machine.install_driver()
-    assert "wheels/cuda13x" in (command := environment.first_use().command)
+    command = environment.first_use().command
+    assert "wheels/cuda13x" in command
     environment.shell(command)
     assert "nvidia-cuda-nvrtc" in environment.packages()
     assert environment.first_use() == ("cuda13x", "")
