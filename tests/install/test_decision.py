@@ -58,7 +58,7 @@ def test_under_the_newest_driver_a_gpu_gets_the_newest_wheel_for_it(variant, cap
     ("machine", "variant", "other", "why_not"),
     [
         (facts(cuda("13.0", 90)), "cuda13x", "cuda12x", "gpuarray-cuda13x is newer"),
-        (facts(cuda("14.1", 90)), "cuda13x", "rocm", "no HIP is installed"),
+        (facts(cuda("14.1", 90)), "cuda13x", "rocm", "no HIP 6 or 7"),
         (facts(cuda("11.0", 80)), "cuda11x", "cuda12x", "needs CUDA 12.0, and the driver has 11.0"),
         (facts(cuda("13.0", 90), nvrtc("12.4", "pip"), nvrtc("13.0")), "cuda12x", "cuda13x", "pip"),
         (

@@ -82,7 +82,8 @@ def test_a_missing_or_broken_nvrtc_gets_a_command_that_works(machine, with_wheel
     machine.install_driver()
     environment = with_wheels("cuda13x")
     if broken:
-        machine.write("usr/local/cuda/lib64/libnvrtc.so.13", "no library")
+        # First on the library path, so that the loader finds no real one.
+        machine.write("driver/libnvrtc.so.13", "no library")
     report = environment.report()
     (note,) = report["notes"]
     assert report["healthy"] and ("does not load" if broken else "no NVRTC 13") in note["cause"]
@@ -126,7 +127,7 @@ def test_the_self_test_notices_a_wrong_result(machine, with_wheels):
     machine.install_driver()
     environment = with_wheels("cuda13x")
     sabotage = "import gpuarray as xp; xp._conversion.asarray = lambda host: xp.asarray(host + 1)"
-    (environment.site / "sitecustomize.py").write_text(sabotage)
+    (environment.site / "sabotage.pth").write_text(sabotage)
     (problem,) = environment.report()["problems"]
     assert "differ from NumPy's" in problem["cause"]
 

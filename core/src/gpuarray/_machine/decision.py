@@ -124,8 +124,9 @@ def _consider(facts: Facts, toolkit: Toolkit) -> _Candidate | str:
             runtime = next((nvrtc for nvrtc in nvrtcs if nvrtc.version[0] > toolkit.cuda), None)
     # With no GPU, a toolkit means an image build or a login node: the code will meet one later.
     if not (gpus or installed or runtime):
-        lacking = f"NVRTC {toolkit.cuda}" if toolkit.cuda else "HIP"
-        return f"it has no GPU to run on, and no {lacking} is installed"
+        lacking = "NVRTC" if toolkit.cuda else "HIP"
+        majors = " or ".join(map(str, toolkit.hip or [toolkit.cuda]))
+        return f"it has no GPU to run on, and there is no {lacking} {majors}"
     return _Candidate(toolkit, supported, left_out, installed, runtime)
 
 

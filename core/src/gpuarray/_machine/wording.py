@@ -58,5 +58,5 @@ def describe_driver(facts: Facts, family: str) -> str:
     else:
         clause = _STATES[driver.state].format(name=name, error=driver.error, detail=detail)
     if driver.unreached:
-        return f"there is {describe_gpus(driver.unreached)}, but {clause}"
+        return f"the system shows {describe_gpus(driver.unreached)}, but {clause}"
     return clause
