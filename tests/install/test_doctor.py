@@ -126,7 +126,7 @@ def test_it_gives_up_on_a_trial_that_hangs(machine, monkeypatch, capsys):
 def test_the_self_test_notices_a_wrong_result(machine, with_wheels):
     machine.install_driver()
     environment = with_wheels("cuda13x")
-    sabotage = "import gpuarray as xp; xp._conversion.asarray = lambda host: xp.asarray(host + 1)"
+    sabotage = "import gpuarray as xp; xp._conversion.asarray = lambda a, f=xp.asarray: f(a + 1)"
     (environment.site / "sabotage.pth").write_text(sabotage)
     (problem,) = environment.report()["problems"]
     assert "differ from NumPy's" in problem["cause"]
