@@ -22,7 +22,7 @@ _HEADER = '''\
 
 from typing import NamedTuple
 
-__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "Generation", "Toolkit"]
+__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "WHEELS", "Generation", "Toolkit"]
 
 
 class Generation(NamedTuple):
@@ -70,7 +70,7 @@ def _render(matrix: dict[str, Any]) -> str:
     for name, toolkit in matrix["toolkits"].items():
         fields = {"name": name, **toolkit}.items()
         lines += ["    Toolkit(", *(f"        {k}={_literal(v)}," for k, v in fields), "    ),"]
-    return "\n".join([*lines, ")", ""])
+    return "\n".join([*lines, ")", "WHEELS = {toolkit.name: toolkit for toolkit in TOOLKITS}", ""])
 
 
 def _drift(root: Path, matrix: dict[str, Any]) -> list[str]:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
+# First, since `sources` makes `gpuarray` importable.
 from meta_backend import archives, caller, sources
 
-sources.mount_core()
-
-from gpuarray import _settings  # noqa: E402
-from gpuarray._machine.decision import Decision  # noqa: E402
-from gpuarray._machine.installer import WHEELHOUSE_FILE  # noqa: E402
-from gpuarray._matrix import TOOLKITS  # noqa: E402
-from gpuarray._version import __version__  # noqa: E402
-from meta_backend import metadata  # noqa: E402
-from meta_backend.choice import choose  # noqa: E402
+# isort: split
+from gpuarray import _settings
+from gpuarray._machine.decision import Decision
+from gpuarray._machine.installer import WHEELHOUSE_FILE
+from gpuarray._matrix import TOOLKITS
+from gpuarray._version import __version__
+from meta_backend import metadata
+from meta_backend.choice import choose
 
 __all__ = ["build_sdist", "build_wheel"]
 
@@ -50,6 +50,7 @@ def build_wheel(
         files = {"METADATA": metadata.for_wheel(_choose(config_settings))}
     else:
         files = {"METADATA": Path(metadata_directory, _FOR_WHEEL).read_bytes()}
+    files |= sources.list_toolkits(sources.offered())
     command = caller.pip_command()
     if command != "wheel" and (wheelhouse := caller.wheelhouse()):
         files[WHEELHOUSE_FILE] = wheelhouse.encode(errors="replace")

@@ -46,7 +46,9 @@ def target() -> tuple[str, list[str]]:
 
 def wheelhouse() -> str:
     """The local folder in which `--find-links` offers gpuarray, if there is one."""
-    folders = (_path(value.removeprefix("file://")) for value in _option("-f", "--find-links"))
+    links = [*_option("-f", "--find-links"), *os.environ.get("PIP_FIND_LINKS", "").split()]
+    links += filter(None, os.environ.get("UV_FIND_LINKS", "").split(","))
+    folders = (_path(link.removeprefix("file://")) for link in links)
     return next((str(folder) for folder in folders if any(folder.glob("gpuarray_core-*"))), "")
 
 

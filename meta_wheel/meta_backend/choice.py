@@ -9,7 +9,7 @@ import sys
 from gpuarray._machine import probe
 from gpuarray._machine.decision import Decision, decide, extra_for
 from gpuarray._machine.problems import Problem, machine_problems
-from gpuarray._matrix import TOOLKITS
+from gpuarray._matrix import TOOLKITS, WHEELS
 from meta_backend import caller, sources
 
 __all__ = ["choose"]
@@ -27,17 +27,15 @@ def choose(variant: str | None) -> Decision:
                 f"{variant} is not in this build of gpuarray: use one of {', '.join(names)}"
             )
         facts = probe.add_libraries(probe.survey(site), prefix, site)
-        extras = (extra_for(facts, toolkit) for toolkit in toolkits if toolkit.name == variant)
-        decision = Decision(variant, "that variant was asked for", next(extras, ""))
+        extra = extra_for(facts, WHEELS[variant]) if variant in WHEELS else ""
+        decision = Decision(variant, "that variant was asked for", extra)
         _tell(decision, [], urgent=False)
         return decision
 
     # An environment outlives the shell that installs it, so hidden GPUs count.
     facts = probe.probe(visible_only=False, prefix=prefix, site=site)
-    decision, ideal = decide(facts, toolkits), decide(facts)
-    problems = [] if ideal.served else machine_problems(facts)
-    if decision.served != ideal.served:
-        problems = [Problem(f"gpuarray-{ideal.variant} would fit, but is not in this build.")]
+    decision = decide(facts, toolkits)
+    problems = [] if decision.served else machine_problems(facts, toolkits)
     gpus = facts.cuda.gpus + facts.rocm.gpus
     _tell(decision, problems, urgent=bool(problems) or len(decision.served) < len(gpus))
     return decision

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 from gpuarray._machine.decision import Decision
-from gpuarray._matrix import TOOLKITS
+from gpuarray._matrix import WHEELS
 from gpuarray._version import __version__
 from meta_backend import sources
 
@@ -30,7 +30,7 @@ def for_wheel(decision: Decision, checkout: Path | None = None) -> bytes:
         return f"Requires-Dist: gpuarray-{name}{extra and f'[{extra}]'}{where}{marker}"
 
     lines = [require("core")]
-    for toolkit in (toolkit for toolkit in TOOLKITS if toolkit.name == decision.variant):
+    if toolkit := WHEELS.get(decision.variant):
         lines.append(require(toolkit.name, decision.extra))
         if toolkit.libraries:
             lines += [require(toolkit.name, extra, f' ; extra == "{extra}"') for extra in _EXTRAS]

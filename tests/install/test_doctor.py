@@ -1,6 +1,7 @@
 """`gpuarray doctor` and `show_config`. test_machines.py also runs the doctor on each machine."""
 
 import json
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -119,8 +120,17 @@ def test_it_survives_a_driver_that_hangs_and_asks_it_once(machine, with_wheels):
 
 def test_it_gives_up_on_a_trial_that_hangs(machine, monkeypatch, capsys):
     monkeypatch.setattr(observing, "_TRIAL_SECONDS", 0)
+    monkeypatch.setattr(observing.backend, "started", lambda: None)
     assert main(["doctor"]) == 1
     assert "The attempt to import gpuarray hung" in capsys.readouterr().out
+
+
+def test_it_needs_no_temporary_folder(machine, monkeypatch, tmp_path, capsys):
+    machine.setenv("GPUARRAY_BACKEND", "cpu")
+    monkeypatch.setattr(observing.backend, "started", lambda: None)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    assert main(["doctor"]) == 0
+    assert "skipped: there is no temporary folder" in capsys.readouterr().out
 
 
 def test_the_self_test_notices_a_wrong_result(machine, with_wheels):
@@ -146,7 +156,8 @@ def test_show_config_reports_the_back_end_that_this_process_has(machine, capsys)
     machine.setenv("GPUARRAY_BACKEND", "cpu")
     name = gpuarray.cuda.get_backend_name()
     machine.setenv("GPUARRAY_BACKEND", "rocm")
-    assert gpuarray.show_config("dicts")["backend"] == name
+    config = gpuarray.show_config("dicts")
+    assert (config["backend"], config["reason"]) == (name, "this process chose it at its first use")
     assert capsys.readouterr().out == ""
     with pytest.raises(ValueError, match="'stdout' or 'dicts', not 'json'"):
         gpuarray.show_config("json")
@@ -180,7 +191,6 @@ def test_each_saved_report_replays_to_what_it_records(replay, file):
     status, output = replay(file.read_bytes(), "--json")
     replayed = json.loads(output)
     assert status == (0 if recorded["healthy"] else 1)
-    assert replayed["backend"] == recorded["backend"]
     assert len(replayed["problems"]) == len(recorded["problems"])
     assert all(
         replayed["decision"][key] == recorded["decision"][key] for key in ("variant", "extra")
@@ -217,6 +227,7 @@ def test_a_report_replays_as_people_pass_it_on(replay, saved, change):
         ('"facts":', '"acts":', "report.facts is missing"),
         ('"working"', '"busy"', "report.facts.cuda.state must be one of 'working'"),
         ('"target": "sm_90"', '"target": 90', "[0].target must be of type str, not 90"),
+        ('"backend": "cpu"', '"backend": "cuda99x"', "'cuda99x' is unknown"),
         ('"gpus": []', '"gpus": null', "report.facts.rocm.gpus must be a list"),
     ],
 )

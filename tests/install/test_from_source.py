@@ -87,12 +87,20 @@ def test_the_command_for_a_later_gpu_builds_from_the_same_sources(
     assert "nvidia-cuda-nvrtc" in environment.packages()
     assert environment.first_use() == ("cuda13x", "")
 
+    package = environment.site / "gpuarray_cuda13x/__init__.py"
+    package.unlink()  # uv's cache has a hard link to it
+    package.write_text('__version__ = "0"')
+    environment.shell(f"{environment.first_use().command} --no-index")
+    assert environment.first_use() == ("cuda13x", "")
+
 
 def test_a_wheel_that_the_checkout_cannot_build_is_not_chosen(machine, new_environment, sources):
     machine.install_driver(535)
     output = (environment := new_environment("pip")).install("-v", "--no-index", sources["path"])
     assert environment.packages() == {"wheel", "core"}
-    assert "gpuarray-cuda12x would fit" in output
+    for said in (output, environment.first_use().warning):
+        assert "but is not in this build of gpuarray. Install NVIDIA driver 580" in said
+        assert "wheels/cuda12x" not in said
 
 
 def test_pip_wheel_yields_a_wheelhouse_that_needs_no_sources(machine, new_environment, sources):

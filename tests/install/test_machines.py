@@ -43,6 +43,11 @@ def both_makers(machine):
     machine.install_rocm()
 
 
+def no_module(machine):
+    machine.plug_in_nvidia_gpu()
+    machine.install_driver(init="100")
+
+
 def orin(machine):
     machine.write("etc/nv_tegra_release", "# R36 (release)")
     machine.install_driver(535, ["87"])
@@ -72,6 +77,10 @@ CASES = {
     "error 803": Case(nvidia(init="803"), "cpu", "error 803", problem="sudo reboot"),
     "no device": Case(nvidia(init="100"), "cpu", "reports no GPU"),
     "segfault": Case(nvidia(init="crash"), "cpu", "Segmentation fault", problem="nvidia-smi"),
+    "segfault and toolkit": Case(
+        nvidia(init="crash", nvrtc=13), "cpu", "crashed", problem="crashed"
+    ),
+    "no kernel module": Case(no_module, "cpu", "reports no GPU", problem="kernel module"),
     "segfault on load": Case(nvidia(init="crash on load"), "cpu", "crashed", problem="crashed"),
     "ROCm": Case(lambda m: m.install_rocm(["gfx942"]), "rocm", "(gfx942)"),
     "ROCm, unsupported": Case(

@@ -186,7 +186,9 @@ def test_a_partial_wheelhouse_chooses_among_what_it_has(
     environment = new_environment("pip")
     output = environment.install("-v", tmp_path / f"{STEM}.tar.gz")
     assert variant(environment) == "cpu"
-    assert "gpuarray-cuda12x would fit, but is not in this build" in output
+    for said in (output, environment.first_use().warning):
+        assert "cuda12x would use Fake 61 (compute capability 6.1), but is not in this" in said
+        assert "Run `" not in said
     machine.setenv("GPUARRAY_VARIANT", "rocm")
     output = new_environment("pip").install(tmp_path / f"{STEM}.tar.gz", status=1)
     assert "rocm is not in this build of gpuarray: use one of cpu, cuda13x" in output

@@ -70,6 +70,41 @@ def test_gpus_hidden_on_purpose_are_silent(machine, with_wheels, wheels):
     assert with_wheels(*wheels).first_use(**hidden) == ("cpu", "")
 
 
+def test_a_job_that_was_given_no_gpu_is_silent(machine, with_wheels):
+    machine.install_driver(init="100")
+    machine.plug_in_nvidia_gpu()
+    machine.write("proc/driver/nvidia/version", "")
+    assert with_wheels("cuda13x").first_use() == ("cpu", "")
+
+
+def test_a_laptops_display_chip_is_silent(machine, with_wheels):
+    machine.plug_in_amd_gpu(110003)
+    assert with_wheels().first_use() == ("cpu", "")
+
+
+@pytest.mark.parametrize(
+    "oddity",
+    [
+        "sys.frozen = True",
+        "sys.executable = None",
+        "sys.executable = '/bin/false'",
+        "os.mkdir('gone'); os.chdir('gone'); os.rmdir('../gone'); sys.path.append(None)",
+    ],
+)
+def test_an_unusual_process_gets_the_usual_warning(machine, with_wheels, oddity):
+    machine.install_driver()
+    environment = with_wheels()
+    script = f"import os, sys; {oddity}; print(os.getpid()); {FIRST_USE}; xp.show_config()"
+    done = environment.run(environment.python, "-c", script)
+    assert "gpuarray-cuda13x would use Fake 90" in done.stderr
+    assert "gpuarray-cuda13x would use Fake 90" in done.stdout
+    # With no Python to start, the process asks the driver itself.
+    asked_by_itself = {str(process) for process in machine.driver_starts()} == {
+        done.stdout.split()[0]
+    }
+    assert asked_by_itself == oddity.startswith("sys")
+
+
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 @pytest.mark.parametrize("removed", ["cuda12x", "cuda13x"])
 def test_removing_either_of_two_wheels_leaves_the_other(
@@ -103,6 +138,7 @@ def test_a_bad_wheel_is_refused_with_a_command_that_mends_it(
     first = environment.first_use()
     assert first.backend == "cpu" and fault in first.warning
     assert fault in refusal(environment, "cuda")
+    assert ("gpuarray-core==" in first.command) == ("damaged" not in fault)
     environment.shell(first.command)
     assert environment.first_use() == ("cuda13x", "")
 
@@ -124,6 +160,8 @@ def test_a_gpu_that_another_wheel_would_add_gets_a_warning(machine, with_wheels)
     assert not environment.report()["healthy"]
     environment.shell(first.command)
     assert environment.first_use() == ("cuda12x", "")
+    (problem,) = environment.report(GPUARRAY_BACKEND="cuda13x")["problems"]
+    assert problem["command"] == "unset GPUARRAY_BACKEND"
 
 
 @pytest.mark.parametrize(

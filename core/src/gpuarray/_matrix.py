@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "Generation", "Toolkit"]
+__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "WHEELS", "Generation", "Toolkit"]
 
 
 class Generation(NamedTuple):
@@ -73,3 +73,4 @@ TOOLKITS: tuple[Toolkit, ...] = (
         platforms=("linux-x86_64",),
     ),
 )
+WHEELS = {toolkit.name: toolkit for toolkit in TOOLKITS}

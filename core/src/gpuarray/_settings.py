@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping
 from typing import Literal, TypeVar
 
-from gpuarray._matrix import TOOLKITS
+from gpuarray._matrix import WHEELS
 
 __all__ = [
     "JitMode",
@@ -30,7 +30,6 @@ JitMode = Literal["background", "blocking", "off"]
 _Value = TypeVar("_Value")
 
 _JIT_MODES: dict[str, JitMode] = {"background": "background", "blocking": "blocking", "off": "off"}
-_WHEELS = [toolkit.name for toolkit in TOOLKITS]
 
 
 def _wheel_name(word: str) -> str:
@@ -57,7 +56,7 @@ def _read(name: str, values: Mapping[str, _Value]) -> _Value | None:
 
 def backend() -> str | None:
     """The back end that must be used (`cpu`, `cuda` or a wheel's name), or None to choose one."""
-    return _read("GPUARRAY_BACKEND", {name: name for name in ["cpu", "cuda", *_WHEELS]})
+    return _read("GPUARRAY_BACKEND", {name: name for name in ["cpu", "cuda", *WHEELS]})
 
 
 def variant(config_setting: str = "") -> str | None:
@@ -65,7 +64,7 @@ def variant(config_setting: str = "") -> str | None:
 
     The installer's config setting `variant` takes precedence over the environment.
     """
-    names = {name: name for name in ["cpu", *_WHEELS]}
+    names = {name: name for name in ["cpu", *WHEELS]}
     return _parse("variant", config_setting, names) or _read("GPUARRAY_VARIANT", names)
 
 

@@ -46,7 +46,7 @@ def check(toolkit: Toolkit) -> tuple[ModuleType, ModuleType]:
         package = importlib.import_module(module)
         if package.__version__ != __version__:
             cause = f"is version {package.__version__}, but gpuarray-core is {__version__}."
-            raise _refusal(toolkit, cause, reinstall=False)
+            raise _refusal(toolkit, cause, core_too=True)
         extension = importlib.import_module(f"{module}._table")
         pairs = {
             "back-end table": (extension.abi(), _cpu_table.abi()),
@@ -57,7 +57,7 @@ def check(toolkit: Toolkit) -> tuple[ModuleType, ModuleType]:
     for what, (theirs, ours) in pairs.items():
         if theirs != ours:
             cause = f"and gpuarray-core differ in their {what} ({theirs} and {ours})."
-            raise _refusal(toolkit, cause, "Both must be built from the same sources.")
+            raise _refusal(toolkit, cause, "Both must come from the same sources.", core_too=True)
     return package, extension
 
 
@@ -85,10 +85,11 @@ def start(toolkit: Toolkit, gpus: Sequence[Gpu]) -> Backend:
 
 
 def _refusal(
-    toolkit: Toolkit, cause: str, advice: str = "", reinstall: bool = True
+    toolkit: Toolkit, cause: str, advice: str = "", core_too: bool = False
 ) -> BackendUnavailable:
     from gpuarray._machine.installer import find_installer
     from gpuarray._machine.problems import Problem
 
-    command = find_installer().install_wheel(toolkit.name, reinstall=reinstall)
+    # Where the two differ, either may be the stale one.
+    command = find_installer().reinstall(*["core"] * core_too, toolkit.name)
     return BackendUnavailable(Problem(f"gpuarray-{toolkit.name} {cause}", advice, command))

@@ -11,7 +11,7 @@ def show_config(mode: Literal["stdout", "dicts"] = "stdout") -> dict[str, Any] |
     """Print the machine's GPUs and libraries, the back end and any problems, in short.
 
     With `mode="dicts"` it returns what `gpuarray doctor --json` prints, less the self-test. The
-    drivers are asked in child processes, so this does not count as the first use of a device.
+    drivers are asked in child processes, so this is no first use, except in a frozen application.
     """
     if mode not in ("stdout", "dicts"):
         raise ValueError(f"mode must be 'stdout' or 'dicts', not {mode!r}")

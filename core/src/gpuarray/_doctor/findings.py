@@ -10,7 +10,7 @@ from gpuarray._machine.decision import Decision, decide, missing_requirements
 from gpuarray._machine.facts import FAMILIES, HIDING, Facts
 from gpuarray._machine.problems import Problem, has_gpu, machine_problems, unused_gpus
 from gpuarray._machine.wording import describe_driver, describe_gpus
-from gpuarray._matrix import TOOLKITS, Toolkit
+from gpuarray._matrix import TOOLKITS, WHEELS, Toolkit
 
 __all__ = ["Findings", "examine"]
 
@@ -34,8 +34,8 @@ class Findings(NamedTuple):
 
 def examine(report: Report) -> Findings:
     """Judge a report by this release's rules."""
-    facts, trial = report.visible or report.facts, report.trial
-    in_use = next((toolkit for toolkit in TOOLKITS if toolkit.name == trial.backend), None)
+    facts, trial = report.seen, report.trial
+    in_use = WHEELS.get(trial.backend)
     problems = list(dict.fromkeys([*_idle_gpus(report, in_use), *_failed_steps(report)]))
     notes = [problem for problem in trial.failures.values() if problem not in problems]
     if in_use:
@@ -56,14 +56,20 @@ def examine(report: Report) -> Findings:
 def _why_in_use(report: Report, in_use: Toolkit | None, best: Decision) -> str:
     if not report.trial.backend:
         return "first use fails"
+    if not report.trial.steps:
+        return "this process chose it at its first use"
     if report.requested:
         return f"GPUARRAY_BACKEND asks for {report.requested}"
-    facts = report.visible or report.facts
+    facts = report.seen
     if in_use:
         return describe_driver(facts, in_use.family)
     if best.served:
         return "no installed wheel can use the GPU"
-    return best.reason if best.variant == "cpu" else describe_driver(facts, _family_of(best))
+    return (
+        best.reason
+        if best.variant == "cpu"
+        else describe_driver(facts, WHEELS[best.variant].family)
+    )
 
 
 def _why_not(report: Report, toolkit: Toolkit, best: Decision) -> str:
@@ -79,19 +85,13 @@ def _why_not(report: Report, toolkit: Toolkit, best: Decision) -> str:
     return "it did not start" if installed else "it is the best fit, and should be installed"
 
 
-def _family_of(decision: Decision) -> str:
-    return next(toolkit.family for toolkit in TOOLKITS if toolkit.name == decision.variant)
-
-
 def _idle_gpus(report: Report, in_use: Toolkit | None) -> list[Problem]:
-    facts, trial = report.visible or report.facts, report.trial
+    facts, trial = report.seen, report.trial
     if trial.refusal:
         return [trial.refusal]
     if not trial.backend:
         return [] if decide(facts).served else machine_problems(facts)
-    problems = unused_gpus(
-        facts, in_use.name if in_use else "cpu", trial.failures, report.installer
-    )
+    problems = unused_gpus(facts, trial.backend, trial.failures, report.installer, report.requested)
     if in_use:
         return problems
     for family in FAMILIES:
@@ -101,8 +101,6 @@ def _idle_gpus(report: Report, in_use: Toolkit | None) -> list[Problem]:
                 f"{' or '.join(variables)} hides {describe_gpus(report.facts.driver(family).gpus)}."
             )
             problems.append(Problem(cause, command=f"unset {' '.join(variables)}"))
-    if report.requested == "cpu" and decide(facts).served:
-        problems.append(Problem("GPUARRAY_BACKEND=cpu is set.", command="unset GPUARRAY_BACKEND"))
     if not problems and any(has_gpu(facts.driver(family)) for family in FAMILIES):
         problems.append(
             Problem("The GPU was not in reach at first use.", "Start the program again.")
@@ -121,7 +119,7 @@ def _mend_step(report: Report, step: Step) -> Problem:
         advice = "The precompiled kernels give the same results with no compiler."
         return Problem(cause, advice, "export GPUARRAY_JIT=off")
     if report.trial.backend == "cpu" or not report.facts.wheels:
-        return Problem(cause, "Reinstall gpuarray-core.")
+        return Problem(cause, command=report.installer.reinstall("core"))
     advice = "Programs will do the same. Until that is mended, they can run on the CPU."
     return Problem(cause, advice, "export GPUARRAY_BACKEND=cpu")
 
@@ -131,12 +129,14 @@ def _left_out(facts: Facts, in_use: Toolkit) -> list[Problem]:
     gpus = [gpu for family in FAMILIES for gpu in facts.driver(family).gpus if gpu not in served]
     if not gpus:
         return []
-    return [Problem(f"No one wheel serves all the GPUs, so {describe_gpus(gpus)} is left out.")]
+    return [
+        Problem(f"No one wheel at hand serves all the GPUs, so {describe_gpus(gpus)} is left out.")
+    ]
 
 
 def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
     attempts = report.trial.libraries
-    requirements = missing_requirements(report.visible or report.facts, in_use)
+    requirements = missing_requirements(report.seen, in_use)
     cause = f"There is no NVRTC {in_use.cuda} that knows the GPU."
     options = ["--upgrade"]
     if attempts and all(attempt.error for attempt in attempts):

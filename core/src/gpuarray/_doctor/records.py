@@ -38,6 +38,7 @@ class Trial(NamedTuple):
     """The installed wheels that do not load."""
     libraries: tuple[Loaded, ...] = ()
     steps: tuple[Step, ...] = ()
+    """Empty if `backend` is not a trial's, but the one that the reporting process has."""
 
 
 class Report(NamedTuple):
@@ -56,3 +57,8 @@ class Report(NamedTuple):
     requested: str = ""
     """The back end that `GPUARRAY_BACKEND` names."""
     install_time_choice: str = ""
+
+    @property
+    def seen(self) -> Facts:
+        """The facts as a program sees them."""
+        return self.visible or self.facts

@@ -15,6 +15,7 @@ from gpuarray._machine import probe
 from gpuarray._machine.child import Child
 from gpuarray._machine.facts import FAMILIES, HIDING, Facts
 from gpuarray._machine.installer import find_installer, install_time_choice
+from gpuarray._machine.system import absolute_paths, python_executable
 from gpuarray._matrix import TOOLKITS
 from gpuarray._runtime import backend
 from gpuarray._version import __version__
@@ -35,12 +36,13 @@ def collect(self_test: bool) -> Report:
         requested = _settings.backend() or ""
 
     trial = _run_trial(facts, requested, self_test)
-    if started := backend.started():
-        trial = trial._replace(backend=started.name, refusal=None)
+    # The settings may have changed since.
+    if (started := backend.started()) and started.name != trial.backend:
+        trial = Trial(started.name)
     return Report(
         version=__version__,
         python=platform.python_version(),
-        executable=sys.executable,
+        executable=sys.executable or "",
         installer=find_installer(),
         facts=facts,
         trial=trial,
@@ -57,12 +59,21 @@ def _run_trial(facts: Facts, requested: str, self_test: bool) -> Trial:
     if wheels and facts.driver(wheels[0].family).state == "hung":
         return Trial(steps=(Step("start the back end", "hung", "its driver does not answer"),))
 
-    command = [sys.executable, "-P", "-m", "gpuarray._doctor.trial"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
-        # An empty cache, so that the compiler has to work.
-        environment["GPUARRAY_CACHE_DIR"] = cache
-        child = Child([*command, *["self-test"] * self_test], environment, "done", _TRIAL_SECONDS)
+    if not (python := python_executable()):
+        return Trial(backend.active().name)
+
+    command = [python, "-P", "-m", "gpuarray._doctor.trial"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(absolute_paths(sys.path))}
+    with contextlib.ExitStack() as stack:
+        if self_test:
+            # An empty cache, so that the compiler has to work. A read-only container has none.
+            try:
+                command.append(
+                    stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+                )
+            except OSError:
+                command.append("")
+        child = Child(command, environment, "done", _TRIAL_SECONDS)
         outcome = child.wait()
     trial = decode(Trial, child.answers, "trial")
     if outcome == "answered":

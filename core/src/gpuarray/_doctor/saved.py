@@ -10,6 +10,7 @@ from gpuarray._doctor.codec import decode, encode
 from gpuarray._doctor.findings import Findings
 from gpuarray._doctor.records import Report
 from gpuarray._machine.decision import Decision
+from gpuarray._matrix import WHEELS
 
 __all__ = ["as_dict", "read", "write"]
 
@@ -38,11 +39,10 @@ def read(content: bytes) -> tuple[Report, Decision | None]:
             f"its format is {fields[_FORMAT_KEY]!r}, and this gpuarray reads {_FORMAT}. "
             "A newer one may read it"
         )
-    recorded = fields.get("decision")
-    return (
-        decode(Report, fields, "report"),
-        None if recorded is None else decode(Decision, recorded, "report.decision"),
-    )
+    report, recorded = decode(Report, fields, "report"), fields.get("decision")
+    if report.trial.backend not in ("", "cpu", *WHEELS):
+        raise ValueError(f"its back end {report.trial.backend!r} is unknown to this gpuarray")
+    return report, None if recorded is None else decode(Decision, recorded, "report.decision")
 
 
 def _find_report(text: str) -> dict[str, Any]:

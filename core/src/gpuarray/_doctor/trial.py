@@ -1,4 +1,7 @@
-"""A first use and the self-test, as a script that answers with the fields of `Trial`."""
+"""A first use and the self-test, as a script that answers with the fields of `Trial`.
+
+The self-test runs if there is an argument: a folder to compile into, or an empty string.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from gpuarray._doctor.records import Loaded, Step
 from gpuarray._machine import probe
 from gpuarray._machine.facts import dotted
 from gpuarray._machine.problems import Problem
-from gpuarray._matrix import TOOLKITS
+from gpuarray._matrix import WHEELS
 from gpuarray._routines.conversion import asarray
 from gpuarray._runtime import backend
 
@@ -37,12 +40,11 @@ def _answer(**fields: object) -> None:
 
 def _start() -> str:
     failures = {}
-    installed = probe.survey().wheels
-    for toolkit in (toolkit for toolkit in TOOLKITS if toolkit.name in installed):
+    for wheel in probe.survey().wheels:
         try:
-            toolkit_wheel.check(toolkit)
+            toolkit_wheel.check(WHEELS[wheel])
         except BackendUnavailable as failure:
-            failures[toolkit.name] = failure.problem
+            failures[wheel] = failure.problem
     _answer(failures=failures)
     try:
         _settings.check()
@@ -66,9 +68,7 @@ def _bad_setting(error: ValueError) -> Problem:
 def _load_libraries() -> str:
     active = backend.active()
     attempts = []
-    for major in (
-        toolkit.cuda for toolkit in TOOLKITS if toolkit.cuda and toolkit.name == active.name
-    ):
+    if active.name in WHEELS and (major := WHEELS[active.name].cuda):
         for path, found in nvrtc.attempts(major):
             if isinstance(found, nvrtc.Nvrtc):
                 attempts.append(Loaded(f"NVRTC {dotted(found.version)}", found.path))
@@ -96,23 +96,24 @@ def _run_compiled() -> str:
         raise _Skipped("GPUARRAY_JIT=off")
     if backend.active().compiler() is None:
         raise _Skipped("there is no compiler")
+    if not (cache := sys.argv[1]):
+        raise _Skipped("there is no temporary folder")
+    os.environ.update(GPUARRAY_JIT="blocking", GPUARRAY_CACHE_DIR=cache)
     host = numpy.arange(_SIZE).astype(numpy.int16)
     values = asarray(host)
     if not ((values ^ (values >> 3)).get() == host ^ (host >> 3)).all():
         raise ArithmeticError("the results differ from NumPy's")
-    if not any(files for _, _, files in os.walk(_settings.cache_dir())):
+    if not any(files for _, _, files in os.walk(cache)):
         raise RuntimeError("nothing was compiled")
     return "it agrees with NumPy"
 
 
 def _main() -> None:
-    if os.environ.get("GPUARRAY_JIT", "").strip().lower() in ("", "background"):
-        os.environ["GPUARRAY_JIT"] = "blocking"
     plan: dict[str, Callable[[], str]] = {
         "start the back end": _start,
         "load the libraries": _load_libraries,
     }
-    if "self-test" in sys.argv:
+    if sys.argv[1:]:
         plan |= {"run precompiled kernels": _run_precompiled, "compile and run one": _run_compiled}
     steps = []
     for name, action in plan.items():

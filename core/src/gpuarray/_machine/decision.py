@@ -7,12 +7,14 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from gpuarray._machine.facts import FAMILIES, Facts, Gpu, Library, dotted
-from gpuarray._machine.libraries import HIP, NVRTC
+from gpuarray._machine.libraries import NVRTC, runtime_sonames
 from gpuarray._machine.support import first_cuda, obstacle
 from gpuarray._machine.wording import describe_driver, describe_gpus, describe_library
 from gpuarray._matrix import TOOLKITS, Toolkit
 
 __all__ = ["Decision", "decide", "extra_for", "missing_requirements"]
+
+_DEADLY = ("crashed", "hung")
 
 
 class Decision(NamedTuple):
@@ -111,8 +113,11 @@ def _consider(facts: Facts, toolkit: Toolkit) -> _Candidate | str:
     if gpus and not supported:
         return obstacles[max(gpus, key=lambda gpu: gpu.capability)]
 
-    sonames = [soname for soname, _ in toolkit.libraries if soname.startswith(NVRTC)]
-    sonames += [f"{HIP}{major}" for major in toolkit.hip]
+    # A wheel would start this driver inside each program, and bring the program down with it.
+    if driver.state in _DEADLY and not installed:
+        return describe_driver(facts, toolkit.family)
+
+    sonames = runtime_sonames(toolkit)
     suitable = _suitable_libraries(facts, toolkit)
     runtime = next((library for library in suitable if library.soname in sonames), None)
     # A login node's driver lists no GPU, but it is the one that the compute nodes have.
@@ -121,7 +126,9 @@ def _consider(facts: Facts, toolkit: Toolkit) -> _Candidate | str:
             return f"the driver supports only CUDA {dotted(driver.version)}"
         if toolkit.cuda == driver.version[0] and not runtime:
             nvrtcs = (library for library in suitable if library.soname.startswith(NVRTC))
-            runtime = next((nvrtc for nvrtc in nvrtcs if nvrtc.version[0] > toolkit.cuda), None)
+            runtime = next(
+                (nvrtc for nvrtc in nvrtcs if nvrtc.version >= (toolkit.cuda + 1,)), None
+            )
     # With no GPU, a toolkit means an image build or a login node: the code will meet one later.
     if not (gpus or installed or runtime):
         lacking = "NVRTC" if toolkit.cuda else "HIP"
@@ -186,7 +193,7 @@ def _why_cpu(facts: Facts, toolkits: Sequence[Toolkit], passed_over: Mapping[str
         if family == "rocm" and driver.state == "absent" and not driver.unreached:
             continue
         clauses.append(describe_driver(facts, family))
-        if driver.gpus or (family == "rocm" and driver.unreached):
+        if driver.gpus or (family == "rocm" and driver.unreached and driver.state not in _DEADLY):
             # The oldest wheel asks the least of a driver and of a GPU.
             oldest = next((t.name for t in built if t.family == family), None)
             unfit = oldest and f"gpuarray-{oldest} does not fit, as {passed_over[oldest]}"

@@ -47,7 +47,7 @@ class Gpu(NamedTuple):
     def capability(self) -> int:
         """86 for compute capability 8.6, and 0 for another maker's GPU."""
         number = self.target.removeprefix("sm_")
-        return int(number) if number.isdecimal() else 0
+        return int(number) if number.isdecimal() and len(number) < 5 else 0
 
     def __str__(self) -> str:
         kind = f"compute capability {self.capability / 10}" if self.capability else self.target
@@ -82,7 +82,7 @@ class Library(NamedTuple):
 
 
 class Host(NamedTuple):
-    """The operating system. `platform` is as in `sysconfig`, or `musllinux-` and the processor."""
+    """The operating system. `platform` is as in `sysconfig`, but tells apart what wheels do."""
 
     platform: str
     kind: Literal["", "wsl", "jetson"] = ""

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from gpuarray._machine.system import absolute_paths, list_folder
 from gpuarray._version import __version__
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution
 
-__all__ = ["WHEELHOUSE_FILE", "Installer", "find_installer", "install_time_choice"]
+__all__ = ["OFFERED_FILE", "WHEELHOUSE_FILE", "Installer", "find_installer", "install_time_choice"]
 
 WHEELHOUSE_FILE = "wheelhouse.txt"
 """In the meta-wheel's metadata: the folder that `--find-links` took gpuarray from."""
+OFFERED_FILE = "toolkits.txt"
+"""There and in its sdist, unless all can be had: the toolkit wheels of this build."""
 
 
 class Installer(NamedTuple):
@@ -25,6 +29,12 @@ class Installer(NamedTuple):
     checkout: str = ""
     repository: str = ""
     """A URL such as `git+https://...@commit`."""
+    offered: tuple[str, ...] | None = None
+    """The only toolkit wheels that can be had from there, if that is known."""
+
+    def offers(self, variant: str) -> bool:
+        """Whether a toolkit wheel can be had, for all that is known."""
+        return self.offered is None or variant in self.offered
 
     def install(self, *arguments: str) -> str:
         """The command line with these arguments."""
@@ -32,19 +42,27 @@ class Installer(NamedTuple):
 
         return shlex.join([*self.command, *arguments])
 
-    def install_wheel(self, variant: str, extra: str = "", reinstall: bool = False) -> str:
-        """The command line that installs a toolkit wheel at the core's version."""
-        extras = f"[{extra}]" if extra else ""
-        options = ["--force-reinstall", "--no-deps"] if reinstall else []
+    def install_wheel(self, variant: str, extra: str = "") -> str:
+        """The command line that adds a toolkit wheel at the core's version."""
+        return self._install_own([], [variant], extra and f"[{extra}]")
+
+    def reinstall(self, *names: str) -> str:
+        """The command line that replaces the `core` or toolkit wheels, and nothing else."""
+        return self._install_own(["--force-reinstall", "--no-deps"], names, "")
+
+    def _install_own(self, options: list[str], names: Sequence[str], extras: str) -> str:
+        links = ["--find-links", self.wheelhouse] if self.wheelhouse else []
+        return self.install(*options, *links, *(self._requirement(name, extras) for name in names))
+
+    def _requirement(self, name: str, extras: str) -> str:
         if self.checkout:
-            return self.install(*options, os.path.join(self.checkout, "wheels", variant + extras))
+            return self.checkout + ("" if name == "core" else f"/wheels/{name}{extras}")
         if self.repository:
-            url = f"{self.repository}#subdirectory=wheels/{variant}"
             # Older versions of pip take a named URL only if it has a host.
-            url = url.replace("file:///", "file://localhost/")
-            return self.install(*options, f"gpuarray-{variant}{extras} @ {url}")
-        options += ["--find-links", self.wheelhouse] if self.wheelhouse else []
-        return self.install(*options, f"gpuarray-{variant}{extras}=={__version__}")
+            url = self.repository.replace("file:///", "file://localhost/")
+            folder = "" if name == "core" else f"#subdirectory=wheels/{name}"
+            return f"gpuarray-{name}{extras} @ {url}{folder}"
+        return f"gpuarray-{name}{extras}=={__version__}"
 
 
 def find_installer() -> Installer:
@@ -61,6 +79,8 @@ def find_installer() -> Installer:
     else:
         installer = Installer(("pip", "--python", sys.executable, "install"))
 
+    if meta and (listing := meta.read_text(OFFERED_FILE)) is not None:
+        installer = installer._replace(offered=tuple(listing.split()))
     core_url = _direct_url(core)
     if core_url.startswith("git+"):
         return installer._replace(repository=core_url)
@@ -68,7 +88,8 @@ def find_installer() -> Installer:
     if core_url and (meta_url := _direct_url(meta)).startswith("git+"):
         return installer._replace(repository=meta_url)
     if os.path.isdir(core_url):
-        return installer._replace(checkout=core_url)
+        offered = tuple(map(os.path.basename, list_folder(os.path.join(core_url, "wheels"))))
+        return installer._replace(checkout=core_url, offered=offered)
     wheelhouse = os.path.dirname(core_url) or _read(meta, WHEELHOUSE_FILE)
     return installer._replace(wheelhouse=wheelhouse if os.path.isdir(wheelhouse) else "")
 
@@ -82,7 +103,9 @@ def install_time_choice() -> str:
 def _distribution(name: str) -> Distribution | None:
     import importlib.metadata
 
-    return next(iter(importlib.metadata.distributions(name=name)), None)
+    return next(
+        iter(importlib.metadata.distributions(name=name, path=absolute_paths(sys.path))), None
+    )
 
 
 def _read(distribution: Distribution | None, name: str) -> str:

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gpuarray._machine.facts import Library, Origin
-from gpuarray._machine.system import list_folder, read_text, rooted
-from gpuarray._matrix import TOOLKITS
+from gpuarray._machine.system import absolute_paths, list_folder, read_text, rooted
+from gpuarray._matrix import TOOLKITS, Toolkit
 
-__all__ = ["HIP", "NVRTC", "VARIABLES", "find_libraries", "on_library_path"]
+__all__ = ["HIP", "NVRTC", "VARIABLES", "find_libraries", "on_library_path", "runtime_sonames"]
 
 NVRTC, HIP = "libnvrtc.so.", "libamdhip64.so."
 _HOMES = ("CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "ROCM_HOME", "HIP_PATH")
@@ -19,6 +19,12 @@ VARIABLES = ("CONDA_PREFIX", "LD_LIBRARY_PATH", *_HOMES)
 
 _STEMS = {soname.partition(".so.")[0] for toolkit in TOOLKITS for soname, _ in toolkit.libraries}
 _PREFIXES = (*(f"{stem}.so." for stem in _STEMS), HIP, "libhiprtc.so.", "nvrtc64_", "amdhip64_")
+
+
+def runtime_sonames(toolkit: Toolkit) -> list[str]:
+    """The names of NVRTC or HIP, whose presence shows that a toolkit is installed."""
+    nvrtc = [soname for soname, _ in toolkit.libraries if soname.startswith(NVRTC)]
+    return [*nvrtc, *(f"{HIP}{major}" for major in toolkit.hip)]
 
 
 def find_libraries(prefix: str, site: Sequence[str]) -> tuple[Library, ...]:
@@ -40,7 +46,7 @@ def on_library_path(name: str) -> bool:
 
 
 def _folders(prefix: str, site: Sequence[str]) -> Iterator[tuple[str, Origin]]:
-    for entry in map(os.path.abspath, site):
+    for entry in absolute_paths(site):
         for package in [*list_folder(f"{entry}/nvidia"), f"{entry}/_rocm_sdk_core"]:
             yield from ((folder, "pip") for folder in _within(package))
     conda = [prefix] if os.path.isdir(f"{prefix}/conda-meta") else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
@@ -9,8 +10,8 @@ from typing import Any
 
 from gpuarray._machine import driver_query, system
 from gpuarray._machine.facts import FAMILIES, HIDING, Driver, Facts, Gpu
-from gpuarray._machine.libraries import HIP, VARIABLES, find_libraries, on_library_path
-from gpuarray._matrix import TOOLKITS
+from gpuarray._machine.libraries import VARIABLES, find_libraries, on_library_path, runtime_sonames
+from gpuarray._matrix import TOOLKITS, WHEELS
 
 __all__ = ["add_libraries", "ask_here", "ask_in_children", "may_have_gpu", "probe", "survey"]
 
@@ -55,8 +56,10 @@ def ask_in_children(facts: Facts, families: Collection[str], visible_only: bool)
     """The facts with these drivers' answers, each asked in a process of its own, all at once."""
     from gpuarray._machine.child import Child
 
+    if not (python := system.python_executable()):
+        return functools.reduce(ask_here, families, facts)
     environment = {k: v for k, v in os.environ.items() if visible_only or k not in HIDING}
-    script = [sys.executable, "-I", "-S", driver_query.__file__]
+    script = [python, "-I", "-S", driver_query.__file__]
     children = {
         family: Child([*script, family, *candidates], environment, "state", TIME_LIMIT)
         for family in families
@@ -75,7 +78,9 @@ def ask_in_children(facts: Facts, families: Collection[str], visible_only: bool)
 def may_have_gpu(facts: Facts, family: str) -> bool:
     """Whether files show any sign of a driver or a GPU. HIP needs the libraries."""
     if family == "rocm":
-        return bool(_candidates(facts, family) or system.amd_gpus())
+        # Without ROCm, an unsupported one is most likely the processor's own display chip.
+        supported = (gpu.target in WHEELS["rocm"].gfx for gpu in system.amd_gpus())
+        return bool(_candidates(facts, family)) or any(supported)
     return any(map(on_library_path, _candidates(facts, family))) or bool(system.nvidia_gpus())
 
 
@@ -100,7 +105,7 @@ def _find_wheels(site: Sequence[str] | None) -> dict[str, str]:
 def _candidates(facts: Facts, family: str) -> list[str]:
     """Where the family's driver may be."""
     if family == "rocm":
-        sonames = [f"{HIP}{major}" for toolkit in TOOLKITS for major in toolkit.hip]
+        sonames = runtime_sonames(WHEELS["rocm"])
         return [library.path for library in facts.libraries if library.soname in sonames]
     if sys.platform == "win32":
         return ["nvcuda.dll"]
@@ -117,8 +122,11 @@ def _add_driver(facts: Facts, family: str, answers: Mapping[str, Any], visible_o
         driver = driver._replace(version=next(versions, ()))
         if driver.state == "no_device" and system.amd_is_forbidden():
             driver = driver._replace(state="forbidden")
-    # A driver that starts and lists nothing is what hiding looks like, by a variable or a cgroup.
-    hidden = visible_only and driver.state == "no_device"
+    # A job's cgroup hides GPUs too. AMD's are then missing from the kernel's list as well.
+    hiding = facts.environment.keys() & HIDING or (
+        family == "cuda" and system.nvidia_module_is_loaded()
+    )
+    hidden = visible_only and driver.state == "no_device" and hiding
     if not driver.gpus and not hidden:
         known = system.nvidia_gpus() if family == "cuda" else system.amd_gpus()
         driver = driver._replace(unreached=known)

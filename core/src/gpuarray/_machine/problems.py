@@ -11,7 +11,7 @@ from gpuarray._machine.facts import FAMILIES, Driver, Facts, Gpu
 from gpuarray._machine.libraries import HIP
 from gpuarray._machine.support import first_driver, obstacle
 from gpuarray._machine.wording import describe_driver, describe_gpus, sentence
-from gpuarray._matrix import TOOLKITS, Toolkit
+from gpuarray._matrix import TOOLKITS, WHEELS, Toolkit
 
 if TYPE_CHECKING:
     from gpuarray._machine.installer import Installer
@@ -28,6 +28,7 @@ __all__ = [
 
 _FAULTS = ("forbidden", "mismatch", "failed", "crashed", "hung")
 _NOT_INITIALISED, _NO_FORWARD_COMPATIBILITY = 3, 804
+_NOT_OFFERED = "is not in this build of gpuarray"
 
 
 class Problem(NamedTuple):
@@ -48,26 +49,33 @@ def has_gpu(driver: Driver) -> bool:
 
 
 def unused_gpus(
-    facts: Facts, in_use: str, failures: Mapping[str, Problem], installer: Installer
+    facts: Facts,
+    in_use: str,
+    failures: Mapping[str, Problem],
+    installer: Installer,
+    requested: str = "",
 ) -> list[Problem]:
     """Why the back end `in_use` leaves GPUs idle. `failures` are the wheels that did not load.
 
-    Beside a GPU that is in use, only one that another wheel would add is a problem.
+    `requested` is what `GPUARRAY_BACKEND` names. Beside a GPU that is in use, only one that another
+    wheel would add is a problem.
     """
+    toolkits = [t for t in TOOLKITS if t.name in facts.wheels or installer.offers(t.name)]
     if in_use == "cpu":
-        best = decide(facts)
+        best = decide(facts, toolkits)
         if not best.served:
-            return machine_problems(facts)
+            return machine_problems(facts, toolkits)
     else:
-        (current,) = (toolkit for toolkit in TOOLKITS if toolkit.name == in_use)
-        best = decide(facts, [toolkit for toolkit in TOOLKITS if toolkit.family == current.family])
-        if best.served == decide(facts, [current]).served:
+        best = decide(facts, [t for t in toolkits if t.family == WHEELS[in_use].family])
+        if best.served == decide(facts, [WHEELS[in_use]]).served:
             return []
     if best.variant in failures:
         return [failures[best.variant]]
     if best.variant in facts.wheels:
-        return []  # passed over on request
-    (toolkit,) = (toolkit for toolkit in TOOLKITS if toolkit.name == best.variant)
+        if not requested:
+            return []
+        cause = f"GPUARRAY_BACKEND={requested} keeps gpuarray-{best.variant} from the GPUs."
+        return [Problem(cause, command="unset GPUARRAY_BACKEND")]
     causes = [
         f"gpuarray-{name} does not fit, as {why}."
         for name, why in best.passed_over.items()
@@ -76,11 +84,13 @@ def unused_gpus(
     causes.append(
         f"gpuarray-{best.variant} would use {describe_gpus(best.served)}, but is not installed."
     )
-    return [missing_wheel(facts, toolkit, installer)._replace(cause=" ".join(causes))]
+    return [missing_wheel(facts, WHEELS[best.variant], installer)._replace(cause=" ".join(causes))]
 
 
 def missing_wheel(facts: Facts, toolkit: Toolkit, installer: Installer) -> Problem:
     """The problem that a toolkit wheel is not installed."""
+    if not installer.offers(toolkit.name):
+        return Problem(f"gpuarray-{toolkit.name} is not installed, and {_NOT_OFFERED}.")
     command = installer.install_wheel(toolkit.name, extra_for(facts, toolkit))
     return Problem(f"gpuarray-{toolkit.name} is not installed.", command=command)
 
@@ -105,8 +115,15 @@ def first_gpu_problem(facts: Facts, toolkit: Toolkit, served: Sequence[Gpu]) -> 
     )
 
 
-def machine_problems(facts: Facts) -> list[Problem]:
-    """The problem with each maker's GPUs, for a machine on which no wheel could use any."""
+def machine_problems(facts: Facts, toolkits: Sequence[Toolkit] = TOOLKITS) -> list[Problem]:
+    """The problem with each maker's GPUs, for a machine on which `toolkits` can use none."""
+    if (ideal := decide(facts)).served:
+        cause = (
+            f"gpuarray-{ideal.variant} would use {describe_gpus(ideal.served)}, but {_NOT_OFFERED}."
+        )
+        return [
+            machine_problem(facts, WHEELS[ideal.variant].family, toolkits)._replace(cause=cause)
+        ]
     return [machine_problem(facts, family) for family in FAMILIES if has_gpu(facts.driver(family))]
 
 

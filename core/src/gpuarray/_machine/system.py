@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterable
 
 from gpuarray import _settings
 from gpuarray._machine.facts import Gpu, Host
 
 __all__ = [
+    "absolute_paths",
     "amd_gpus",
     "amd_is_forbidden",
     "describe_host",
     "list_folder",
     "nvidia_gpus",
+    "nvidia_module_is_loaded",
+    "python_executable",
     "read_text",
     "rooted",
 ]
@@ -44,6 +49,21 @@ def list_folder(folder: str, prefix: str | tuple[str, ...] = "") -> list[str]:
     return [os.path.join(folder, name) for name in sorted(n for n in names if n.startswith(prefix))]
 
 
+def absolute_paths(entries: Iterable[str]) -> list[str]:
+    """Those entries of a list such as `sys.path` that are paths. The working folder may be gone."""
+    paths = []
+    for entry in entries:
+        with contextlib.suppress(OSError, TypeError):
+            paths.append(os.path.abspath(entry))
+    return paths
+
+
+def python_executable() -> str:
+    """A Python to start, or nothing where `sys.executable` is a program that embeds this one."""
+    is_python = os.path.basename(sys.executable or "").lower().startswith(("python", "pypy"))
+    return sys.executable if is_python and not getattr(sys, "frozen", False) else ""
+
+
 def describe_host() -> Host:
     """The platform, and what kind of Linux machine this is."""
     if sys.platform != "linux":
@@ -57,7 +77,8 @@ def describe_host() -> Host:
         system = "musllinux"
     release = _fields(rooted("/etc/os-release"), "=")
     host = Host(
-        platform=f"{system}-{os.uname().machine}",
+        # The toolkit wheels are abi3, which a Python with no GIL does not take.
+        platform=f"{system}-{os.uname().machine}{'-freethreaded' * ('t' in sys.abiflags)}",
         container=any(os.path.exists(rooted(p)) for p in ("/.dockerenv", "/run/.containerenv")),
         distribution=release.get("ID", "").strip('"'),
     )
@@ -77,6 +98,11 @@ def nvidia_gpus() -> tuple[Gpu, ...]:
         if read_text(f"{device}/vendor").startswith(_NVIDIA_VENDOR)
         and read_text(f"{device}/class").startswith(_DISPLAY_CLASS)
     )
+
+
+def nvidia_module_is_loaded() -> bool:
+    """Whether NVIDIA's kernel module is running."""
+    return os.path.exists(rooted("/proc/driver/nvidia"))
 
 
 def amd_gpus() -> tuple[Gpu, ...]:
