@@ -152,10 +152,10 @@ def test_show_config_is_short_and_starts_no_driver_in_its_process(machine, with_
     assert "gpuarray-cuda12x[ctk]==" in lines[-1]
 
 
-def test_show_config_reports_the_back_end_that_this_process_has(machine, capsys):
-    machine.setenv("GPUARRAY_BACKEND", "cpu")
+def test_show_config_reports_the_back_end_that_this_process_has(request, capsys):
+    # On the real machine, since the choice holds for every later test.
     name = gpuarray.cuda.get_backend_name()
-    machine.setenv("GPUARRAY_BACKEND", "rocm")
+    request.getfixturevalue("machine").setenv("GPUARRAY_BACKEND", "rocm")
     config = gpuarray.show_config("dicts")
     assert (config["backend"], config["reason"]) == (name, "this process chose it at its first use")
     assert capsys.readouterr().out == ""
