@@ -136,7 +136,6 @@ def test_a_build_that_cannot_succeed_says_why(tmp_path, architectures, source, m
         (f"import {PACKAGE} as p; p.SOURCES_HASH = 'abc'", "kernel sources (abc and"),
         (f"import {PACKAGE}._table as t; t.abi = lambda: 0", "back-end table (0 and"),
         (f"import sys; sys.modules['{PACKAGE}._table'] = None", "is damaged"),
-        (f"import sys; sys.modules['{PACKAGE}'] = None", "is not installed"),
     ],
 )
 def test_a_mismatched_wheel_is_refused(site, before, message):

@@ -38,6 +38,14 @@ def index(wheelhouse, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def own_pip():
+    """Without its bytecode, which virtualenv leaves out, each run of pip takes twice as long."""
+    folder = Path(pytest.importorskip("pip").__file__).parent
+    compileall.compile_dir(folder, quiet=2)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def bundled_pip(tmp_path_factory):
     """The pip that a new virtual environment starts with, which is years old on some Pythons."""
     bundled = Path(ensurepip.__file__).with_name("_bundled")
@@ -55,11 +63,8 @@ def new_environment(request, machine, index, tmp_path):
     numbers = itertools.count()
 
     def make(installer="uv", name=None):
-        pip = None
-        if installer == "bundled pip":
-            pip = request.getfixturevalue("bundled_pip")
-        elif installer == "pip":
-            pip = Path(pytest.importorskip("pip").__file__).parent
+        fixture = {"pip": "own_pip", "bundled pip": "bundled_pip", "uv": None}[installer]
+        pip = fixture and request.getfixturevalue(fixture)
         # With a space, which commands must quote.
         folder = tmp_path / (name or f"environment {next(numbers)}")
         return Environment(folder, pip, index, tmp_path / "cache")
