@@ -12,7 +12,7 @@ from meta_backend import archives, caller, sources
 from gpuarray import _settings
 from gpuarray._machine.decision import Decision
 from gpuarray._machine.installer import WHEELHOUSE_FILE
-from gpuarray._matrix import TOOLKITS
+from gpuarray._matrix import WHEELS
 from gpuarray._version import __version__
 from meta_backend import metadata
 from meta_backend.choice import choose
@@ -33,9 +33,8 @@ def build_sdist(sdist_directory: str, config_settings: _ConfigSettings = None) -
     toolkits = None
     if (listed := _setting(config_settings, "toolkits")) is not None:
         toolkits = sorted(listed.replace(",", " ").split())
-        names = [toolkit.name for toolkit in TOOLKITS]
-        if not {*toolkits} <= {*names}:
-            raise ValueError(f"toolkits={listed!r} is not valid: use some of {', '.join(names)}")
+        if not {*toolkits} <= WHEELS.keys():
+            raise ValueError(f"toolkits={listed!r} is not valid: use some of {', '.join(WHEELS)}")
     files = {**sources.sdist_files(toolkits), "PKG-INFO": metadata.for_sdist()}
     return archives.write_sdist(sdist_directory, _STEM, files)
 

@@ -26,8 +26,10 @@ def choose(variant: str | None) -> Decision:
             raise ValueError(
                 f"{variant} is not in this build of gpuarray: use one of {', '.join(names)}"
             )
-        facts = probe.add_libraries(probe.survey(site), prefix, site)
-        extra = extra_for(facts, WHEELS[variant]) if variant in WHEELS else ""
+        extra = ""
+        if variant in WHEELS:
+            facts = probe.add_libraries(probe.survey(site), prefix, site)
+            extra = extra_for(facts, WHEELS[variant])
         decision = Decision(variant, "that variant was asked for", extra)
         _tell(decision, [], urgent=False)
         return decision

@@ -10,7 +10,7 @@
 // cuda.h renames some of these to a numbered version, in the member and in the symbol alike.
 #define GA_DRIVER_FUNCTIONS(X)                                                                  \
   X(cuCtxGetCurrent) X(cuLaunchKernel) X(cuCtxSetCurrent) X(cuCtxSynchronize)                   \
-  X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString)                                   \
+  X(cuGetErrorName) X(cuGetErrorString)                                                         \
   X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute)                 \
   X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                                               \
   X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)                 \

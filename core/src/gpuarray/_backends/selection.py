@@ -12,6 +12,7 @@ from gpuarray import _settings
 from gpuarray._backends.interface import Backend, BackendUnavailable
 from gpuarray._machine import probe
 from gpuarray._machine.facts import FAMILIES
+from gpuarray._machine.support import is_allowed
 from gpuarray._matrix import TOOLKITS, Toolkit
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Selection:
 
     def load(self) -> Backend:
         """The best installed wheel that works, else the CPU. Warns of nothing."""
-        allowed = [t for t in TOOLKITS if self._wanted in (None, t.family, t.name)]
+        allowed = [t for t in TOOLKITS if is_allowed(t, self._wanted)]
         for family in FAMILIES:
             installed = [t for t in allowed if t.family == family and t.name in self._facts.wheels]
             if installed and (backend := self._load_best(family, installed)):

@@ -9,6 +9,7 @@ from gpuarray._doctor.records import Report, Step
 from gpuarray._machine.decision import Decision, decide, missing_requirements
 from gpuarray._machine.facts import FAMILIES, HIDING, Facts
 from gpuarray._machine.problems import Problem, has_gpu, machine_problems, unused_gpus
+from gpuarray._machine.support import is_allowed
 from gpuarray._machine.wording import describe_driver, describe_gpus
 from gpuarray._matrix import TOOLKITS, WHEELS, Toolkit
 
@@ -76,7 +77,7 @@ def _why_not(report: Report, toolkit: Toolkit, best: Decision) -> str:
     if failure := report.trial.failures.get(toolkit.name):
         return failure.cause.removesuffix(".")
     installed = toolkit.name in report.facts.wheels
-    if installed and report.requested not in ("", toolkit.name, toolkit.family):
+    if installed and not is_allowed(toolkit, report.requested):
         return f"GPUARRAY_BACKEND asks for {report.requested}"
     if toolkit.name in best.passed_over:
         return best.passed_over[toolkit.name]

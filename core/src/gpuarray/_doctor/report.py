@@ -15,6 +15,7 @@ from gpuarray._machine import probe
 from gpuarray._machine.child import Child
 from gpuarray._machine.facts import FAMILIES, HIDING, Facts
 from gpuarray._machine.installer import find_installer, install_time_choice
+from gpuarray._machine.support import is_allowed
 from gpuarray._machine.system import absolute_paths, python_executable
 from gpuarray._matrix import TOOLKITS
 from gpuarray._runtime import backend
@@ -55,7 +56,7 @@ def collect(self_test: bool) -> Report:
 
 def _run_trial(facts: Facts, requested: str, self_test: bool) -> Trial:
     # First use would start the driver of the first family that has a wheel.
-    wheels = [t for t in TOOLKITS if t.name in facts.wheels and requested in ("", t.name, t.family)]
+    wheels = [t for t in TOOLKITS if t.name in facts.wheels and is_allowed(t, requested)]
     if wheels and facts.driver(wheels[0].family).state == "hung":
         return Trial(steps=(Step("start the back end", "hung", "its driver does not answer"),))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gpuarray._machine.facts import FAMILIES, Facts, Gpu, Library, dotted
 from gpuarray._machine.libraries import NVRTC, runtime_sonames
-from gpuarray._machine.support import first_cuda, obstacle
+from gpuarray._machine.support import first_cuda, fits_platform, obstacle
 from gpuarray._machine.wording import describe_driver, describe_gpus, describe_library
 from gpuarray._matrix import TOOLKITS, Toolkit
 
@@ -100,13 +100,11 @@ def _suitable_libraries(facts: Facts, toolkit: Toolkit) -> list[Library]:
 def _consider(facts: Facts, toolkit: Toolkit) -> _Candidate | str:
     """The toolkit as a candidate, or why it is none."""
     installed = toolkit.name in facts.wheels
-    # One that is installed all the same was built from source.
-    if facts.host.platform not in toolkit.platforms and not installed:
+    if not fits_platform(toolkit, facts):
         return f"it is not built for {facts.host.platform}"
 
     driver = facts.driver(toolkit.family)
-    # The kernel knows the targets of AMD's GPUs, but not of NVIDIA's.
-    gpus = driver.gpus or (driver.unreached if toolkit.gfx else ())
+    gpus = facts.known_gpus(toolkit.family)
     obstacles = {gpu: obstacle(toolkit, gpu, driver) for gpu in gpus}
     supported = tuple(gpu for gpu in gpus if not obstacles[gpu])
     left_out = tuple(gpu for gpu in gpus if obstacles[gpu])
@@ -193,7 +191,7 @@ def _why_cpu(facts: Facts, toolkits: Sequence[Toolkit], passed_over: Mapping[str
         if family == "rocm" and driver.state == "absent" and not driver.unreached:
             continue
         clauses.append(describe_driver(facts, family))
-        if driver.gpus or (family == "rocm" and driver.unreached and driver.state not in _DEADLY):
+        if facts.known_gpus(family) and driver.state not in _DEADLY:
             # The oldest wheel asks the least of a driver and of a GPU.
             oldest = next((t.name for t in built if t.family == family), None)
             unfit = oldest and f"gpuarray-{oldest} does not fit, as {passed_over[oldest]}"

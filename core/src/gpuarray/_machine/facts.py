@@ -106,3 +106,8 @@ class Facts(NamedTuple):
     def driver(self, family: str) -> Driver:
         """The driver for one of `FAMILIES`."""
         return self.cuda if family == "cuda" else self.rocm
+
+    def known_gpus(self, family: str) -> tuple[Gpu, ...]:
+        """Those whose targets are known. The kernel tells AMD's with no driver, not NVIDIA's."""
+        driver = self.driver(family)
+        return driver.gpus or (driver.unreached if family == "rocm" else ())

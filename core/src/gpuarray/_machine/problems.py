@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gpuarray._machine.decision import decide, extra_for
 from gpuarray._machine.facts import FAMILIES, Driver, Facts, Gpu
 from gpuarray._machine.libraries import HIP
-from gpuarray._machine.support import first_driver, obstacle
+from gpuarray._machine.support import first_driver, fits_platform, obstacle
 from gpuarray._machine.wording import describe_driver, describe_gpus, sentence
 from gpuarray._matrix import TOOLKITS, WHEELS, Toolkit
 
@@ -131,15 +131,10 @@ def machine_problem(facts: Facts, family: str, toolkits: Sequence[Toolkit] = TOO
     """Why none of the family's wheels among `toolkits` can use a GPU."""
     driver = facts.driver(family)
     cause = describe_driver(facts, family)
-    wheels = [
-        toolkit
-        for toolkit in toolkits
-        if toolkit.family == family
-        and (facts.host.platform in toolkit.platforms or toolkit.name in facts.wheels)
-    ]
+    wheels = [t for t in toolkits if t.family == family and fits_platform(t, facts)]
     if not wheels:
         return Problem(sentence(f"{cause}; there is no wheel for it on {facts.host.platform}"))
-    if gpus := driver.gpus or (driver.unreached if family == "rocm" else ()):
+    if gpus := facts.known_gpus(family):
         gpu = max(gpus, key=lambda gpu: gpu.capability)
         capable = [toolkit for toolkit in wheels if not obstacle(toolkit, gpu, None)]
         toolkit = (capable or wheels)[0]

@@ -1,13 +1,31 @@
-"""Which GPUs a toolkit wheel supports, by the compatibility matrix."""
+"""Where a toolkit wheel can be used, by the compatibility matrix."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from gpuarray._machine.facts import Driver, Gpu, dotted
+from gpuarray._machine.facts import Driver, Facts, Gpu, dotted
 from gpuarray._matrix import GENERATIONS, TEGRA, Generation, Toolkit
 
-__all__ = ["code_for", "first_cuda", "first_driver", "native_architectures", "obstacle"]
+__all__ = [
+    "code_for",
+    "first_cuda",
+    "first_driver",
+    "fits_platform",
+    "is_allowed",
+    "native_architectures",
+    "obstacle",
+]
+
+
+def is_allowed(toolkit: Toolkit, requested: str | None) -> bool:
+    """Whether a wheel may be used, given what `GPUARRAY_BACKEND` names, if anything."""
+    return not requested or requested in (toolkit.name, toolkit.family)
+
+
+def fits_platform(toolkit: Toolkit, facts: Facts) -> bool:
+    """Whether a wheel exists for the platform. One that is installed may be a source build."""
+    return facts.host.platform in toolkit.platforms or toolkit.name in facts.wheels
 
 
 def code_for(capability: int, architectures: Sequence[int], ptx: int | None) -> int | None:
