@@ -1,12 +1,28 @@
-# What gpuarray supports. After an edit, run `python ci/generate_matrix.py`.
+# What gpuarray supports. After an edit, run `python ci/generate_matrix.py`: it checks this file and
+# writes all that follows from it. docs/packaging.md describes the fields.
 
 pythons: ["3.11", "3.12", "3.13", "3.14"]
-numpys: ["2.0", "2.1", "2.2", "2.3", "2.4", "2.5"]
+
+# Each NumPy, with those of the Pythons that it has wheels for.
+numpys:
+  "2.0": ["3.11", "3.12"]
+  "2.1": ["3.11", "3.12", "3.13"]
+  "2.2": ["3.11", "3.12", "3.13"]
+  "2.3": ["3.11", "3.12", "3.13", "3.14"]
+  "2.4": ["3.11", "3.12", "3.13", "3.14"]
+  "2.5": ["3.12", "3.13", "3.14"]
+
+platforms:
+  linux-x86_64: {manylinux: manylinux_2_28, runner: ubuntu-24.04}
+  linux-aarch64: {manylinux: manylinux_2_28, runner: ubuntu-24.04-arm}
+
+cpu:
+  image: python:3.13-slim
 
 # Compute capabilities are written without their point: 86 is 8.6.
 nvidia:
   # Jetson's. Their machine code runs on no other GPU, and no other GPU's runs on them.
-  tegra: [53, 62, 72, 87, 101, 110]
+  tegra: [53, 62, 72, 87, 88, 101, 110]
   # For a compute capability's major: the first CUDA that compiles for it, and that CUDA's driver.
   # Any toolkit below does for an earlier major. A later one needs at least the newest CUDA here.
   generations:
@@ -15,38 +31,62 @@ nvidia:
     11: {cuda: "13.0", driver: 580}
     12: {cuda: "12.8", driver: 570}
 
-# The toolkit wheels, oldest CUDA first. Those with a directory in wheels/ can be built.
+# The toolkit wheels, oldest CUDA first.
 toolkits:
   cuda11x:
-    # The toolkit's major version. The driver must support at least this one.
     cuda: 11
+    oldest: "11.2"
     minimum_driver: 450
-    # Compute capabilities with machine code. Each also serves the later minors of its major.
-    architectures: [35, 50, 60, 70, 72, 75, 80, 87, 90]
-    # PTX, which the driver compiles for GPUs newer than all of the above.
+    architectures: [35, 50, 53, 60, 62, 70, 72, 75, 80, 87, 90]
     ptx: 90
     platforms: [linux-x86_64, linux-aarch64]
-    # What gpuarray loads from the toolkit, and its package on PyPI. The extra `ctk` holds them all.
+    build_requires:
+      - nvidia-cuda-nvrtc-cu11==11.8.*
+      - nvidia-cuda-runtime-cu11==11.8.*
+      # The library first came with CUDA 12.4. What it packs is in CUDA 11's format.
+      - nvidia-nvfatbin-cu12==12.4.*
     libraries:
       libnvrtc.so.11.2: nvidia-cuda-nvrtc-cu11>=11.2,<12
+    test_compilers: [nvidia-cuda-nvrtc-cu11==11.7.*, nvidia-cuda-nvrtc-cu11==11.8.*]
+    image: python:3.13-slim
+    hardware: []
   cuda12x:
     cuda: 12
+    oldest: "12.0"
     minimum_driver: 525
-    architectures: [50, 60, 70, 72, 75, 80, 87, 90, 100, 101, 120]
+    architectures: [50, 53, 60, 62, 70, 72, 75, 80, 87, 90, 100, 101, 120]
     ptx: 120
     platforms: [linux-x86_64, linux-aarch64]
+    build_requires:
+      - nvidia-cuda-nvrtc-cu12==12.9.*
+      - nvidia-cuda-runtime-cu12==12.9.*
+      - nvidia-nvfatbin-cu12==12.9.*
     libraries:
       libnvrtc.so.12: nvidia-cuda-nvrtc-cu12>=12,<13
+    test_compilers: [nvidia-cuda-nvrtc-cu12==12.0.*, nvidia-cuda-nvrtc-cu12==12.9.*]
+    image: python:3.13-slim
+    hardware: []
   cuda13x:
     cuda: 13
+    oldest: "13.0"
     minimum_driver: 580
-    architectures: [75, 80, 90, 100, 110, 120]
+    architectures: [75, 80, 87, 88, 90, 100, 110, 120]
     ptx: 120
     platforms: [linux-x86_64, linux-aarch64]
+    build_requires:
+      - nvidia-cuda-nvrtc==13.0.*
+      - nvidia-cuda-runtime==13.0.*
+      - nvidia-nvfatbin==13.0.*
     libraries:
       libnvrtc.so.13: nvidia-cuda-nvrtc>=13,<14
+    test_compilers: [nvidia-cuda-nvrtc==13.0.*, nvidia-cuda-nvrtc==13.5.*]
+    image: python:3.13-slim
+    hardware: [H200]
+  # Compiled, not run on hardware.
   rocm:
-    # The major versions of the HIP runtime, which comes with ROCm and not from PyPI.
     hip: [6, 7]
     gfx: [gfx90a, gfx942, gfx1100, gfx1200]
     platforms: [linux-x86_64]
+    conda: [hip-runtime-amd=6.3.3]
+    image: rocm/dev-ubuntu-24.04:6.4
+    hardware: []

@@ -22,7 +22,9 @@ using f32 = float;
 using f64 = double;
 }  // namespace ga
 
-#if defined(__CUDACC__)
+#if defined(__HIP__)
+#include "portability/hip.cuh"
+#elif defined(__CUDACC__)
 #include "portability/cuda.cuh"
 #else
 #include "portability/cpu.cuh"

@@ -8,6 +8,7 @@ import sys
 
 from gpuarray._machine import probe
 from gpuarray._machine.decision import Decision, decide, extra_for
+from gpuarray._machine.libraries import find_hiprtc
 from gpuarray._machine.problems import Problem, machine_problems
 from gpuarray._matrix import TOOLKITS, WHEELS
 from meta_backend import caller, sources
@@ -36,6 +37,9 @@ def choose(variant: str | None) -> Decision:
 
     # An environment outlives the shell that installs it, so hidden GPUs count.
     facts = probe.probe(visible_only=False, prefix=prefix, site=site)
+    if sources.CHECKOUT:
+        # PyPI has the compilers for the other wheels.
+        toolkits = [t for t in toolkits if t.cuda or find_hiprtc(t, facts.libraries)]
     decision = decide(facts, toolkits)
     problems = [] if decision.served else machine_problems(facts, toolkits)
     gpus = facts.cuda.gpus + facts.rocm.gpus

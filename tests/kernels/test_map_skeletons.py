@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from gpuarray._core.kernel import forget_kernels, kernels_in_use
 
 import gpuarray as xp
+from gpuarray._core.kernel import forget_kernels, kernels_in_use
 
 pytestmark = pytest.mark.kernels
 

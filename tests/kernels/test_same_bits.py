@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from gpuarray._core.kernel import kernels_in_use
 
 import gpuarray as xp
+from gpuarray._core.kernel import kernels_in_use
 from gpuarray._kernels.operations import OPERATIONS
 from support.element_values import dtype_of, random_values, special_values
 from support.tiers import jit_mode, needs_compiler

@@ -7,10 +7,10 @@ import threading
 
 import numpy as np
 import pytest
-from gpuarray._core.kernel import kernels_in_use
 
 import gpuarray as xp
 from gpuarray._backends.interface import CompileError
+from gpuarray._core.kernel import kernels_in_use
 from gpuarray._kernels import background, tiers
 from gpuarray._runtime import backend
 from support.tiers import jit_mode, needs_compiler

@@ -23,13 +23,13 @@ NVRTC_PACKAGES = {
 
 _PACKAGE = """__version__ = "{version}"
 SOURCES_HASH = "{hash}"
-ARCHITECTURES = {toolkit.architectures}
+ARCHITECTURES = {architectures}
 PTX = {toolkit.ptx}
 __path__.insert(0, {kernels!r})
 """
 _TABLE = """from gpuarray._backends import _cpu_table
 abi = _cpu_table.abi
-def start(): return ""
+def start(library): return ""
 def table(): return _cpu_table.table(32)
 """
 
@@ -83,7 +83,11 @@ def write_all(folder, libraries):
 
 def _write_toolkit(folder, toolkit, version, kernels):
     package = _PACKAGE.format(
-        version=version, hash=sources_hash(), toolkit=toolkit, kernels=kernels
+        version=version,
+        hash=sources_hash(),
+        toolkit=toolkit,
+        architectures=toolkit.architectures or toolkit.gfx,
+        kernels=kernels,
     )
     files = {"__init__.py": package, "_table.py": _TABLE}
     extras = ["ctk", "nvrtc"] if toolkit.libraries else []

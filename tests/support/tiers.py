@@ -3,8 +3,8 @@
 import contextlib
 
 import pytest
-from gpuarray._core.kernel import forget_kernels
 
+from gpuarray._core.kernel import forget_kernels
 from gpuarray._kernels import background, tiers
 from gpuarray._runtime import backend
 

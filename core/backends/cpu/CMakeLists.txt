@@ -1,9 +1,10 @@
-find_package(Threads REQUIRED)
+include(../platform/platform.cmake)
 
 Python_add_library(_cpu_table MODULE WITH_SOABI
-  fibers.cpp grid.cpp machine.cpp memory.cpp modules.cpp processor.cpp streams.cpp table.cpp)
+  fibers.cpp grid.cpp memory.cpp processor.cpp streams.cpp table.cpp
+  "${PLATFORM}/cpu_modules.cpp" "${PLATFORM}/machine.cpp" "${PLATFORM}/system.cpp")
 target_include_directories(_cpu_table PRIVATE .. ../../cuda)
-target_link_libraries(_cpu_table PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(_cpu_table PRIVATE ${PLATFORM_LIBRARIES})
 target_compile_options(_cpu_table PRIVATE -Wall -Wextra)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   # Fibers keep no shadow stack, so the library must not be marked as compatible with one.

@@ -1,14 +1,13 @@
 #include "fibers.h"
 
-#include <sched.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <thread>
 
+#include "platform/system.h"
 #include "processor.h"
 
 namespace ga::cpu {
@@ -68,7 +67,7 @@ struct Fibers {
   ~Fibers() { unmap(); }
 
   void unmap() {
-    if (stacks) munmap(stacks, capacity * stack_bytes);
+    if (stacks) platform::release_stacks(stacks, capacity * stack_bytes);
     stacks = nullptr;
     capacity = 0;
   }
@@ -78,11 +77,8 @@ struct Fibers {
   bool reserve(unsigned threads) {
     if (threads <= capacity) return true;
     unmap();
-    void* mapped = mmap(nullptr, threads * stack_bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (mapped == MAP_FAILED) return false;
-    madvise(mapped, threads * stack_bytes, MADV_NOHUGEPAGE);
-    stacks = static_cast<char*>(mapped);
+    stacks = static_cast<char*>(platform::reserve_stacks(threads * stack_bytes));
+    if (!stacks) return false;
     capacity = threads;
     for (unsigned thread = 0; thread < threads; ++thread) bottom(thread) = canary;
     return true;
@@ -197,7 +193,7 @@ void pause() {
   if (++spins % 64) {
     relax();
   } else {
-    sched_yield();
+    std::this_thread::yield();
   }
 }
 

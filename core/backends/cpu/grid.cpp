@@ -1,8 +1,5 @@
 #include "grid.h"
 
-#include <pthread.h>
-#include <signal.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <cstring>
@@ -11,7 +8,8 @@
 
 #include "fibers.h"
 #include "last_error.h"
-#include "machine.h"
+#include "platform/machine.h"
+#include "platform/system.h"
 #include "processor.h"
 
 namespace ga::cpu {
@@ -78,7 +76,7 @@ class Workers {
   static Workers& instance() {
     static Workers* workers = [] {
       // A forked child has none of the threads, and perhaps a locked mutex.
-      pthread_atfork(nullptr, nullptr, [] { new (&instance()) Workers; });
+      platform::on_fork(nullptr, nullptr, [] { new (&instance()) Workers; });
       return new Workers;
     }();
     return *workers;
@@ -111,21 +109,11 @@ class Workers {
 
  private:
   bool start_thread() {
-    // Signals are left to the interpreter's threads, but for a kernel's own faults.
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    pthread_t thread;
     auto serve = [](void* self) -> void* { static_cast<Workers*>(self)->serve(); };
-    const bool started = pthread_create(&thread, nullptr, serve, this) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-    if (started) pthread_detach(thread);
-    return started;
+    return platform::start_worker(serve, this);
   }
 
   [[noreturn]] void serve() {
-    pthread_setname_np(pthread_self(), "gpuarray-cpu");
     std::unique_lock lock(mutex_);
     for (;;) {
       offered_.wait(lock, [&] { return seats_ > 0; });

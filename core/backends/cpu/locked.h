@@ -1,9 +1,9 @@
 // Bookkeeping that any thread may use.
 #pragma once
 
-#include <pthread.h>
-
 #include <mutex>
+
+#include "platform/system.h"
 
 namespace ga::cpu {
 
@@ -26,7 +26,7 @@ class Locked {
   static Shared& shared() {
     static Shared* one = [] {
       auto unlock = [] { shared().mutex.unlock(); };
-      pthread_atfork([] { shared().mutex.lock(); }, unlock, unlock);
+      platform::on_fork([] { shared().mutex.lock(); }, unlock, unlock);
       return new Shared;
     }();
     return *one;

@@ -1,14 +1,12 @@
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <map>
 
 #include "entries.h"
 #include "last_error.h"
 #include "locked.h"
-#include "machine.h"
+#include "platform/machine.h"
+#include "platform/system.h"
 
 namespace ga::cpu {
 namespace {
@@ -38,10 +36,8 @@ int allocate(size_t bytes, bool pinned, void** address) {
                 bytes, heap->used, limit);
   }
   const bool huge = bytes >= 2 * huge_page;
-  if (posix_memalign(address, huge ? huge_page : 256, bytes) != 0) {
-    return fail(GA_OUT_OF_MEMORY, "the system refused to allocate %zu bytes", bytes);
-  }
-  if (huge) madvise(*address, bytes, MADV_HUGEPAGE);
+  *address = platform::allocate_aligned(huge ? huge_page : 256, bytes, huge);
+  if (!*address) return fail(GA_OUT_OF_MEMORY, "the system refused to allocate %zu bytes", bytes);
   heap->allocations[reinterpret_cast<uintptr_t>(*address)] = {bytes, pinned};
   heap->used += bytes;
   return GA_OK;
@@ -59,7 +55,7 @@ int release(void* address, bool pinned) {
     heap->used -= found->second.bytes;
     heap->allocations.erase(found);
   }
-  std::free(address);
+  platform::free_aligned(address);
   return GA_OK;
 }
 

@@ -6,7 +6,7 @@
 #include "entries.h"
 #include "grid.h"
 #include "last_error.h"
-#include "machine.h"
+#include "platform/machine.h"
 
 namespace ga::cpu {
 namespace {

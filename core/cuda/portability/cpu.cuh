@@ -33,6 +33,8 @@ struct Thread {
     return (u32)context->exchange(context, word)[source & (context->warp_size - 1)];
   }
   GA_INLINE void pause() const { context->pause(); }
+  // They always do. But at AMD's warp width, kernels should take the path that they take on AMD's.
+  GA_INLINE bool blocks_start_in_order() const { return context->warp_size == 32; }
 };
 
 template <class Kernel>
@@ -70,6 +72,9 @@ GA_INLINE void store_relaxed(u64* address, u64 word) {
 }
 GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
   return __sync_val_compare_and_swap(address, expected, word);
+}
+GA_INLINE u32 fetch_and_add(u32* address, u32 word) {
+  return __atomic_fetch_add(address, word, __ATOMIC_RELAXED);
 }
 
 GA_INLINE u32 multiply_high(u32 a, u32 b) { return (u32)(((u64)a * b) >> 32); }

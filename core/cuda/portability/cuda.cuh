@@ -8,7 +8,7 @@
 #define GA_UNROLL _Pragma("unroll")
 #define GA_NO_UNROLL _Pragma("unroll 1")
 
-#if __CUDA_ARCH__ >= 700
+#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1107
 #define GA_GRID_CONSTANT __grid_constant__
 #else
 #define GA_GRID_CONSTANT
@@ -49,6 +49,8 @@ struct Thread {
   GA_INLINE u32 shuffle(u32 word, u32 source) const { return __shfl_sync(~0u, word, source); }
   // Called while spinning on another block.
   GA_INLINE void pause() const {}
+  // Whether no block starts before all those with a lower index have.
+  GA_INLINE bool blocks_start_in_order() const { return true; }
 };
 
 GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) { memcpy(to, from, bytes); }
@@ -58,6 +60,7 @@ GA_INLINE void store_relaxed(u64* address, u64 word) { *(volatile u64*)address =
 GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
   return atomicCAS(address, expected, word);
 }
+GA_INLINE u32 fetch_and_add(u32* address, u32 word) { return atomicAdd(address, word); }
 
 GA_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 GA_INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }

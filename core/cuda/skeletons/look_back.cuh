@@ -3,7 +3,7 @@
 // Tiles form spans of 256. Each posts its own total; a tile then merges the posted totals of its
 // span's earlier tiles with the prefix that the previous span's last tile posts. Taking whichever
 // prefix happens to be ready would be shorter, but the order of a float sum would vary between
-// runs. A tile waits only for blocks with a lower index, which start first.
+// runs. A tile waits only for tiles whose blocks have started already; see `turn`.
 #pragma once
 
 #include "skeletons/group.cuh"
@@ -42,6 +42,15 @@ template <class T>
 struct LookBack {
   T teams[fold_threads / team_size];
   T prefix;
+  u32 ticket;
+
+  // How many blocks of the launch started before this one. The block calls it as one.
+  GA_INLINE u32 turn(const Thread& thread, u32* counter) {
+    if (thread.blocks_start_in_order()) return thread.block();
+    if (thread.index() == 0) ticket = fetch_and_add(counter, 1);
+    thread.barrier();
+    return ticket;
+  }
 
   // `boxes` is this line's: one for each tile, then one for each span. The block calls it as one.
   template <class Reducer>

@@ -85,8 +85,14 @@ struct ScanRows : Scan<Expr, Reducer, Width> {
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared& shared) {
     const Reducer reducer{p.context.operation};
     const u32 t = thread.index(), lanes = 1u << p.lane_bits;
-    const u32 block = p.divisor.divide(thread.block()), tiles = p.divisor.value;
-    const u32 tile = thread.block() - block * tiles, team = (t & (lanes - 1)) / team_size;
+    const u32 tiles = p.divisor.value, boxes_per_line = tiles + tiles / fold_threads;
+    auto* const mailboxes = (Mailbox<State>*)p.carries;
+    u32 turn = thread.block();
+    if (tiles > 1) {
+      turn = shared.look_back.turn(thread, (u32*)(mailboxes + p.lines * boxes_per_line));
+    }
+    const u32 block = p.divisor.divide(turn);
+    const u32 tile = turn - block * tiles, team = (t & (lanes - 1)) / team_size;
     const Index line = (Index)block * (fold_threads >> p.lane_bits) + (t >> p.lane_bits);
     const bool active = line < (Index)p.lines;
     const Index end = active ? (Index)p.length : 0;
@@ -114,7 +120,7 @@ struct ScanRows : Scan<Expr, Reducer, Width> {
       }
     }
     if (tiles > 1) {
-      auto* boxes = (Mailbox<State>*)p.carries + (u64)line * (tiles + tiles / fold_threads);
+      auto* boxes = mailboxes + (u64)line * boxes_per_line;
       const State earlier = shared.look_back.run(reducer, thread, boxes, tile, tiles, total);
       before = reducer.merge(earlier, before);
     }

@@ -11,10 +11,12 @@ import re
 from collections.abc import Mapping
 from typing import Literal, TypeVar
 
-from gpuarray._matrix import WHEELS
+from gpuarray._matrix import WHEELS, Toolkit
 
 __all__ = [
     "JitMode",
+    "architectures",
+    "architectures_variable",
     "backend",
     "cache_dir",
     "check",
@@ -66,6 +68,28 @@ def variant(config_setting: str = "") -> str | None:
     """
     names = {name: name for name in ["cpu", *WHEELS]}
     return _parse("variant", config_setting, names) or _read("GPUARRAY_VARIANT", names)
+
+
+def architectures_variable(toolkit: Toolkit) -> str:
+    """The setting that limits a source build of a toolkit wheel."""
+    return f"GPUARRAY_{toolkit.family.upper()}_ARCHS"
+
+
+def architectures(toolkit: Toolkit) -> list[int | str] | Literal["all", "native"]:
+    """What a source build compiles for: compute capabilities (86) or gfx targets, if named."""
+    text = os.environ.get(variable := architectures_variable(toolkit), "")
+    words = re.findall(r"[^\s,;]+", text.lower())
+    if words == ["native"]:
+        return "native"
+    if words in ([], ["all"]):
+        return "all"
+    numbers = [word.removeprefix("sm_").replace(".", "") for word in words]
+    if toolkit.cuda and all(number.isdecimal() for number in numbers):
+        return [*sorted(set(map(int, numbers)))]
+    if set(words) <= set(toolkit.gfx):
+        return [target for target in toolkit.gfx if target in words]
+    some = ",".join(map(str, toolkit.architectures or toolkit.gfx))
+    raise ValueError(f"{variable}={text!r} is not valid: use all, native or some of {some}")
 
 
 def jit() -> JitMode:

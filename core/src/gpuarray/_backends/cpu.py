@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+from collections.abc import Iterator
 
 from gpuarray import _settings
 from gpuarray._backends import _cpu_table
@@ -23,6 +24,10 @@ class _CpuBackend:
 
     def compiler(self) -> Compiler | None:
         return self._compiler
+
+    def compiler_attempts(self) -> Iterator[tuple[str, Compiler | Exception]]:
+        if self._compiler:
+            yield self._compiler.path, self._compiler
 
     @functools.cached_property
     def _compiler(self) -> Compiler | None:

@@ -34,6 +34,8 @@ _LIBRARIES = ("-lm", "-lc", "-lgcc")
 class HostCompiler:
     """Compiles a kernel to a shared object."""
 
+    name = "C++ compiler"
+
     def __init__(self, command: list[str]) -> None:
         self.path = command[0]
         self._command = [*command, *OPTIONS, *_SHORTCUTS]

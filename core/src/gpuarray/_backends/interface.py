@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -24,6 +25,10 @@ class CompileError(RuntimeError):
 
 class Compiler(Protocol):
     """Turns kernel source into an image that the table's `module_load` takes."""
+
+    @property
+    def name(self) -> str:
+        """What to call it, such as `NVRTC 12.9`."""
 
     @property
     def path(self) -> str:
@@ -53,3 +58,6 @@ class Backend(Protocol):
 
     def compiler(self) -> Compiler | None:
         """The run-time compiler, if this machine has one. The first call may be slow."""
+
+    def compiler_attempts(self) -> Iterator[tuple[str, Compiler | Exception]]:
+        """Load each candidate for `compiler` in turn. Yields its path, and what came of it."""

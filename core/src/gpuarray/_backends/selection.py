@@ -105,7 +105,8 @@ class Selection:
         self._facts = probe.ask_here(self._facts, family)
         self._asked.add(family)
 
-        gpus = self._facts.driver(family).gpus
+        driver = self._facts.driver(family)
+        gpus = driver.gpus
         while (decision := decide(self._facts, list(remaining.values()))).served:
             toolkit = remaining.pop(decision.variant)
             # Whoever names a back end may also mean to choose the device.
@@ -116,7 +117,7 @@ class Selection:
 
                     problem = first_gpu_problem(self._facts, toolkit, decision.served)
                     raise BackendUnavailable(problem)
-                backend = toolkit_wheel.start(toolkit, needed)
+                backend = toolkit_wheel.start(toolkit, needed, driver.path)
             except BackendUnavailable as failure:
                 self.failures[toolkit.name] = failure.problem
             else:

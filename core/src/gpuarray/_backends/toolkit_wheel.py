@@ -5,14 +5,15 @@ from __future__ import annotations
 import functools
 import importlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 
+from gpuarray import _settings
 from gpuarray._backends import _cpu_table
 from gpuarray._backends.interface import Backend, BackendUnavailable, Compiler
 from gpuarray._backends.sources import sources_hash
 from gpuarray._machine.facts import Gpu
-from gpuarray._machine.support import code_for
+from gpuarray._machine.support import has_code
 from gpuarray._matrix import Toolkit
 from gpuarray._version import __version__
 
@@ -20,11 +21,12 @@ __all__ = ["check", "start"]
 
 
 class _WheelBackend:
-    def __init__(self, toolkit: Toolkit, table: object, directory: str) -> None:
+    def __init__(self, toolkit: Toolkit, table: object, directory: str, library: str) -> None:
         self.name = toolkit.name
         self.table = table
         self._cuda = toolkit.cuda
         self._directory = directory
+        self._library = library
 
     def module_path(self, module: str) -> str:
         return os.path.join(self._directory, "modules", f"{module}.fatbin")
@@ -32,11 +34,15 @@ class _WheelBackend:
     def compiler(self) -> Compiler | None:
         return self._compiler
 
+    def compiler_attempts(self) -> Iterator[tuple[str, Compiler | Exception]]:
+        from gpuarray._backends import hiprtc, nvrtc
+
+        return nvrtc.attempts(self._cuda) if self._cuda else hiprtc.attempts(self._library)
+
     @functools.cached_property
     def _compiler(self) -> Compiler | None:
-        from gpuarray._backends import nvrtc
-
-        return nvrtc.find(self._cuda) if self._cuda else None
+        attempts = self.compiler_attempts()
+        return next((found for _, found in attempts if not isinstance(found, Exception)), None)
 
 
 def check(toolkit: Toolkit) -> tuple[ModuleType, ModuleType]:
@@ -61,27 +67,26 @@ def check(toolkit: Toolkit) -> tuple[ModuleType, ModuleType]:
     return package, extension
 
 
-def start(toolkit: Toolkit, gpus: Sequence[Gpu]) -> Backend:
-    """Start a wheel's back end for GPUs of its toolkit, or raise `BackendUnavailable`."""
+def start(toolkit: Toolkit, gpus: Sequence[Gpu], library: str) -> Backend:
+    """Start a wheel's back end on the driver in `library`, or raise `BackendUnavailable`."""
     package, extension = check(toolkit)
     # A build from source may hold only some of the toolkit's architectures.
-    if toolkit.cuda:
-        built, ptx = package.ARCHITECTURES, package.PTX
-        if not any(code_for(gpu.capability, built, ptx) for gpu in gpus):
-            has, found = (
-                ", ".join(str(number / 10) for number in sorted(set(numbers)))
-                for numbers in (built, [gpu.capability for gpu in gpus])
-            )
-            cause = f"has kernels for compute capability {has}, not for {found}."
-            advice = "It must be built with GPUARRAY_CUDA_ARCHS unset or `native`."
-            raise _refusal(toolkit, cause, advice)
-    if failure := extension.start():
+    if not any(has_code(gpu, package.ARCHITECTURES, package.PTX) for gpu in gpus):
+        has, found = (
+            ", ".join(str(a / 10 if isinstance(a, int) else a) for a in dict.fromkeys(names))
+            for names in (package.ARCHITECTURES, [gpu.capability or gpu.target for gpu in gpus])
+        )
+        kind = "compute capability " if toolkit.cuda else ""
+        variable = _settings.architectures_variable(toolkit)
+        advice = f"It must be built with {variable} unset or `native`."
+        raise _refusal(toolkit, f"has kernels for {kind}{has}, not for {found}.", advice)
+    if failure := extension.start(library):
         from gpuarray._machine.problems import Problem
 
         tool = "nvidia-smi" if toolkit.cuda else "rocminfo"
         cause = f"gpuarray-{toolkit.name} could not start the driver: {failure}."
         raise BackendUnavailable(Problem(cause, "See if the driver works by itself.", tool))
-    return _WheelBackend(toolkit, extension.table(), package.__path__[0])
+    return _WheelBackend(toolkit, extension.table(), package.__path__[0], library)
 
 
 def _refusal(

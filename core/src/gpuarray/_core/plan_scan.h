@@ -47,9 +47,10 @@ struct ScanPlan {
     pieces = ceil_div(length, chunk);
   }
 
-  // The zeroed memory that tiles post their totals in; see core/cuda/skeletons/look_back.cuh.
+  // The zeroed memory that tiles post their totals in, and after it the counter of started blocks.
+  // See core/cuda/skeletons/look_back.cuh.
   int64_t mailbox_bytes(int value_size) const {
-    return lines * (pieces + pieces / threads) * 2 * (scaled ? value_size + 12 : value_size);
+    return lines * (pieces + pieces / threads) * 2 * (scaled ? value_size + 12 : value_size) + 4;
   }
 
   void pack(Arguments& arguments, const Geometry& kernel, const Context& context, void* carries) {

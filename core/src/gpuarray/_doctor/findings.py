@@ -137,6 +137,15 @@ def _left_out(facts: Facts, in_use: Toolkit) -> list[Problem]:
 
 def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
     attempts = report.trial.libraries
+    consequence = "Everything works, but less common operations stay slower."
+    if in_use.hip:
+        tried = any("libraries" in step.name for step in report.trial.steps)
+        if not tried or not all(attempt.error for attempt in attempts):
+            return []
+        cause = f"There is no hipRTC beside {report.seen.rocm.path}."
+        if attempts:
+            cause = f"hipRTC does not load ({attempts[0].error})."
+        return [Problem(cause, f"{consequence} Install ROCm's HIP runtime whole.")]
     requirements = missing_requirements(report.seen, in_use)
     cause = f"There is no NVRTC {in_use.cuda} that knows the GPU."
     options = ["--upgrade"]
@@ -149,4 +158,4 @@ def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
     command = report.installer.install(*options, *requirements)
     if report.facts.host.kind == "jetson":
         command = "sudo apt install nvidia-jetpack"
-    return [Problem(cause, "Everything works, but less common operations stay slower.", command)]
+    return [Problem(cause, consequence, command)]

@@ -13,14 +13,14 @@ from collections.abc import Callable
 import numpy
 
 from gpuarray import _settings
-from gpuarray._backends import nvrtc, toolkit_wheel
+from gpuarray._backends import toolkit_wheel
 from gpuarray._backends.interface import BackendUnavailable
 from gpuarray._backends.selection import Selection
 from gpuarray._doctor.codec import encode
 from gpuarray._doctor.records import Loaded, Step
 from gpuarray._machine import probe
-from gpuarray._machine.facts import dotted
 from gpuarray._machine.problems import Problem
+from gpuarray._machine.wording import describe_compiler
 from gpuarray._matrix import WHEELS
 from gpuarray._routines.conversion import asarray
 from gpuarray._runtime import backend
@@ -68,15 +68,12 @@ def _bad_setting(error: ValueError) -> Problem:
 def _load_libraries() -> str:
     active = backend.active()
     attempts = []
-    if active.name in WHEELS and (major := WHEELS[active.name].cuda):
-        for path, found in nvrtc.attempts(major):
-            if isinstance(found, nvrtc.Nvrtc):
-                attempts.append(Loaded(f"NVRTC {dotted(found.version)}", found.path))
-                break
-            if os.path.isabs(path):
-                attempts.append(Loaded(f"NVRTC {major}", path, str(found)))
-    if active.name == "cpu" and (compiler := active.compiler()):
-        attempts.append(Loaded("C++ compiler", compiler.path))
+    for path, found in active.compiler_attempts():
+        if not isinstance(found, Exception):
+            attempts.append(Loaded(found.name, found.path))
+            break
+        if os.path.isabs(path):
+            attempts.append(Loaded(describe_compiler(WHEELS[active.name]), path, str(found)))
     _answer(libraries=list(dict.fromkeys(attempts)))
     return ""
 

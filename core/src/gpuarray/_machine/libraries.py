@@ -7,24 +7,39 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gpuarray._machine.facts import Library, Origin
-from gpuarray._machine.system import absolute_paths, list_folder, read_text, rooted
+from gpuarray._machine.system import absolute_paths, library_folders, list_folder, read_text, rooted
 from gpuarray._matrix import TOOLKITS, Toolkit
 
-__all__ = ["HIP", "NVRTC", "VARIABLES", "find_libraries", "on_library_path", "runtime_sonames"]
+__all__ = [
+    "HIP",
+    "HIPRTC",
+    "NVRTC",
+    "VARIABLES",
+    "find_hiprtc",
+    "find_libraries",
+    "on_library_path",
+    "runtime_sonames",
+]
 
-NVRTC, HIP = "libnvrtc.so.", "libamdhip64.so."
+NVRTC, HIP, HIPRTC = "libnvrtc.so.", "libamdhip64.so.", "libhiprtc.so."
 _HOMES = ("CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "ROCM_HOME", "HIP_PATH")
 VARIABLES = ("CONDA_PREFIX", "LD_LIBRARY_PATH", *_HOMES)
 """The variables that steer the search."""
 
 _STEMS = {soname.partition(".so.")[0] for toolkit in TOOLKITS for soname, _ in toolkit.libraries}
-_PREFIXES = (*(f"{stem}.so." for stem in _STEMS), HIP, "libhiprtc.so.", "nvrtc64_", "amdhip64_")
+_PREFIXES = (*(f"{stem}.so." for stem in _STEMS), HIP, HIPRTC, "nvrtc64_", "amdhip64_")
 
 
 def runtime_sonames(toolkit: Toolkit) -> list[str]:
     """The names of NVRTC or HIP, whose presence shows that a toolkit is installed."""
     nvrtc = [soname for soname, _ in toolkit.libraries if soname.startswith(NVRTC)]
     return [*nvrtc, *(f"{HIP}{major}" for major in toolkit.hip)]
+
+
+def find_hiprtc(toolkit: Toolkit, libraries: Sequence[Library]) -> Library | None:
+    """The first hipRTC that can build the toolkit's wheel."""
+    sonames = [f"{HIPRTC}{major}" for major in toolkit.hip]
+    return next((library for library in libraries if library.soname in sonames), None)
 
 
 def find_libraries(prefix: str, site: Sequence[str]) -> tuple[Library, ...]:
@@ -48,16 +63,11 @@ def on_library_path(name: str) -> bool:
 def _folders(prefix: str, site: Sequence[str]) -> Iterator[tuple[str, Origin]]:
     for entry in absolute_paths(site):
         for package in [*list_folder(f"{entry}/nvidia"), f"{entry}/_rocm_sdk_core"]:
-            yield from ((folder, "pip") for folder in _within(package))
+            yield from ((folder, "pip") for folder in library_folders(package))
     conda = [prefix] if os.path.isdir(f"{prefix}/conda-meta") else []
     for home in filter(None, [*conda, os.environ.get("CONDA_PREFIX")]):
-        yield from ((folder, "conda") for folder in _within(home))
+        yield from ((folder, "conda") for folder in library_folders(home))
     yield from ((folder, "system") for folder in _system_folders())
-
-
-def _within(home: str) -> list[str]:
-    windows = ("bin", "bin/x64", "bin/x86_64", "Library/bin")
-    return [os.path.join(home, part) for part in (windows if os.name == "nt" else ("lib64", "lib"))]
 
 
 def _system_folders() -> Iterator[str]:
@@ -66,7 +76,7 @@ def _system_folders() -> Iterator[str]:
     for parent in ("/usr/local", "/opt"):
         homes += list_folder(rooted(parent), ("cuda", "rocm"))
     for home in homes:
-        yield from _within(home)
+        yield from library_folders(home)
     for configuration in list_folder(rooted("/etc/ld.so.conf.d")):
         lines = read_text(configuration).splitlines()
         yield from (rooted(line.strip()) for line in lines if line.startswith("/"))

@@ -46,7 +46,9 @@ def add_libraries(
 def ask_here(facts: Facts, family: str) -> Facts:
     """The facts with one driver's answers, asked in this process. HIP needs the libraries."""
     answers: dict[str, Any] = {"state": "absent"}
-    if candidates := _candidates(facts, family):
+    # PyTorch brings its own HIP, and a process must not have two.
+    loaded = system.loaded_libraries(runtime_sonames(WHEELS["rocm"])) if family == "rocm" else []
+    if candidates := loaded or _candidates(facts, family):
         for answer in driver_query.query(family, candidates):
             answers |= answer
     return _add_driver(facts, family, answers, visible_only=True)
@@ -107,9 +109,7 @@ def _candidates(facts: Facts, family: str) -> list[str]:
     if family == "rocm":
         sonames = runtime_sonames(WHEELS["rocm"])
         return [library.path for library in facts.libraries if library.soname in sonames]
-    if sys.platform == "win32":
-        return ["nvcuda.dll"]
-    return ["libcuda.so.1", system.rooted("/usr/lib/wsl/lib/libcuda.so.1")]
+    return system.cuda_drivers()
 
 
 def _add_driver(facts: Facts, family: str, answers: Mapping[str, Any], visible_only: bool) -> Facts:

@@ -12,9 +12,12 @@ __all__ = [
     "first_cuda",
     "first_driver",
     "fits_platform",
+    "has_code",
     "is_allowed",
     "native_architectures",
     "obstacle",
+    "on_platform",
+    "wheel_architectures",
 ]
 
 
@@ -42,10 +45,27 @@ def code_for(capability: int, architectures: Sequence[int], ptx: int | None) -> 
     return max(fitting, default=ptx if ptx and capability >= ptx else None)
 
 
-def native_architectures(toolkit: Toolkit, gpus: Sequence[Gpu]) -> list[int]:
+def has_code(gpu: Gpu, architectures: Sequence[int | str], ptx: int | None) -> bool:
+    """Whether a wheel built for these compute capabilities or gfx targets runs on a GPU."""
+    capabilities = [a for a in architectures if isinstance(a, int)]
+    return gpu.target in architectures or bool(code_for(gpu.capability, capabilities, ptx))
+
+
+def on_platform(capabilities: Sequence[int], platform: str) -> list[int]:
+    """The compute capabilities that a machine of this platform can have: Jetsons are all Arm."""
+    return [c for c in capabilities if c not in TEGRA or "aarch64" in platform]
+
+
+def wheel_architectures(toolkit: Toolkit, platform: str) -> list[int | str]:
+    """The compute capabilities or gfx targets of a published wheel, oldest first."""
+    return [*on_platform(toolkit.architectures, platform), *toolkit.gfx]
+
+
+def native_architectures(toolkit: Toolkit, gpus: Sequence[Gpu]) -> list[int | str]:
     """The part of the toolkit's architectures that a build for these GPUs alone needs."""
-    found = (code_for(gpu.capability, toolkit.architectures, toolkit.ptx) for gpu in gpus)
-    return sorted(set(filter(None, found)))
+    needed = {code_for(gpu.capability, toolkit.architectures, toolkit.ptx) for gpu in gpus}
+    targets = {gpu.target for gpu in gpus}
+    return [*sorted(filter(None, needed)), *(gfx for gfx in toolkit.gfx if gfx in targets)]
 
 
 def first_cuda(gpu: Gpu) -> tuple[int, ...]:
@@ -64,8 +84,7 @@ def obstacle(toolkit: Toolkit, gpu: Gpu, driver: Driver | None) -> str:
         listed = ", ".join(toolkit.gfx)
         return "" if gpu.target in toolkit.gfx else f"it supports {listed}, but not {gpu.target}"
     needed = first_cuda(gpu)
-    has_code = code_for(gpu.capability, toolkit.architectures, toolkit.ptx)
-    if not has_code or toolkit.cuda < needed[0]:
+    if not has_code(gpu, toolkit.architectures, toolkit.ptx) or toolkit.cuda < needed[0]:
         return f"it has no code for compute capability {gpu.capability / 10}"
     if driver and driver.version < (needed := max(needed, (toolkit.cuda, 0))):
         return f"it needs CUDA {dotted(needed)}, and the driver has {dotted(driver.version)}"

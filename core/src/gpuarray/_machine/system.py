@@ -1,8 +1,12 @@
-"""What the operating system tells about itself and its GPUs, with no vendor's library."""
+"""What the operating system tells about itself and its GPUs, and where it keeps libraries.
+
+Only this file asks which system it is on, apart from `driver_query.py`, which runs by itself.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import os
 import sys
 from collections.abc import Iterable
@@ -14,10 +18,14 @@ __all__ = [
     "absolute_paths",
     "amd_gpus",
     "amd_is_forbidden",
+    "cuda_drivers",
     "describe_host",
+    "library_folders",
     "list_folder",
+    "loaded_libraries",
     "nvidia_gpus",
     "nvidia_module_is_loaded",
+    "open_library",
     "python_executable",
     "read_text",
     "rooted",
@@ -62,6 +70,39 @@ def python_executable() -> str:
     """A Python to start, or nothing where `sys.executable` is a program that embeds this one."""
     is_python = os.path.basename(sys.executable or "").lower().startswith(("python", "pypy"))
     return sys.executable if is_python and not getattr(sys, "frozen", False) else ""
+
+
+def library_folders(home: str) -> list[str]:
+    """Where the libraries of a toolkit, a package or a conda prefix may be."""
+    windows = ("bin", "bin/x64", "bin/x86_64", "Library/bin")
+    parts = windows if sys.platform == "win32" else ("lib64", "lib")
+    return [os.path.join(home, part) for part in parts]
+
+
+def cuda_drivers() -> list[str]:
+    """The names under which NVIDIA's driver may load, the usual one first."""
+    if sys.platform == "win32":
+        return ["nvcuda.dll"]
+    return ["libcuda.so.1", rooted("/usr/lib/wsl/lib/libcuda.so.1")]
+
+
+def open_library(path: str) -> ctypes.CDLL:
+    """Load a large library while other threads run. Raises `OSError`."""
+    # ctypes would hold the GIL while it loads. A foreign call does not.
+    process = ctypes.CDLL(None)
+    process.dlopen.restype = ctypes.c_void_p
+    process.dlopen(os.fsencode(path), os.RTLD_NOW)
+    return ctypes.CDLL(path)
+
+
+def loaded_libraries(sonames: Iterable[str]) -> list[str]:
+    """Those of these that are in this process already, from whichever file."""
+    loaded = []
+    for soname in sonames if sys.platform == "linux" else ():
+        with contextlib.suppress(OSError):
+            ctypes.CDLL(soname, os.RTLD_NOLOAD)
+            loaded.append(soname)
+    return loaded
 
 
 def describe_host() -> Host:

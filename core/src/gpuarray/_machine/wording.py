@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from gpuarray._machine.facts import Facts, Gpu, Library, dotted
+from gpuarray._matrix import Toolkit
 
-__all__ = ["describe_driver", "describe_gpus", "describe_library", "sentence"]
+__all__ = ["describe_compiler", "describe_driver", "describe_gpus", "describe_library", "sentence"]
 
 _STATES = {
     "absent": "{name} is not installed",
@@ -34,6 +35,11 @@ def describe_gpus(gpus: Sequence[Gpu]) -> str:
     """`2 x NVIDIA H100 (compute capability 9.0)`, and so on."""
     counts = {gpu: gpus.count(gpu) for gpu in gpus}
     return " and ".join(f"{n} x {gpu}" if n > 1 else str(gpu) for gpu, n in counts.items())
+
+
+def describe_compiler(toolkit: Toolkit) -> str:
+    """The run-time compiler that goes with a toolkit wheel."""
+    return f"NVRTC {toolkit.cuda}" if toolkit.cuda else "hipRTC"
 
 
 def describe_library(library: Library) -> str:

@@ -1,0 +1,1 @@
+"""The nox sessions. Importing a module registers its own."""

@@ -1,0 +1,170 @@
+"""The sessions that run the tests: for this machine, for each toolkit, and for each NumPy."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import nox
+from packaging.requirements import Requirement
+
+from ci.matrix import Cuda, Entry
+from ci.sessions.building import (
+    MATRIX,
+    PYPROJECT,
+    build_wheelhouse,
+    check_wheels,
+    install_group,
+    rocm_path,
+)
+from gpuarray import _settings
+from gpuarray._machine.decision import decide
+from gpuarray._machine.facts import Facts
+from gpuarray._machine.probe import probe
+from gpuarray._machine.support import native_architectures, wheel_architectures
+from gpuarray._matrix import WHEELS
+
+__all__: list[str] = []
+
+_NO_TESTS_SELECTED = 5
+_KERNELS = ("-m", "kernels")
+# These install stand-ins and never reach a device, so they are the same under every toolkit.
+_ON_THE_DEVICE = ("--ignore=tests/install", "--ignore=tests/ci")
+
+
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+def demo(session: nox.Session) -> None:
+    """Build what this machine needs, install it through the meta-wheel and run an example."""
+    _install_for_this_machine(session)
+    session.run("python", "examples/demo.py")
+
+
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+def test(session: nox.Session) -> None:
+    """Build and install as `demo` does, then run the tests. Arguments after -- go to pytest."""
+    backend = _install_for_this_machine(session)
+    install_group(session, "test")
+    _pytest(session, backend, "off")
+    _pytest(session, backend, "blocking", _KERNELS)
+    if backend == "cpu":
+        _pytest(session, backend, "off", _KERNELS, GPUARRAY_CPU_WARP_SIZE="64")
+
+
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+def sanitize(session: nox.Session) -> None:
+    """Run the kernel tests under compute-sanitizer, which needs a GPU and the CUDA toolkit."""
+    if not _install_for_this_machine(session).startswith("cuda"):
+        session.error("compute-sanitizer needs an NVIDIA GPU")
+    install_group(session, "test")
+    session.run("bash", "ci/sanitize.sh", *session.posargs, external=True)
+
+
+def _add_cpu_session(pair: str, python: str, numpy: str) -> None:
+    @nox.session(name=f"test-{pair}", python=python, tags=["cpu"], reuse_venv=False)
+    def run(session: nox.Session) -> None:
+        """Run the tests on the CPU back end, with this Python and this NumPy."""
+        session.install(f"numpy=={numpy}.*")
+        _install(session, "core", [], {})
+        install_group(session, "test")
+        session.run(
+            "python", "-c", f"import numpy; assert numpy.__version__.startswith('{numpy}.')"
+        )
+        _pytest(session, "cpu", "off")
+
+
+def _add_toolkit_session(entry: Entry) -> None:
+    @nox.session(name=entry.session, tags=["toolkits"], venv_backend="virtualenv", reuse_venv=False)
+    def run(session: nox.Session) -> None:
+        """Build and install this toolkit's wheel, and test it: on the GPU, if there is one."""
+        _test_toolkit(session, entry)
+
+
+for _entry in MATRIX.toolkits.values():
+    _add_toolkit_session(_entry)
+for _pair, _versions in MATRIX.cpu_suites.items():
+    _add_cpu_session(_pair, *_versions)
+
+
+def _test_toolkit(session: nox.Session, entry: Entry) -> None:
+    toolkit, facts = WHEELS[entry.name], _probe(session)
+    decision = decide(facts, [toolkit])
+    every = wheel_architectures(toolkit, facts.host.platform)
+    ends = [every[0], every[-1]]
+    settings = _limit(entry.name, native_architectures(toolkit, decision.served) or ends)
+    check_wheels(session, _install(session, entry.name, [entry.name], settings), settings)
+    install_group(session, "test")
+
+    compilers = entry.test_compilers if isinstance(entry, Cuda) else [""]
+    if entry.family == "rocm":
+        session.env["ROCM_PATH"] = str(rocm_path(session))
+    if decision.served and isinstance(entry, Cuda):
+        # First with only the driver, as far as this environment goes.
+        session.run("python", "-m", "pip", "uninstall", "--yes", Requirement(compilers[0]).name)
+        _pytest(session, entry.name, "off", _ON_THE_DEVICE)
+    for compiler in compilers:
+        if compiler:
+            session.install(compiler)
+        _pytest(session, "cpu", "off", ["tests/toolkits", f"--toolkit={entry.name}"])
+        if decision.served:
+            _pytest(session, entry.name, "off", _ON_THE_DEVICE)
+            _pytest(session, entry.name, "blocking", _KERNELS)
+    if not decision.served:
+        why = decision.passed_over.get(entry.name, decision.reason)
+        session.warn(f"NOTHING RAN ON A DEVICE. gpuarray-{entry.name} was only compiled: {why}.")
+
+
+def _probe(session: nox.Session) -> Facts:
+    return probe(visible_only=False, prefix=session.virtualenv.location, site=[])
+
+
+def _limit(name: str, architectures: Sequence[int | str]) -> dict[str, str]:
+    """The setting for a build of these architectures, unless the user has named others."""
+    variable = _settings.architectures_variable(WHEELS[name])
+    return {variable: os.environ.get(variable) or ",".join(map(str, architectures))}
+
+
+def _install_for_this_machine(session: nox.Session) -> str:
+    """Return the back end that will run."""
+    decision = decide(facts := _probe(session))
+    # The meta-wheel takes a toolkit with no GPU for an image build. Here nothing could run that.
+    variant = _settings.variant() or (decision.variant if decision.served else "cpu")
+    session.log(f"Building the {variant} variant. The probe says: {decision.reason}.")
+    if variant == "cpu":
+        _install(session, "wheel", [], {})
+        return _settings.backend() or "cpu"
+    toolkit = WHEELS[variant]
+    native = native_architectures(toolkit, facts.driver(toolkit.family).gpus)
+    if toolkit.libraries:
+        session.install(*(requirement for _, requirement in toolkit.libraries))
+    _install(session, "wheel", [variant], _limit(variant, native))
+    return _settings.backend() or (variant if native else "cpu")
+
+
+def _install(
+    session: nox.Session, name: str, toolkits: list[str], settings: dict[str, str]
+) -> list[Path]:
+    """Build the checkout with these toolkits, and install `name` from that. Return the wheels."""
+    folder = Path(session.create_tmp(), "wheelhouse").resolve()
+    shutil.rmtree(folder, ignore_errors=True)
+    wheels = build_wheelhouse(session, folder, toolkits, settings)
+    session.install(*PYPROJECT["project"]["dependencies"])
+    # No index, so that only this build can be installed.
+    session.install("--no-index", "--find-links", str(folder), f"gpuarray-{name}")
+    return wheels
+
+
+def _pytest(
+    session: nox.Session, backend: str, jit: str, selection: Sequence[str] = (), **more: str
+) -> None:
+    settings = {"GPUARRAY_BACKEND": backend, "GPUARRAY_JIT": jit, "GPUARRAY_CPU_WARP_SIZE": "32"}
+    settings |= more
+    session.log(" ".join(f"{name}={value}" for name, value in settings.items()))
+    with tempfile.TemporaryDirectory() as cache:
+        session.run(
+            *("pytest", "-n", "auto", "--maxprocesses=8", *selection, *session.posargs),
+            env={**settings, "GPUARRAY_CACHE_DIR": cache},
+            success_codes=[0, _NO_TESTS_SELECTED] if selection and session.posargs else [0],
+        )

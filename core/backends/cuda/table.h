@@ -1,9 +1,0 @@
-#pragma once
-
-#include "backend.h"
-
-namespace ga::cuda {
-
-extern const ga_backend table;
-
-}  // namespace ga::cuda

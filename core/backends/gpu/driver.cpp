@@ -1,0 +1,79 @@
+#include "driver.h"
+
+#include <mutex>
+
+#include "last_error.h"
+#include "platform/system.h"
+
+namespace ga::gpu {
+
+Driver driver;
+
+namespace {
+
+std::mutex starting;
+
+int open_and_initialise(const char* path) {
+  void* library = platform::open_library(path);
+  if (!library) return fail(GA_FAILED, "%s", platform::library_error());
+  const char* missing = nullptr;
+  // Through a second macro, because cuda.h renames some symbols to a numbered version.
+#define GA_QUOTE(symbol) #symbol
+#define GA_RESOLVE(member, symbol)                                                              \
+  driver.member =                                                                               \
+      reinterpret_cast<decltype(driver.member)>(platform::find_symbol(library, GA_QUOTE(symbol))); \
+  if (!driver.member && !missing) missing = GA_QUOTE(symbol);
+  GA_DRIVER_FUNCTIONS(GA_RESOLVE)
+  // Before `missing`, because CUDA's stub says here what it is, and may lack other functions.
+  Result result = driver.initialise ? driver.initialise(0) : success;
+  if (!result && missing) return fail(GA_FAILED, "%s has no function %s", path, missing);
+  int count = 0;
+  if (!result) result = driver.device_count(&count);
+  if (!result && count == 0) result = no_device;
+  if (result) {
+    return missing ? report(result, " from %s, which has no %s", path, missing) : check(result);
+  }
+  platform::on_fork(nullptr, nullptr, [] {
+    driver.devices = 0;
+    driver.forked = true;
+  });
+  driver.devices = count < max_devices ? count : max_devices;
+  return GA_OK;
+}
+
+}  // namespace
+
+int start_driver(const char* path) {
+  if (driver.forked) return report_unusable(0);
+  std::lock_guard lock(starting);
+  return driver.devices ? GA_OK : open_and_initialise(path);
+}
+
+int report(Result result, const char* format, ...) {
+  char subject[640];
+  va_list values;
+  va_start(values, format);
+  std::vsnprintf(subject, sizeof subject, format, values);
+  va_end(values);
+  const char *name = nullptr, *meaning = nullptr;
+  if (driver.error_name && driver.error_string) vendor::describe(result, &name, &meaning);
+  vendor::forget_error();
+  const char* advice = vendor::is_fatal(result)
+                           ? ". An earlier kernel failed, and this process cannot use the GPU "
+                             "again. Run with GPUARRAY_SYNC=1 to find which one"
+                           : "";
+  return fail(result == out_of_memory ? GA_OUT_OF_MEMORY : GA_FAILED, "%s (%s, %d)%s%s",
+              meaning ? meaning : "unknown error", name ? name : GA_VENDOR " error", int(result),
+              subject, advice);
+}
+
+int report_unusable(int device) {
+  if (driver.forked) {
+    return fail(GA_FAILED, GA_VENDOR
+                " cannot be used in a process that was forked after its parent used it. "
+                "Fork before the first use, or start processes with 'spawn' or 'forkserver'");
+  }
+  return fail(GA_FAILED, "there is no device %d: the number of GPUs is %d", device, driver.devices);
+}
+
+}  // namespace ga::gpu

@@ -1,0 +1,12 @@
+// The table's entries for compiled code.
+#pragma once
+
+#include "backend.h"
+
+namespace ga::gpu {
+
+int module_open(int device, const char* path, ga_module* module);
+int module_load(int device, const void* image, size_t bytes, ga_module* module);
+int module_function(int device, ga_module module, const char* name, ga_function* function);
+
+}  // namespace ga::gpu

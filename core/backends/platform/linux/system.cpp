@@ -1,0 +1,56 @@
+#include "platform/system.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <initializer_list>
+
+namespace ga::platform {
+
+void* open_library(const char* path) { return dlopen(path, RTLD_NOW | RTLD_LOCAL); }
+void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+const char* library_error() { return dlerror(); }
+
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
+  pthread_atfork(before, in_parent, in_child);
+}
+
+bool start_worker(void* (*body)(void*), void* argument) {
+  // A kernel's own faults must still reach the thread that made them.
+  sigset_t blocked, previous;
+  sigfillset(&blocked);
+  for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  pthread_t thread;
+  const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  if (started) {
+    pthread_setname_np(thread, "gpuarray-cpu");
+    pthread_detach(thread);
+  }
+  return started;
+}
+
+void* allocate_aligned(std::size_t alignment, std::size_t bytes, bool huge) {
+  void* address;
+  if (posix_memalign(&address, alignment, bytes) != 0) return nullptr;
+  if (huge) madvise(address, bytes, MADV_HUGEPAGE);
+  return address;
+}
+
+void free_aligned(void* address) { std::free(address); }
+
+void* reserve_stacks(std::size_t bytes) {
+  void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  madvise(mapped, bytes, MADV_NOHUGEPAGE);
+  return mapped;
+}
+
+void release_stacks(void* address, std::size_t bytes) { munmap(address, bytes); }
+
+}  // namespace ga::platform

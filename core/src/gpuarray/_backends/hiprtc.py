@@ -1,0 +1,71 @@
+"""The HIP back end's compiler, hipRTC. The ROCm wheel is built with this file too."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from gpuarray._backends.interface import CompileError
+from gpuarray._backends.rtc import Output, Rtc
+from gpuarray._backends.sources import include_directory
+from gpuarray._machine.libraries import HIPRTC
+from gpuarray._machine.system import list_folder
+from gpuarray._matrix import WHEELS
+
+__all__ = ["OPTIONS", "Hiprtc", "attempts"]
+
+OPTIONS = (
+    "-std=c++17",
+    "-O3",
+    "-ffp-contract=off",
+    "-fno-gpu-flush-denormals-to-zero",
+    "-fhip-fp32-correctly-rounded-divide-sqrt",
+    "-fno-strict-aliasing",
+    "-fwrapv",
+    # The newest that every ROCm 6 loads.
+    "-mcode-object-version=5",
+)
+
+
+class Hiprtc(Rtc):
+    """One copy of hipRTC."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path, "hiprtc")
+        self.path = path
+        # hiprtcVersion says 9.0 whatever the ROCm, so the file's name must tell.
+        file = os.path.basename(os.path.realpath(path))
+        self.name = " ".join(["hipRTC", *re.findall(r"(?<=\.so\.)\d+(?:\.\d+)?", file)])
+        self.identity = f"{file} ({os.path.getsize(path)} bytes) {' '.join(OPTIONS)}"
+
+    def compile(self, source: str, target: str) -> bytes:
+        """A code object for `target` (`gfx942`)."""
+        return self.build(source, target, include_directory()).code
+
+    def build(
+        self, source: str, target: str, include: str, name: str = "kernel.cu", verbose: bool = False
+    ) -> Output:
+        """Compile for `target`. With `verbose` the log has each kernel's resources."""
+        # A target that hipRTC does not know crashes the process.
+        if target not in (known := WHEELS["rocm"].gfx):
+            raise CompileError(f"gpuarray compiles for {', '.join(known)}, but not for {target}.")
+        words = [*OPTIONS, f"--offload-arch={target}", f"-I{include}"]
+        if verbose:
+            words.append("-Rpass-analysis=kernel-resource-usage")
+        return self._run(source, name, words, "Code", "")
+
+
+def attempts(runtime: str) -> Iterator[tuple[str, Hiprtc | Exception]]:
+    """Load the hipRTC beside a HIP runtime. Yields its path, and what came of it.
+
+    Another ROCm's would bring a second LLVM into the process, under the first's name.
+    """
+    folder = os.path.dirname(os.path.realpath(runtime))
+    # PyTorch's copy has no version in its name.
+    if paths := list_folder(folder, HIPRTC.removesuffix(".")):
+        path = min(paths, key=len)
+        try:
+            yield path, Hiprtc(path)
+        except (OSError, AttributeError) as error:
+            yield path, error
