@@ -9,3 +9,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--toolkit", help="an installed toolkit wheel, for the tests in toolkits/")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if collection_path.parts[-2:] == ("tests", "toolkits") and not config.getoption("toolkit"):
+        return True

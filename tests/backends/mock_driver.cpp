@@ -3,26 +3,18 @@
 #include <cuda.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <string>
+
+#include "mock_log.h"
 
 namespace {
 
 thread_local CUcontext current;
-std::string calls;
 CUresult failure;
-
-int setting(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : otherwise;
-}
 
 template <class... Values>
 CUresult note(const char* name, Values... values) {
-  calls += name;
-  ((calls += " " + std::to_string((unsigned long long)values)), ...);
-  calls += " in " + std::to_string((size_t)current) + "\n";
+  record(size_t(current), name, values...);
   return failure ? failure : current ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
@@ -36,12 +28,6 @@ CUresult give(To* to, From value) {
 
 extern "C" {
 
-const char* mock_log() {
-  static std::string taken;
-  taken.swap(calls);
-  calls.clear();
-  return taken.c_str();
-}
 void mock_fail(CUresult result) { failure = result; }
 
 CUresult cuInit(unsigned) { return CUresult(setting("MOCK_INIT", 0)); }
@@ -56,7 +42,7 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice) {
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute name, CUdevice) {
-  const int capability = setting("MOCK_CAPABILITY", 90);
+  const int capability = setting("MOCK_CAPABILITY", 86);
   if (name == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, capability / 10);
   if (name == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) return give(value, capability % 10);
   return give(value, name == CU_DEVICE_ATTRIBUTE_WARP_SIZE ? 32 : 1);

@@ -5,6 +5,7 @@ import pytest
 
 from gpuarray._backends import host_compiler, nvrtc
 from gpuarray._backends.interface import CompileError
+from gpuarray._backends.rtc import Output
 
 ARITHMETIC = 'extern "C" __global__ void f(float* x) { *x = sqrtf(x[1] * x[2] + x[3]) / x[4]; }'
 
@@ -23,6 +24,24 @@ def test_nvrtc_keeps_to_ieee_arithmetic(compiler):
 def test_a_gpu_newer_than_nvrtc_still_gets_code(compiler):
     assert compiler.compile(ARITHMETIC, "sm_99") == compiler.compile(ARITHMETIC, "sm_90")
     assert b".target" in compiler.compile(ARITHMETIC, "sm_990")
+
+
+@pytest.mark.parametrize(
+    ("known", "target", "built"),
+    [
+        ([80, 86, 87], "sm_89", "sm_86"),
+        ([80, 86, 87], "sm_90", "compute_86"),
+        ([90, 100, 101, 120], "sm_103", "sm_100"),
+        ([80, 86], "sm_87", "compute_86"),
+        ([80, 86, 87], "sm_87", "sm_87"),
+    ],
+)
+def test_jetsons_and_other_gpus_never_get_each_others_code(
+    compiler, monkeypatch, known, target, built
+):
+    monkeypatch.setattr(compiler, "architectures", known)
+    monkeypatch.setattr(compiler, "build", lambda source, name, include: Output(name, name, ""))
+    assert compiler.compile("", target) == built
 
 
 @pytest.mark.parametrize("target", ["sm_35", "host"])
