@@ -10,7 +10,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from ci import ROOT
-from ci.generators import metadata, runtime_module
+from ci.generators import metadata, runtime_module, support_table, workflows
 from ci.matrix import Matrix, MatrixError, load
 
 __all__ = ["main"]
@@ -19,6 +19,8 @@ __all__ = ["main"]
 _GENERATORS: tuple[Callable[[Matrix], Mapping[str, str | Callable[[str], str]]], ...] = (
     metadata.files,
     runtime_module.files,
+    support_table.files,
+    workflows.files,
 )
 
 

@@ -164,9 +164,9 @@ class Matrix(_Section):
 def load(root: Path = ROOT) -> Matrix:
     """The matrix of a checkout. Raises `MatrixError`."""
     try:
-        text = (root / FILE).read_text(encoding="utf-8-sig")
+        text = (root / FILE).read_bytes()
         document = yaml.safe_load(text)
-    except (OSError, UnicodeError, yaml.YAMLError) as error:
+    except (OSError, yaml.YAMLError) as error:
         raise MatrixError(f"{FILE} cannot be read: {error}") from None
     faults = list(_repeated_keys(yaml.compose(text, yaml.SafeLoader), ""))
     try:

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from gpuarray import _settings
+from gpuarray._matrix import WHEELS
 
 
 @pytest.fixture(autouse=True)
@@ -72,6 +73,31 @@ def test_a_bad_value_raises_and_lists_the_valid_ones(monkeypatch, name, text, va
     monkeypatch.setenv(f"GPUARRAY_{name}", text)
     with pytest.raises(ValueError, match=f"GPUARRAY_{name}='{text}' .* {valid}$"):
         read(name)
+
+
+@pytest.mark.parametrize(
+    ("wheel", "text", "value"),
+    [
+        ("cuda12x", "", "all"),
+        ("cuda12x", " All ", "all"),
+        ("cuda12x", "NATIVE", "native"),
+        ("cuda12x", "9.0;sm_86, 12.0 90", [86, 90, 120]),
+        ("rocm", "gfx1100;GFX90A", ["gfx90a", "gfx1100"]),
+    ],
+)
+def test_a_builds_architectures_are_read_as_people_type_them(monkeypatch, wheel, text, value):
+    monkeypatch.setenv("GPUARRAY_ROCM_ARCHS" if wheel == "rocm" else "GPUARRAY_CUDA_ARCHS", text)
+    assert _settings.architectures(WHEELS[wheel]) == value
+
+
+@pytest.mark.parametrize(
+    ("wheel", "text"),
+    [("cuda12x", "gfx942"), ("cuda12x", "native,90"), ("rocm", "90"), ("rocm", "gfx950")],
+)
+def test_other_architectures_raise_and_the_toolkits_are_listed(monkeypatch, wheel, text):
+    monkeypatch.setenv(variable := _settings.architectures_variable(WHEELS[wheel]), text)
+    with pytest.raises(ValueError, match=f"{variable}='{text}' .* some of (50|gfx90a),"):
+        _settings.architectures(WHEELS[wheel])
 
 
 def test_the_config_setting_overrides_the_environment(monkeypatch):

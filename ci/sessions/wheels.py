@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import tempfile
 
 import nox
@@ -16,6 +17,7 @@ from ci.sessions.building import (
 )
 from gpuarray import _settings
 from gpuarray._machine.system import describe_host
+from gpuarray._matrix import TOOLKITS
 
 __all__: list[str] = []
 
@@ -50,6 +52,17 @@ def wheelhouse(session: nox.Session) -> None:
     with session.chdir(session.create_tmp()):
         session.run("heatflow")
     session.log(f"Install it with: pip install --find-links {DIST} gpuarray-wheel")
+
+
+@nox.session
+def release(session: nox.Session) -> None:
+    """Add the two sdists to the wheels in dist/, and check that it then holds a whole release."""
+    session.install("build")
+    for project in (ROOT, ROOT / "meta_wheel"):
+        session.run("python", "-m", "build", "--sdist", "--outdir", DIST, project)
+    session.run(sys.executable, "-m", "ci.check_release", DIST, external=True)
+    everything = {_settings.architectures_variable(toolkit): "all" for toolkit in TOOLKITS}
+    check_wheels(session, sorted(DIST.glob("*.whl")), everything)
 
 
 @nox.session(venv_backend="virtualenv", reuse_venv=False)

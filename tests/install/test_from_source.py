@@ -31,7 +31,8 @@ def sources(tmp_path_factory, wheelhouse):
     for path in [*META_WHEEL.glob("*.*"), *META_WHEEL.glob("*/*.py"), *shared]:
         (copy := checkout / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
-    for name, folder in {"core": checkout, "cuda13x": checkout / "wheels/cuda13x"}.items():
+    for name in ("core", "cuda13x", "rocm"):
+        folder = checkout if name == "core" else checkout / "wheels" / name
         (wheel,) = wheelhouse.glob(f"gpuarray_{name}-{__version__}-*.whl")
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "pyproject.toml").write_text(PYPROJECT)
@@ -101,6 +102,19 @@ def test_a_wheel_that_the_checkout_cannot_build_is_not_chosen(machine, new_envir
     for said in (output, environment.first_use().warning):
         assert "but is not in this build of gpuarray. Install NVIDIA driver 580" in said
         assert "wheels/cuda12x" not in said
+
+
+def test_the_rocm_wheel_is_chosen_only_where_there_is_a_hiprtc_to_build_it(
+    machine, new_environment, sources
+):
+    machine.plug_in_amd_gpu(90402)
+    output = (without := new_environment("pip")).install("-v", "--no-index", sources["path"])
+    assert without.packages() == {"wheel", "core"}
+    assert "Install ROCm 6 or 7" in output
+    machine.install_rocm()
+    machine.write("opt/rocm/lib/libhiprtc.so.6", "a library")
+    (with_it := new_environment("pip")).install("--no-index", sources["path"])
+    assert with_it.packages() == {"wheel", "core", "rocm"}
 
 
 def test_pip_wheel_yields_a_wheelhouse_that_needs_no_sources(machine, new_environment, sources):

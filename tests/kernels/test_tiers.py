@@ -138,6 +138,21 @@ def test_a_failed_blocking_compile_raises(spy):
         add_shorts()
 
 
+def test_a_program_that_only_adds_float32_arrays_loads_only_their_module():
+    script = """if True:
+        import numpy, gpuarray
+        from gpuarray._runtime import backend
+
+        active = backend.active()
+        path_of = active.module_path
+        active.module_path = lambda module: print(module) or path_of(module)
+        a = gpuarray.asarray(numpy.ones((64, 64), "f4"))
+        assert ((a + a + a[0] + a.T + 1).get() == 5).all()
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["arithmetic_f32"], "")
+
+
 def test_a_program_that_ends_during_a_compile_exits_quietly(tmp_path):
     program = "import gpuarray as xp; a = xp.ones(9, 'i2'); [(a + a, a - a, a * a) for _ in 'ab']"
     settings = {"GPUARRAY_JIT": "background", "GPUARRAY_CACHE_DIR": str(tmp_path)}
