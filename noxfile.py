@@ -1,5 +1,9 @@
 # /// script
 # dependencies = ["nox>=2025.2.9", "pydantic>=2.7", "pyyaml"]
+#
+# # Not uv, which would ignore how pip is set up, and which no session uses.
+# [tool.nox]
+# script-venv-backend = "virtualenv"
 # ///
 """Build, test and check gpuarray. `nox --list` shows the sessions, which are in ci/sessions/."""
 
