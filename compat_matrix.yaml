@@ -36,6 +36,8 @@ toolkits:
   cuda11x:
     cuda: 11
     oldest: "11.2"
+    # NVRTC 11.2 leaves the second member of `{x, T{}}` unset, which makes complex sums wrong.
+    minimum_nvrtc: "11.3"
     minimum_driver: 450
     architectures: [35, 50, 53, 60, 62, 70, 72, 75, 80, 87, 90]
     ptx: 90
@@ -46,10 +48,10 @@ toolkits:
       # The library first came with CUDA 12.4. What it packs is in CUDA 11's format.
       - nvidia-nvfatbin-cu12==12.4.*
     libraries:
-      libnvrtc.so.11.2: nvidia-cuda-nvrtc-cu11>=11.2,<12
+      libnvrtc.so.11.2: nvidia-cuda-nvrtc-cu11>=11.3,<12
     test_compilers: [nvidia-cuda-nvrtc-cu11==11.7.*, nvidia-cuda-nvrtc-cu11==11.8.*]
     image: python:3.13-slim
-    hardware: []
+    hardware: [H100, H200]
   cuda12x:
     cuda: 12
     oldest: "12.0"
@@ -65,7 +67,7 @@ toolkits:
       libnvrtc.so.12: nvidia-cuda-nvrtc-cu12>=12,<13
     test_compilers: [nvidia-cuda-nvrtc-cu12==12.0.*, nvidia-cuda-nvrtc-cu12==12.9.*]
     image: python:3.13-slim
-    hardware: []
+    hardware: [H100, H200]
   cuda13x:
     cuda: 13
     oldest: "13.0"
@@ -81,7 +83,7 @@ toolkits:
       libnvrtc.so.13: nvidia-cuda-nvrtc>=13,<14
     test_compilers: [nvidia-cuda-nvrtc==13.0.*, nvidia-cuda-nvrtc==13.5.*]
     image: python:3.13-slim
-    hardware: [H200]
+    hardware: [H100, H200]
   # Compiled, not run on hardware.
   rocm:
     hip: [6, 7]

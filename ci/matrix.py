@@ -102,6 +102,7 @@ class Cuda(_Toolkit):
     family: ClassVar[str] = "cuda"
     cuda: pydantic.PositiveInt
     oldest: _Release
+    minimum_nvrtc: _Release | None = None
     minimum_driver: pydantic.PositiveInt
     architectures: _Some[_Capability]
     ptx: _Capability
@@ -242,8 +243,12 @@ def _toolkit_contradictions(matrix: Matrix, toolkit: Entry) -> Iterator[_Fault]:
         return
     if toolkit.name != f"cuda{toolkit.cuda}x":
         yield "cuda", f"the entry for CUDA {toolkit.cuda} must be called cuda{toolkit.cuda}x"
-    if not toolkit.oldest.startswith(f"{toolkit.cuda}."):
-        yield "oldest", f"{toolkit.oldest} is not a CUDA {toolkit.cuda}"
+    for field, release in {
+        "oldest": toolkit.oldest,
+        "minimum_nvrtc": toolkit.minimum_nvrtc,
+    }.items():
+        if release and not release.startswith(f"{toolkit.cuda}."):
+            yield field, f"{release} is not a CUDA {toolkit.cuda}"
     yield from _ascending("architectures", toolkit.architectures)
     desktop = set(toolkit.architectures) - set(matrix.nvidia.tegra)
     if toolkit.ptx != max(desktop, default=None):

@@ -99,7 +99,10 @@ def _test_toolkit(session: nox.Session, entry: Entry) -> None:
 
     compilers = entry.test_compilers if isinstance(entry, Cuda) else [""]
     if entry.family == "rocm":
-        session.env["ROCM_PATH"] = str(rocm_path(session))
+        session.env["ROCM_PATH"] = str(home := rocm_path(session))
+        # conda-forge's HIP needs a newer one than the system's, which NumPy would load first.
+        if (standard_library := home / "lib" / "libstdc++.so.6").exists():
+            session.env["LD_PRELOAD"] = str(standard_library)
     if decision.served and isinstance(entry, Cuda):
         # First with only the driver, as far as this environment goes.
         session.run("python", "-m", "pip", "uninstall", "--yes", Requirement(compilers[0]).name)

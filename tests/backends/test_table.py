@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from gpuarray._backends import _cpu_table, cpu
-from gpuarray._backends.interface import BackendUnavailable, CompileError
-from gpuarray._backends.selection import Selection
+from gpuarray._backends.interface import CompileError
+from gpuarray._runtime import backend
 from support.backend_table import FAILED, OUT_OF_MEMORY, Table, TableError
 
 SOURCE = Path(__file__).with_name("blocks.cu").read_text()
@@ -32,10 +32,9 @@ def compiled(compiler, target):
 def backend_named(name):
     if name == "cpu":
         return cpu.load()
-    try:
-        return Selection(name).load()
-    except BackendUnavailable as error:
-        pytest.skip(error.problem.cause)
+    if (active := backend.active()).name == "cpu":
+        pytest.skip("the tests are not running on a GPU")
+    return active
 
 
 class Device(Table):
@@ -45,7 +44,7 @@ class Device(Table):
         super().__init__(_cpu_table.table(int(name[3:])) if on_cpu else self.backend.table)
         self.width = self.properties().warp_size
         self.target = self.properties().target.decode()
-        assert self.width == (int(name[3:]) if on_cpu else 32)
+        assert self.width == (64 if name == "cpu64" or self.target.startswith("gfx9") else 32)
 
     @property
     def compiler(self):
@@ -73,7 +72,7 @@ class Device(Table):
         return result.astype(np.int64).reshape(blocks, 256)
 
 
-@pytest.fixture(scope="module", params=["cpu32", "cpu64", "cuda13x"])
+@pytest.fixture(scope="module", params=["cpu32", "cpu64", "gpu"])
 def device(request):
     return Device(request.param)
 
@@ -287,7 +286,8 @@ def test_a_module_opens_from_a_file(device, tmp_path):
 
 
 def test_a_damaged_image_is_refused(device):
-    image = device.image
+    if not (image := device.image).startswith(b"\x7fELF"):
+        pytest.skip("an NVRTC that is older than the GPU gives PTX, which states no length")
     for damaged in (b"", b"not an image" * 20, image[:40], image[: len(image) // 2], image[:-1]):
         with pytest.raises(TableError, match="image"):
             device.load(damaged)

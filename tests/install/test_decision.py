@@ -221,3 +221,9 @@ def test_the_fix_suits_the_machine(host, driver, advice, command):
 
 def test_a_native_build_takes_the_architecture_that_serves_each_gpu():
     assert native_architectures(CUDA13, cuda("13.0", 89, 86, 61, 90, 130).gpus) == [80, 90, 120]
+
+
+@pytest.mark.parametrize("driver", [cuda("11.4", 70), None])
+def test_beside_nvrtc_11_2_the_wheel_is_chosen_with_a_newer_one(driver):
+    decisions = [decide(facts(driver, nvrtc(release))) for release in ("11.2.152", "11.3")]
+    assert [(d.variant, d.extra) for d in decisions] == [("cuda11x", "ctk"), ("cuda11x", "")]

@@ -87,11 +87,23 @@ def test_a_missing_or_broken_nvrtc_gets_a_command_that_works(machine, with_wheel
         machine.write("driver/libnvrtc.so.13", "no library")
     report = environment.report()
     (note,) = report["notes"]
-    assert report["healthy"] and ("does not load" if broken else "no NVRTC 13") in note["cause"]
+    assert report["healthy"] and ("cannot be used" if broken else "no NVRTC 13") in note["cause"]
     environment.shell(note["command"])
     report = environment.report()
     assert not report["notes"]
     assert report["trial"]["libraries"][0]["path"].startswith(str(environment.site))
+
+
+def test_the_nvrtc_that_miscompiles_is_never_used(machine, with_wheels):
+    machine.install_driver(470, gpus=[PASCAL])
+    folder = machine.install_nvrtc(11).parent
+    (folder / "libnvrtc-builtins.so.11.8").rename(folder / "libnvrtc-builtins.so.11.2")
+    environment = with_wheels("cuda11x")
+    (note,) = environment.report()["notes"]
+    assert "NVRTC 11.2 miscompiles" in note["cause"]
+    environment.shell(note["command"])
+    report = environment.report()
+    assert (report["notes"], report["trial"]["libraries"][0]["name"]) == ([], "NVRTC 11.8")
 
 
 def test_a_gpu_that_no_wheel_could_add_is_only_noted(machine, with_wheels):

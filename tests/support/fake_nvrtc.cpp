@@ -1,7 +1,10 @@
-// An NVRTC that loads but cannot compile. It takes its major version from its file's name.
+// An NVRTC that loads but cannot compile. It takes its version from the names of its files.
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include <string>
 
 extern "C" {
 
@@ -10,7 +13,9 @@ int nvrtcVersion(int* major, int* minor) {
   Dl_info self;
   dladdr(&here, &self);
   *major = atoi(strstr(self.dli_fname, "libnvrtc.so.") + strlen("libnvrtc.so."));
-  *minor = *major == 13 ? 0 : 8;
+  const std::string folder(self.dli_fname, strstr(self.dli_fname, "libnvrtc.so."));
+  const bool oldest = *major == 11 && !access((folder + "libnvrtc-builtins.so.11.2").c_str(), F_OK);
+  *minor = oldest ? 2 : *major == 13 ? 0 : 8;
   return 0;
 }
 

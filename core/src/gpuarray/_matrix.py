@@ -24,6 +24,7 @@ class Toolkit(NamedTuple):
     libraries: tuple[tuple[str, str], ...] = ()
     hip: tuple[int, ...] = ()
     gfx: tuple[str, ...] = ()
+    minimum_nvrtc: tuple[int, ...] = ()
 
     @property
     def family(self) -> str:
@@ -47,7 +48,8 @@ TOOLKITS: tuple[Toolkit, ...] = (
         minimum_driver=450,
         architectures=(35, 50, 53, 60, 62, 70, 72, 75, 80, 87, 90),
         ptx=90,
-        libraries=(("libnvrtc.so.11.2", "nvidia-cuda-nvrtc-cu11>=11.2,<12"),),
+        libraries=(("libnvrtc.so.11.2", "nvidia-cuda-nvrtc-cu11>=11.3,<12"),),
+        minimum_nvrtc=(11, 3),
     ),
     Toolkit(
         name="cuda12x",

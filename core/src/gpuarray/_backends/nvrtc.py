@@ -11,6 +11,7 @@ from gpuarray._backends.interface import CompileError
 from gpuarray._backends.rtc import Output, Rtc, gate
 from gpuarray._backends.sources import include_directory
 from gpuarray._machine.driver_query import file_of
+from gpuarray._machine.facts import dotted
 from gpuarray._machine.libraries import find_libraries, runtime_sonames
 from gpuarray._machine.support import code_for
 from gpuarray._machine.system import open_library
@@ -74,6 +75,7 @@ def find(major: int) -> Nvrtc | None:
 
 def attempts(major: int) -> Iterator[tuple[str, Nvrtc | Exception]]:
     """Load each copy of this major version in turn. Yields its path, and what came of it."""
+    minimum = max((t.minimum_nvrtc for t in TOOLKITS if t.cuda == major), default=())
     for path in _candidates(major):
         try:
             found = Nvrtc(path)
@@ -81,7 +83,12 @@ def attempts(major: int) -> Iterator[tuple[str, Nvrtc | Exception]]:
         except (OSError, AttributeError, CompileError) as error:
             yield path, error
         else:
-            if found.version[0] == major:
+            if found.version[0] == major and found.version < minimum:
+                yield (
+                    path,
+                    CompileError(f"{found.name} miscompiles, and {dotted(minimum)} does not"),
+                )
+            elif found.version[0] == major:
                 yield path, found
 
 

@@ -144,14 +144,14 @@ def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
             return []
         cause = f"There is no hipRTC beside {report.seen.rocm.path}."
         if attempts:
-            cause = f"hipRTC does not load ({attempts[0].error})."
+            cause = f"hipRTC cannot be used ({attempts[0].error})."
         return [Problem(cause, f"{consequence} Install ROCm's HIP runtime whole.")]
     requirements = missing_requirements(report.seen, in_use)
     cause = f"There is no NVRTC {in_use.cuda} that knows the GPU."
     options = ["--upgrade"]
     if attempts and all(attempt.error for attempt in attempts):
         requirements = [requirement for _, requirement in in_use.libraries]
-        cause = f"{attempts[0].name} does not load ({attempts[0].error})."
+        cause = f"{attempts[0].name} cannot be used ({attempts[0].error})."
         options = ["--force-reinstall"]
     if not requirements:
         return []

@@ -82,7 +82,12 @@ def extra_for(facts: Facts, toolkit: Toolkit) -> str:
 
 def missing_requirements(facts: Facts, toolkit: Toolkit) -> list[str]:
     """What to install from PyPI for those of the toolkit's libraries that the machine lacks."""
-    present = {library.soname for library in _suitable_libraries(facts, toolkit)}
+    present = {
+        library.soname
+        for library in _suitable_libraries(facts, toolkit)
+        # An older NVRTC still shows which CUDA the machine is set up for, but it is never used.
+        if not library.soname.startswith(NVRTC) or library.version >= toolkit.minimum_nvrtc
+    }
     return [requirement for soname, requirement in toolkit.libraries if soname not in present]
 
 
