@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from gpuarray._backends import host_compiler, nvrtc
+from gpuarray._backends import hiprtc, host_compiler, nvrtc
 from gpuarray._backends.interface import CompileError
 from gpuarray._backends.rtc import Output
 
@@ -106,3 +106,17 @@ def test_headers_in_the_working_directory_are_ignored(target, monkeypatch, tmp_p
     (tmp_path / "portability.cuh").write_text("#error a stranger's header")
     monkeypatch.chdir(tmp_path)
     assert found.compile('#include "portability.cuh"', target).startswith(b"\x7fELF")
+
+
+def test_a_hiprtc_that_aborts_raises_and_spares_the_process(tmp_path):
+    (tmp_path / "a.cpp").write_text("""
+        #include <cstdio>
+        #include <cstdlib>
+        extern "C" void hiprtcGetErrorString() {}
+        extern "C" void hiprtcCreateProgram() { puts("no header"), fflush(stdout), abort(); }
+    """)
+    library = tmp_path / "libhiprtc.so.6.0.1"
+    subprocess.run(["c++", "-shared", "-fPIC", tmp_path / "a.cpp", "-o", library], check=True)
+    ((_, compiler),) = hiprtc.attempts(str(tmp_path / "libamdhip64.so.6"))
+    with pytest.raises(CompileError, match=r"hipRTC 6\.0 ended with status -6: no header"):
+        compiler.compile("", "gfx942")

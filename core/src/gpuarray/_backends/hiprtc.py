@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
 from collections.abc import Iterator
 
 from gpuarray._backends.interface import CompileError
 from gpuarray._backends.rtc import Output, Rtc
 from gpuarray._backends.sources import include_directory
 from gpuarray._machine.libraries import HIPRTC
-from gpuarray._machine.system import list_folder
+from gpuarray._machine.system import list_folder, python_executable
 from gpuarray._matrix import WHEELS
 
 __all__ = ["OPTIONS", "Hiprtc", "attempts"]
@@ -26,6 +27,22 @@ OPTIONS = (
     # The newest that every ROCm 6 loads.
     "-mcode-object-version=5",
 )
+# It skips the package's __init__, which is slow, and keeps what LLVM prints out of the result.
+_CHILD = """
+import os, sys, types
+package, library, target = sys.argv[1:]
+result = open(os.dup(1), "wb")
+os.dup2(2, 1)
+sys.modules["gpuarray"] = types.ModuleType("gpuarray")
+sys.modules["gpuarray"].__path__ = [package]
+from gpuarray._backends.hiprtc import CompileError, Hiprtc, include_directory
+try:
+    with result:
+        source = sys.stdin.buffer.read().decode()
+        result.write(Hiprtc(library).build(source, target, include_directory()).code)
+except CompileError as error:
+    sys.exit(str(error))
+"""
 
 
 class Hiprtc(Rtc):
@@ -40,13 +57,27 @@ class Hiprtc(Rtc):
         self.identity = f"{file} ({os.path.getsize(path)} bytes) {' '.join(OPTIONS)}"
 
     def compile(self, source: str, target: str) -> bytes:
-        """A code object for `target` (`gfx942`)."""
-        return self.build(source, target, include_directory()).code
+        """A code object for `target` (`gfx942`).
+
+        It is made in a child process: where other compilers return an error, hipRTC may abort.
+        """
+        if not (python := python_executable()):
+            return self.build(source, target, include_directory()).code
+        package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+        command = [python, "-I", "-S", "-c", _CHILD, package, self.path, target]
+        try:
+            done = subprocess.run(command, input=source.encode(), capture_output=True)
+        except OSError as error:
+            raise CompileError(f"Cannot start {python} to run {self.name}: {error}") from error
+        if done.returncode or not done.stdout:
+            log = done.stderr.decode(errors="replace")
+            raise CompileError(f"{self.name} ended with status {done.returncode}: {log}")
+        return done.stdout
 
     def build(
         self, source: str, target: str, include: str, name: str = "kernel.cu", verbose: bool = False
     ) -> Output:
-        """Compile for `target`. With `verbose` the log has each kernel's resources."""
+        """Compile in this process. With `verbose` the log has each kernel's resources."""
         # A target that hipRTC does not know crashes the process.
         if target not in (known := WHEELS["rocm"].gfx):
             raise CompileError(f"gpuarray compiles for {', '.join(known)}, but not for {target}.")
