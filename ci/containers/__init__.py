@@ -1,0 +1,1 @@
+"""What the sessions that run containers share."""
