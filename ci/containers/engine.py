@@ -44,9 +44,12 @@ class Engine:
         """
         if self.name != "podman" or os.geteuid() != 0:
             return []
-        kinds = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
-        hard = {name: resource.getrlimit(kind)[1] for name, kind in kinds.items()}
-        return [f"--ulimit={name}={limit}:{limit}" for name, limit in hard.items()]
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        # podman lowers its own limit on processes to the kernel's.
+        processes = int(Path("/proc/sys/kernel/pid_max").read_text())
+        if (ours := resource.getrlimit(resource.RLIMIT_NPROC)[1]) != resource.RLIM_INFINITY:
+            processes = min(processes, ours)
+        return [f"--ulimit=nofile={files}:{files}", f"--ulimit=nproc={processes}:{processes}"]
 
     def has(self, image: str) -> bool:
         """Whether the image is on this machine."""
