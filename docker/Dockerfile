@@ -20,7 +20,7 @@ RUN python3 -m venv /opt/gpuarray
 COPY dist/ /wheels/
 ARG VARIANT=cpu
 ARG VERSION
-ARG PIP_INDEX_URL
+ARG PIP_INDEX_URL=""
 # The first install has no index, so the project's own wheels can come only from dist/.
 RUN --mount=type=secret,id=certificates set -eu; \
     : "${VERSION:?give the version of the wheels as a build argument}"; \

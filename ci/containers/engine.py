@@ -13,7 +13,7 @@ import nox
 
 __all__ = ["ENGINES", "Engine", "certificates"]
 
-ENGINES = ("docker", "podman")
+ENGINES = ("podman", "docker")
 _SECONDS_TO_ANSWER = 60
 
 

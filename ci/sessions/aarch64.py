@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shlex
 import shutil
 import sys
@@ -19,6 +20,7 @@ __all__: list[str] = []
 
 _PLATFORM = "linux-aarch64"
 _EMULATORS = ("qemu-aarch64-static", "qemu-aarch64")
+_TEST_REQUIREMENTS = ("pytest", "hypothesis", "ml_dtypes", "mpmath")
 # The build runs in this Python, and takes its headers and settings from the same one for aarch64.
 _PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 _FOLDER = BUILD / "aarch64" / _PYTHON
@@ -32,7 +34,8 @@ def aarch64(session: nox.Session) -> None:
     target = MATRIX.platforms[_PLATFORM]
     if not (emulator := next(filter(None, map(shutil.which, _EMULATORS)), None)):
         session.error(f"Install {' or '.join(_EMULATORS)}. Debian's is in qemu-user-static.")
-    compiler = conda_environment(session, "aarch64-compiler", toolchain.packages(target))
+    tools = conda_environment(session, "aarch64-compiler", toolchain.packages(target))
+    compiler = tools / "bin" / f"{toolchain.triple(target)}-g++"
     prefix = conda_environment(
         session, f"aarch64-{_PYTHON}", [f"python={_PYTHON}"], toolchain.conda_platform(target)
     )
@@ -40,23 +43,24 @@ def aarch64(session: nox.Session) -> None:
     repaired = _FOLDER / "wheels"
     shutil.rmtree(repaired, ignore_errors=True)
     for name in ("core", toolkit):
-        _build(
-            session, name, compiler / "bin" / f"{toolchain.triple(target)}-g++", prefix, repaired
-        )
+        _build(session, name, compiler, prefix, repaired)
     wheels = sorted(repaired.iterdir())
     session.run(sys.executable, "-m", "ci.check_wheels", *wheels, external=True)
 
-    # The sysroot is the oldest glibc that the wheels claim to run on.
-    python = _emulated_python(
-        [emulator, "-L", str(compiler / toolchain.triple(target) / "sysroot")], prefix
-    )
+    # The sysroot is the oldest glibc that the wheels must run on.
+    sysroot = tools / toolchain.triple(target) / "sysroot"
+    python = _emulated_python([emulator, "-L", str(sysroot)], prefix)
     install = ("python", "-m", "pip", "--python", python, "install", "--no-compile")
-    session.run(
-        *install, *wheels, *(["pytest", "hypothesis", "ml_dtypes", "mpmath"] if tests else [])
-    )
+    session.run(*install, *wheels, *(_TEST_REQUIREMENTS if tests else ()))
     session.run(python, ROOT / "ci" / "smoke_test.py", toolkit, external=True)
     if tests:
-        settings = {"GPUARRAY_BACKEND": "cpu", "GPUARRAY_JIT": "off"}
+        # Tests that compile kernels get the cross compiler, which runs unemulated.
+        jit = os.environ.get("GPUARRAY_JIT") or "off"
+        settings = {
+            "GPUARRAY_BACKEND": "cpu",
+            "GPUARRAY_JIT": jit,
+            "CXX": shlex.quote(str(compiler)),
+        }
         session.run(python, "-m", "pytest", *tests, env=settings, external=True)
     session.log(f"The wheels are in {repaired.relative_to(ROOT)}. They ran under emulation only.")
 
