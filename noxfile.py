@@ -14,7 +14,10 @@ import nox
 
 sys.path.insert(0, str(Path(__file__).resolve().parent))
 
+import ci.sessions.aarch64
 import ci.sessions.checks
+import ci.sessions.images
+import ci.sessions.manylinux
 import ci.sessions.suites
 import ci.sessions.wheels  # noqa: F401
 

@@ -10,13 +10,14 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from ci import ROOT
-from ci.generators import metadata, runtime_module, support_table, workflows
+from ci.generators import cibuildwheel, metadata, runtime_module, support_table, workflows
 from ci.matrix import Matrix, MatrixError, load
 
 __all__ = ["main"]
 
 # A generator gives a file's text, or a function that updates its part of a file that people write.
 _GENERATORS: tuple[Callable[[Matrix], Mapping[str, str | Callable[[str], str]]], ...] = (
+    cibuildwheel.files,
     metadata.files,
     runtime_module.files,
     support_table.files,

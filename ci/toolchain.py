@@ -6,8 +6,12 @@ from ci.matrix import Platform
 
 __all__ = ["LINK_FLAGS", "conda_platform", "packages", "triple"]
 
-# Its C++ library is newer than manylinux allows a wheel to need, so each binary keeps its own copy.
-LINK_FLAGS = "-static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,--gc-sections"
+LINK_FLAGS = (
+    # Its C++ library is newer than manylinux allows, so each binary keeps a private copy.
+    "-static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,--gc-sections "
+    # conda's own specs would write the compiler's folder into every binary's search path.
+    "-specs=builtin.specs"
+)
 
 
 def conda_platform(platform: Platform) -> str:

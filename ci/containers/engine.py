@@ -18,7 +18,7 @@ _SECONDS_TO_ANSWER = 60
 
 
 def certificates() -> Path | None:
-    """The CA bundle that this machine's downloads are set to trust, which a container's must too."""
+    """The CA bundle that downloads here are set to trust, and so a container's must too."""
     named = os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE")
     return Path(named).resolve() if named else None
 

@@ -14,7 +14,7 @@ import nox
 
 from ci import toolchain
 from ci.generators.cibuildwheel import package_folder
-from ci.sessions.building import BUILD, MATRIX, ROOT, conda_environment
+from ci.sessions.building import BUILD, MATRIX, ROOT, check_wheels, conda_environment
 
 __all__: list[str] = []
 
@@ -45,7 +45,7 @@ def aarch64(session: nox.Session) -> None:
     for name in ("core", toolkit):
         _build(session, name, compiler, prefix, repaired)
     wheels = sorted(repaired.iterdir())
-    session.run(sys.executable, "-m", "ci.check_wheels", *wheels, external=True)
+    check_wheels(session, wheels)
 
     # The sysroot is the oldest glibc that the wheels must run on.
     sysroot = tools / toolchain.triple(target) / "sysroot"

@@ -17,10 +17,8 @@ from ci.containers import image_checks, local_images
 from ci.containers.engine import Engine
 from ci.containers.request import parse
 from ci.matrix import version
-from ci.sessions.building import MATRIX, ROOT
+from ci.sessions.building import MATRIX, ROOT, check_wheels
 from ci.sessions.manylinux import Builder, in_dist, this_platform
-
-# isort: split
 from gpuarray._machine.decision import decide
 from gpuarray._machine.facts import FAMILIES, Facts
 from gpuarray._machine.probe import probe
@@ -34,7 +32,7 @@ _DOCTOR_FOUND_PROBLEMS = 1
 
 @nox.session
 def docker(session: nox.Session) -> None:
-    """Build the images, and run the doctor and an example in each. `-- --help` lists the options."""
+    """Build the images, and run the doctor and an example in each. `-- --help` has the options."""
     _, toolkits = this_platform(session)
     request = parse(session, ["cpu", *toolkits])
     engine = Engine(session, request.engine)
@@ -64,6 +62,8 @@ def _build(engine: Engine, variant: str, base: str, builder: Callable[[], Builde
             newest = max(wheels, key=lambda wheel: wheel.stat().st_mtime)
             engine.session.log(f"{image} gets dist/{newest.name}")
             wheel_folder.put(newest, Path(context, "dist"), target.machine)
+        # dist/ may hold a wheel from other kernel sources, or for only some architectures.
+        check_wheels(engine.session, sorted(Path(context, "dist").iterdir()))
         values = {
             "BASE_IMAGE": base,
             "VARIANT": variant,
@@ -95,12 +95,7 @@ def _try(engine: Engine, image: str, variant: str, base: str, facts: Facts) -> b
     """Check an image and run it. Return whether that was on a GPU."""
     on_device = variant != "cpu" and bool(decide(facts, [WHEELS[variant]]).served)
     has_gpu = any(facts.driver(f).gpus or facts.driver(f).unreached for f in FAMILIES)
-    run = engine.offline(
-        *(_device_options(engine, variant) if on_device else []),
-        "--security-opt=label=disable",
-        f"--volume={ROOT / 'examples' / 'demo.py'}:/tmp/demo.py:ro",
-        image,
-    )
+    run = engine.offline(*(_device_options(engine, variant) if on_device else []), image)
     # The faults below say more than its exit status.
     statuses = (0, _DOCTOR_FOUND_PROBLEMS)
     print(engine.output(*run, "gpuarray", "doctor", success_codes=statuses), flush=True)
@@ -119,13 +114,18 @@ def _try(engine: Engine, image: str, variant: str, base: str, facts: Facts) -> b
     ]
     if faults:
         engine.session.error("\n  ".join([f"{image} is faulty.", *dict.fromkeys(faults)]))
-    engine.call(*run, "python", "/tmp/demo.py")
+    # As text, since the image's user may not be allowed to read a mounted file.
+    engine.session.log(f"Running examples/demo.py in {image}")
+    example = (ROOT / "examples" / "demo.py").read_text()
+    engine.session.run(engine.name, *run, "python", "-c", example, external=True, log=False)
     return on_device
 
 
 def _device_options(engine: Engine, variant: str) -> list[str]:
     if MATRIX.toolkits[variant].family == "cuda":
-        return ["--gpus=all" if engine.name == "docker" else "--device=nvidia.com/gpu=all"]
+        if engine.name == "docker":
+            return ["--gpus=all"]
+        return ["--device=nvidia.com/gpu=all", "--security-opt=label=disable"]
     # The image's user must be in the group that owns the device.
     rootless = engine.name == "podman" and os.geteuid() != 0
     group = "keep-groups" if rootless else os.stat("/dev/kfd").st_gid

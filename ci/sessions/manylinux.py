@@ -6,7 +6,6 @@ import os
 import platform
 import shlex
 import shutil
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,9 +18,7 @@ from ci.containers.engine import Engine, certificates
 from ci.containers.request import parse
 from ci.generators.cibuildwheel import identifier, package_folder
 from ci.matrix import Platform, version
-from ci.sessions.building import DIST, MATRIX, ROOT, rocm_path
-
-# isort: split
+from ci.sessions.building import DIST, MATRIX, ROOT, check_wheels, rocm_path
 from gpuarray import _settings
 
 __all__ = ["Builder", "in_dist", "this_platform"]
@@ -61,7 +58,7 @@ def in_dist(name: str, python: str, target: Platform) -> list[Path]:
 
 
 class Builder:
-    """cibuildwheel, on the image that is named, on the real one if it may pull, or on a stand-in."""
+    """cibuildwheel, on a named image, on the real one if it may pull, or else on a stand-in."""
 
     def __init__(self, engine: Engine, image: str | None, pull: bool) -> None:
         self._engine, self._session = engine, engine.session
@@ -98,7 +95,7 @@ class Builder:
             built = sorted(output.iterdir())
             if name != "core":
                 session.run("abi3audit", "--strict", *built)
-            session.run(sys.executable, "-m", "ci.check_wheels", *built, *cores[:1], external=True)
+            check_wheels(session, [*built, *cores[:1]])
             return [wheel_folder.put(wheel, DIST, self._target.machine) for wheel in built]
 
     def _engine_setting(self, name: str) -> str:
