@@ -8,8 +8,10 @@ import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import nox
+if TYPE_CHECKING:
+    import nox
 
 __all__ = ["ENGINES", "Engine", "certificates"]
 

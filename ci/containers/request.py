@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from typing import NamedTuple
-
-import nox
+from typing import TYPE_CHECKING, NamedTuple
 
 from ci.containers.engine import ENGINES
+
+if TYPE_CHECKING:
+    import nox
 
 __all__ = ["Request", "parse"]
 

@@ -17,8 +17,8 @@ from ci.containers import local_images
 from ci.containers.engine import Engine, certificates
 from ci.containers.request import parse
 from ci.generators.cibuildwheel import identifier, package_folder
-from ci.matrix import Platform, version
-from ci.sessions.building import DIST, MATRIX, ROOT, check_wheels, rocm_path
+from ci.matrix import Platform, Rocm, version
+from ci.sessions.building import DIST, MATRIX, ROOT, check_wheels, conda_environment
 from gpuarray import _settings
 
 __all__ = ["Builder", "in_dist", "this_platform"]
@@ -104,8 +104,10 @@ class Builder:
         if bundle := certificates():
             shared.append(("PIP_CERT", bundle, "ro"))
         if toolkit := MATRIX.toolkits.get(name):
-            if toolkit.family == "rocm":
-                shared.append(("ROCM_PATH", rocm_path(self._session).resolve(), "ro"))
+            # Never this machine's ROCm, which may need a newer glibc than the container has.
+            if isinstance(toolkit, Rocm):
+                prefix = conda_environment(self._session, "rocm", toolkit.conda)
+                shared.append(("ROCM_PATH", prefix, "ro"))
             # Docker's containers would leave root's files in another user's cache.
             if self._engine.name == "podman" or os.geteuid() == 0:
                 cache = Path(_settings.cache_dir()).resolve()
