@@ -61,10 +61,6 @@ class Engine:
     def obtain(self, image: str, pull: bool) -> str:
         """See that the image is on this machine, and return its name."""
         if pull:
-            # Docker takes a name with no registry to mean its own. podman would ask which.
-            first = image.partition("/")[0]
-            if "/" not in image or not (first == "localhost" or "." in first or ":" in first):
-                image = f"docker.io/{image}"
             self.call("pull", image)
         elif not self.has(image):
             self.session.error(f"{self.name} has no image {image}. Add --pull to fetch it.")
