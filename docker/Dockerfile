@@ -19,7 +19,7 @@ RUN python3 -c "import ensurepip" 2>/dev/null || { \
 RUN python3 -m venv /opt/gpuarray
 COPY dist/ /wheels/
 ARG VARIANT=cpu
-ARG VERSION
+ARG VERSION=""
 ARG PIP_INDEX_URL=""
 # The first install has no index, so the project's own wheels can come only from dist/.
 RUN --mount=type=secret,id=certificates set -eu; \
@@ -42,8 +42,8 @@ COPY --from=build /opt/gpuarray /opt/gpuarray
 ENV PATH=/opt/gpuarray/bin:${PATH}
 ARG BASE_IMAGE
 ARG VARIANT=cpu
-ARG VERSION
-ARG REVISION
+ARG VERSION=""
+ARG REVISION=""
 LABEL org.opencontainers.image.title="gpuarray-${VARIANT}" \
       org.opencontainers.image.description="NumPy on the GPU" \
       org.opencontainers.image.version="${VERSION}" \
