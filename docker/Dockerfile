@@ -37,13 +37,14 @@ RUN --mount=type=secret,id=certificates set -eu; \
 
 
 FROM python
-RUN useradd --create-home --user-group --uid 10001 gpuarray
-COPY --from=build /opt/gpuarray /opt/gpuarray
-ENV PATH=/opt/gpuarray/bin:${PATH}
+# Before a RUN, since podman's cache would keep old labels where only their arguments change.
 ARG BASE_IMAGE
 ARG VARIANT=cpu
 ARG VERSION=""
 ARG REVISION=""
+RUN useradd --create-home --user-group --uid 10001 gpuarray
+COPY --from=build /opt/gpuarray /opt/gpuarray
+ENV PATH=/opt/gpuarray/bin:${PATH}
 LABEL org.opencontainers.image.title="gpuarray-${VARIANT}" \
       org.opencontainers.image.description="NumPy on the GPU" \
       org.opencontainers.image.version="${VERSION}" \

@@ -22,4 +22,6 @@ RUN --mount=type=secret,id=certificates set -eu; \
 
 ARG TRIPLE
 ARG LINK_FLAGS
+# Besides trying the compiler, this makes podman's cache notice new arguments, which ENV does not.
+RUN echo 'int main() {}' | "/opt/compiler/bin/$TRIPLE-g++" $LINK_FLAGS -x c++ -o /dev/null -
 ENV CXX=/opt/compiler/bin/${TRIPLE}-g++ LDFLAGS="${LINK_FLAGS}"

@@ -33,7 +33,7 @@ def aarch64(session: nox.Session) -> None:
     toolkit, tests = _arguments(session)
     target = MATRIX.platforms[_PLATFORM]
     if not (emulator := next(filter(None, map(shutil.which, _EMULATORS)), None)):
-        session.error(f"Install {' or '.join(_EMULATORS)}. Debian's is in qemu-user-static.")
+        session.error(f"Install {' or '.join(_EMULATORS)} (on Debian, qemu-user-static)")
     tools = conda_environment(session, "aarch64-compiler", toolchain.packages(target))
     compiler = tools / "bin" / f"{toolchain.triple(target)}-g++"
     prefix = conda_environment(
