@@ -49,9 +49,11 @@ toolkits:
       - nvidia-nvfatbin-cu12==12.4.*
     libraries:
       libnvrtc.so.11.2: nvidia-cuda-nvrtc-cu11>=11.3,<12
-    test_compilers: [nvidia-cuda-nvrtc-cu11==11.7.*, nvidia-cuda-nvrtc-cu11==11.8.*]
+    test_compilers:
+      - nvidia-cuda-nvrtc-cu11==11.7.*; platform_machine == 'x86_64'
+      - nvidia-cuda-nvrtc-cu11==11.8.*
     image: python:3.13-slim
-    hardware: [H100, H200]
+    hardware: [H100]
   cuda12x:
     cuda: 12
     oldest: "12.0"
@@ -65,9 +67,11 @@ toolkits:
       - nvidia-nvfatbin-cu12==12.9.*
     libraries:
       libnvrtc.so.12: nvidia-cuda-nvrtc-cu12>=12,<13
-    test_compilers: [nvidia-cuda-nvrtc-cu12==12.0.*, nvidia-cuda-nvrtc-cu12==12.9.*]
+    test_compilers:
+      - nvidia-cuda-nvrtc-cu12==12.0.*; platform_machine == 'x86_64'
+      - nvidia-cuda-nvrtc-cu12==12.9.*
     image: python:3.13-slim
-    hardware: [H100, H200]
+    hardware: [H100]
   cuda13x:
     cuda: 13
     oldest: "13.0"

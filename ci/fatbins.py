@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
-__all__ = ["Code", "read_module"]
+__all__ = ["GFX", "Code", "read_module"]
 
 _FATBIN = struct.pack("<I", 0xBA55ED50)
 _BUNDLE = b"__CLANG_OFFLOAD_BUNDLE__"
@@ -14,7 +14,7 @@ _KINDS = {1: "ptx", 2: "cubin"}
 _COMPRESSIONS = {0x2000: "lz4", 0x8000: "zstd"}
 _AMDGPU = 224
 # The low byte of a code object's flags, from LLVM's guide to its AMDGPU back end.
-_GFX = {
+GFX = {
     0x30: "gfx908",
     0x36: "gfx1030",
     0x3F: "gfx90a",
@@ -74,6 +74,6 @@ def _bundle(content: bytes) -> Iterator[Code]:
             continue
         machine, flags = struct.unpack_from("<18xH28xI", code)
         target = name.rpartition("--")[2]
-        if len(code) != size or machine != _AMDGPU or _GFX.get(flags & 0xFF) != target:
+        if len(code) != size or machine != _AMDGPU or GFX.get(flags & 0xFF) != target:
             raise ValueError(f"its entry for {target} is no code object that is known to run there")
         yield Code("code object", target)

@@ -14,6 +14,7 @@ from packaging.requirements import Requirement
 from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from ci import ROOT
+from ci.fatbins import GFX
 
 __all__ = ["Cuda", "Entry", "Matrix", "MatrixError", "Platform", "Rocm", "load", "version"]
 
@@ -240,6 +241,8 @@ def _toolkit_contradictions(matrix: Matrix, toolkit: Entry) -> Iterator[_Fault]:
         if toolkit.name != "rocm":
             yield "hip", "one wheel serves every ROCm, and its entry is called rocm"
         yield from _ascending("hip", toolkit.hip)
+        for target in set(toolkit.gfx) - set(GFX.values()):
+            yield "gfx", f"the wheel's check does not know {target}: add it to ci/fatbins.py"
         return
     if toolkit.name != f"cuda{toolkit.cuda}x":
         yield "cuda", f"the entry for CUDA {toolkit.cuda} must be called cuda{toolkit.cuda}x"
@@ -249,6 +252,12 @@ def _toolkit_contradictions(matrix: Matrix, toolkit: Entry) -> Iterator[_Fault]:
     }.items():
         if release and not release.startswith(f"{toolkit.cuda}."):
             yield field, f"{release} is not a CUDA {toolkit.cuda}"
+    earlier = (t for t in matrix.toolkits.values() if isinstance(t, Cuda) and t.cuda < toolkit.cuda)
+    if any(other.minimum_driver >= toolkit.minimum_driver for other in earlier):
+        yield "minimum_driver", "must be later than that of each earlier CUDA"
+    for compiler in map(Requirement, toolkit.test_compilers):
+        if not str(compiler.specifier).startswith(f"=={toolkit.cuda}."):
+            yield "test_compilers", f"{compiler} must name a release, as =={toolkit.cuda}.0.* does"
     yield from _ascending("architectures", toolkit.architectures)
     desktop = set(toolkit.architectures) - set(matrix.nvidia.tegra)
     if toolkit.ptx != max(desktop, default=None):

@@ -28,7 +28,7 @@ jobs:
       with:
         python-version: '3.11'
     - run: pip install nox
-    - run: nox -s cibuildwheel -- --pull ${{ matrix.name }}
+    - run: nox -s cibuildwheel -- --pull --engine docker ${{ matrix.name }}
     - uses: actions/upload-artifact@v4
       with:
         name: wheel-${{ matrix.name }}-${{ matrix.machine }}
@@ -81,7 +81,7 @@ jobs:
         pattern: wheel-core-${{ matrix.machine }}
         path: dist
         merge-multiple: true
-    - run: nox -s cibuildwheel -- --pull ${{ matrix.name }}
+    - run: nox -s cibuildwheel -- --pull --engine docker ${{ matrix.name }}
     - uses: actions/upload-artifact@v4
       with:
         name: wheel-${{ matrix.name }}-${{ matrix.machine }}

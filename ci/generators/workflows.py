@@ -107,7 +107,7 @@ def _test(matrix: Matrix) -> _Yaml:
 
 def _wheels(matrix: Matrix) -> _Yaml:
     build = [
-        {"run": "nox -s cibuildwheel -- --pull ${{ matrix.name }}"},
+        {"run": "nox -s cibuildwheel -- --pull --engine docker ${{ matrix.name }}"},
         _upload(
             "wheel-${{ matrix.name }}-${{ matrix.machine }}", "dist/*_${{ matrix.name }}-*.whl"
         ),

@@ -25,6 +25,7 @@ __all__ = [
     "ROOT",
     "build_toolkit",
     "build_wheelhouse",
+    "can_build",
     "check_wheels",
     "conda_environment",
     "install_group",
@@ -53,8 +54,7 @@ def conda_environment(
     receipt, wanted = prefix / "conda-meta" / "asked-for", " ".join([*specs, platform or ""])
     if receipt.exists() and receipt.read_text() == wanted:
         return prefix
-    program = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-    if not program:
+    if not (program := _conda()):
         session.error(f"Install micromamba, mamba or conda: {' '.join(specs)} is on conda-forge.")
     shutil.rmtree(prefix, ignore_errors=True)
     session.run(
@@ -68,12 +68,24 @@ def conda_environment(
     return prefix
 
 
+def can_build(name: str) -> bool:
+    """Whether a toolkit's compiler can be had: PyPI has all but hipRTC."""
+    return MATRIX.toolkits[name].family == "cuda" or bool(_own_rocm() or _conda())
+
+
+def _conda() -> str | None:
+    return next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+
+
+def _own_rocm() -> Path | None:
+    library = find_hiprtc(WHEELS["rocm"], find_libraries(sys.prefix, []))
+    return Path(library.path).parents[1] if library else None
+
+
 def rocm_path(session: nox.Session) -> Path:
     """A prefix with hipRTC and the HIP runtime: the machine's, or else the matrix's packages."""
     (toolkit,) = (t for t in MATRIX.toolkits.values() if isinstance(t, Rocm))
-    if library := find_hiprtc(WHEELS[toolkit.name], find_libraries(sys.prefix, [])):
-        return Path(library.path).parents[1]
-    return conda_environment(session, "rocm", toolkit.conda)
+    return _own_rocm() or conda_environment(session, "rocm", toolkit.conda)
 
 
 def build_wheelhouse(
@@ -86,6 +98,9 @@ def build_wheelhouse(
 
     `settings` are environment variables for the toolkits' builds.
     """
+    for name in toolkit_names:
+        if not can_build(name):
+            session.error(f"{name} needs hipRTC: install ROCm, or micromamba, mamba or conda.")
     with tempfile.TemporaryDirectory() as built:
         _build_core(session, built)
         for name in toolkit_names:

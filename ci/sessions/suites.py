@@ -97,7 +97,7 @@ def _test_toolkit(session: nox.Session, entry: Entry) -> None:
     check_wheels(session, _install(session, entry.name, [entry.name], settings), settings)
     install_group(session, "test")
 
-    compilers = entry.test_compilers if isinstance(entry, Cuda) else [""]
+    compilers = list(filter(_applies, entry.test_compilers)) if isinstance(entry, Cuda) else [""]
     if entry.family == "rocm":
         session.env["ROCM_PATH"] = str(home := rocm_path(session))
         # conda-forge's HIP needs a newer one than the system's, which NumPy would load first.
@@ -117,6 +117,11 @@ def _test_toolkit(session: nox.Session, entry: Entry) -> None:
     if not decision.served:
         why = decision.passed_over.get(entry.name, decision.reason)
         session.warn(f"NOTHING RAN ON A DEVICE. gpuarray-{entry.name} was only compiled: {why}.")
+
+
+def _applies(requirement: str) -> bool:
+    marker = Requirement(requirement).marker
+    return not marker or marker.evaluate()
 
 
 def _probe(session: nox.Session) -> Facts:

@@ -13,6 +13,7 @@ from ci.sessions.building import (
     ROOT,
     build_toolkit,
     build_wheelhouse,
+    can_build,
     check_wheels,
 )
 from gpuarray import _settings
@@ -41,6 +42,9 @@ def wheelhouse(session: nox.Session) -> None:
     """Build the core, the toolkit wheels (all, or those after --) and the meta-wheel into dist/."""
     platform = describe_host().platform
     every = [name for name, toolkit in MATRIX.toolkits.items() if platform in toolkit.platforms]
+    if not session.posargs and (left := [name for name in every if not can_build(name)]):
+        session.warn(f"Leaving out {left[0]}, which needs ROCm, or micromamba, mamba or conda.")
+        every = [name for name in every if name not in left]
     try:
         variants = [_settings.variant(word) for word in session.posargs] or every
     except ValueError as error:

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GA_BACKEND_ABI 1
+#define GA_BACKEND_ABI 2
 #define GA_BACKEND_CAPSULE "gpuarray.backend"
 
 enum ga_status { GA_OK = 0, GA_NOT_READY = 1, GA_OUT_OF_MEMORY = 2, GA_FAILED = 3 };
@@ -25,6 +25,11 @@ typedef uintptr_t ga_function;
 #define GA_STREAM_PER_THREAD 2
 
 enum ga_event_flags { GA_EVENT_BLOCKING = 1, GA_EVENT_NO_TIMING = 2 };
+
+enum ga_backend_flags {
+  /* An event must not be used once the stream that it was recorded on is gone. */
+  GA_EVENTS_NEED_STREAM = 1
+};
 
 typedef struct ga_device_properties {
   char name[256];
@@ -46,6 +51,7 @@ typedef struct ga_launch {
 
 typedef struct ga_backend {
   uint32_t abi;
+  uint32_t flags;
   const char* (*last_error)(void);
 
   int (*device_count)(int* count);

@@ -11,7 +11,7 @@ enum class FaultCode : u32 { none = 0, negative_power = 1, all_nan_slice = 2 };
 // One record for each stream, in pinned host memory. The first fault wins.
 struct Fault {
   u32 code;
-  GA_INLINE void raise(FaultCode fault) { compare_and_swap(&code, 0, (u32)fault); }
+  GA_INLINE void raise(FaultCode fault) { store_if_zero(&code, (u32)fault); }
 };
 
 }  // namespace ga

@@ -47,6 +47,22 @@ def test_pinned_memory_is_coherent_and_is_told_from_any_other(wheel):
     assert wheel.run(script) == [f"pin 7 {0x40000003} in 0", "[0, 1, 0, 0]", "0"]
 
 
+def test_the_default_streams_other_name_never_reaches_hip(wheel):
+    assert wheel.run('table.call("event_record", 6, 1); log()') == ["record 6 0 in 0"]
+
+
+def test_a_dropped_stream_is_reused_and_not_destroyed(wheel):
+    script = """
+        os.environ["GPUARRAY_BACKEND"] = "rocm"
+        from gpuarray import cuda
+        for priority in (0, 0, -1, 0):
+            cuda.Stream(priority=priority)
+        log()
+    """
+    calls = [call for call in wheel.run(script) if "stream" in call]
+    assert calls == ["stream 0 0 in 0", "stream 0 1 in 0"]
+
+
 def test_another_librarys_device_is_put_back(wheel):
     script = 'table.call("device_synchronize", device=1); log()'
     assert wheel.run(script) == ["set 1 in 0", "synchronize in 1", "set 0 in 1"]

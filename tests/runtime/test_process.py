@@ -27,7 +27,10 @@ def script(text, **settings):
     return python("-c", "from gpuarray import cuda\n" + textwrap.dedent(text), **settings)
 
 
-def test_the_runtime_passes_its_tests_on_a_device_that_lags():
+@pytest.mark.parametrize("like_hip", [False, True])
+def test_the_runtime_passes_its_tests_on_a_device_that_lags(monkeypatch, like_hip):
+    if like_hip:
+        monkeypatch.setenv("LAGGING_LIKE_HIP", "1")
     if not shutil.which(shlex.split(os.environ.get("CXX", "c++"))[0]):
         pytest.skip("needs a C++ compiler")
     files = [path for path in HERE.glob("*.py") if path.stem not in ("test_process", "conftest")]

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gpuarray import cuda
+from gpuarray._runtime import backend
+from support.backend_table import Table
 from support.device_bytes import delay, filled, in_thread, read
 
 SIZE = 4096
@@ -85,6 +87,26 @@ def test_a_destroyed_stream_keeps_its_blocks_until_it_has_finished(pool, target,
     successor = cuda.Stream(non_blocking=True)  # may well have the same handle
     overwrite_free_memory(pool, cuda.ExternalStream(successor.ptr))
     assert (read(target, SIZE) == 2).all() and (read(other_target, SIZE) == 1).all()
+
+
+def test_another_library_may_destroy_its_stream_while_we_have_work_on_it(pool, target, first):
+    table = Table(backend.active().table)
+    handle = table.make("stream_create", 1, 0)
+    with cuda.ExternalStream(handle):
+        copy_late(target, filled(pool, 2, SIZE))
+    target.memset_async(2, 1, cuda.ExternalStream(handle))
+    table.call("stream_destroy", handle)
+    overwrite_free_memory(pool, first)
+    assert (read(target, SIZE) == 2).all()
+
+
+def test_an_event_outlives_its_stream(target):
+    stream = cuda.Stream(non_blocking=True)
+    target.memset_async(3, SIZE, stream)
+    event = stream.record()
+    del stream
+    event.synchronize()
+    assert event.done and (read(target, SIZE) == 3).all()
 
 
 def test_the_cache_of_finished_streams_is_reused(pool):

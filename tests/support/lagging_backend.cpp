@@ -1,5 +1,6 @@
 // Two pretend devices on top of the CPU back end. They keep CUDA's ordering rules, but run queued
 // work only when something waits for it, so a missing wait gives a wrong answer every time.
+// With LAGGING_LIKE_HIP set, an event may not be used once its stream is gone.
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -31,6 +32,7 @@ struct Queue {
   bool blocking;
   std::deque<Task> tasks;
   size_t done = 0;
+  bool gone = false;
   Point end() { return {this, done + tasks.size()}; }
 };
 
@@ -67,7 +69,15 @@ void finish(int device) {
 }
 
 Queue* find(int device, ga_stream stream) {
-  thread_local Queue* own[devices];
+  thread_local struct Own {
+    Queue* queues[devices] = {};
+    ~Own() {
+      LOCKED;
+      for (Queue* queue : queues)
+        if (queue) queue->gone = true;
+    }
+  } threads;
+  auto& own = threads.queues;
   if (stream == GA_STREAM_NULL) return &queues[device];
   if (stream == GA_STREAM_PER_THREAD) {
     if (!own[device]) own[device] = &queues.emplace_back(Queue{device, true, {}});
@@ -76,6 +86,13 @@ Queue* find(int device, ga_stream stream) {
   require(streams.count(stream), "a stream was used after its destruction");
   require(streams[stream]->device == device, "a stream was used on another device");
   return streams[stream];
+}
+
+Point point_of(ga_event event) {
+  const Point point = events.at(event);
+  require(!(table.flags & GA_EVENTS_NEED_STREAM && point.queue && point.queue->gone),
+          "an event was used after its stream's destruction");
+  return point;
 }
 
 Point submit(int device, ga_stream stream, std::function<void()> run, Point after = {}) {
@@ -149,7 +166,8 @@ void fill_stream_entries() {
   };
   table.stream_destroy = [](int, ga_stream stream) -> int {
     LOCKED;
-    require(streams.erase(stream), "a stream was destroyed twice");
+    require(streams.count(stream), "a stream was destroyed twice");
+    streams.extract(stream).mapped()->gone = true;
     return GA_OK;
   };
   table.stream_synchronize = [](int device, ga_stream stream) -> int {
@@ -163,7 +181,7 @@ void fill_stream_entries() {
   };
   table.stream_wait_event = [](int device, ga_stream stream, ga_event event) -> int {
     LOCKED;
-    submit(device, stream, [] {}, events.at(event));
+    submit(device, stream, [] {}, point_of(event));
     return GA_OK;
   };
   table.event_create = [](int, unsigned flags, ga_event* event) {
@@ -184,12 +202,12 @@ void fill_stream_entries() {
   };
   table.event_synchronize = [](int, ga_event event) -> int {
     LOCKED;
-    reach(events.at(event));
+    reach(point_of(event));
     return GA_OK;
   };
   table.event_query = [](int, ga_event event) -> int {
     LOCKED;
-    return reached(events.at(event)) ? GA_OK : GA_NOT_READY;
+    return reached(point_of(event)) ? GA_OK : GA_NOT_READY;
   };
   table.event_elapsed = [](int, ga_event start, ga_event end, float* milliseconds) {
     return cpu.event_elapsed(0, start, end, milliseconds);
@@ -200,6 +218,7 @@ void fill_stream_entries() {
 
 extern "C" const ga_backend* lagging_table(const ga_backend* inner) {
   table = cpu = *inner;
+  if (std::getenv("LAGGING_LIKE_HIP")) table.flags = GA_EVENTS_NEED_STREAM;
   table.device_count = [](int* count) -> int { return *count = devices, GA_OK; };
   table.device_properties = [](int, ga_device_properties* properties) {
     const int status = cpu.device_properties(0, properties);

@@ -11,7 +11,8 @@ namespace ga::gpu {
 namespace {
 
 // Both vendors number the default stream 0, and the thread's own GA_STREAM_PER_THREAD.
-Stream as_stream(ga_stream stream) { return reinterpret_cast<Stream>(stream); }
+// 1 is the default stream's other name, which some of HIP's functions take for an address.
+Stream as_stream(ga_stream stream) { return reinterpret_cast<Stream>(stream == 1 ? 0 : stream); }
 Event as_event(ga_event event) { return reinterpret_cast<Event>(event); }
 Pointer as_pointer(const void* address) { return Pointer(address); }
 
@@ -211,6 +212,7 @@ int launch(int device, ga_function function, const ga_launch* launch, ga_stream 
 constexpr ga_backend fill_table() {
   ga_backend filled{};
   filled.abi = GA_BACKEND_ABI;
+  filled.flags = table_flags;
   // clang-format off
 #define GA_FILL(name) filled.name = name;
   GA_FILL(last_error) GA_FILL(device_count) GA_FILL(device_properties) GA_FILL(device_synchronize)

@@ -70,8 +70,8 @@ GA_INLINE u64 load_relaxed(const u64* address) {
 GA_INLINE void store_relaxed(u64* address, u64 word) {
   __atomic_store_n(address, word, __ATOMIC_RELAXED);
 }
-GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
-  return __sync_val_compare_and_swap(address, expected, word);
+GA_INLINE void store_if_zero(u32* address, u32 word) {
+  __sync_val_compare_and_swap(address, 0, word);
 }
 GA_INLINE u32 fetch_and_add(u32* address, u32 word) {
   return __atomic_fetch_add(address, word, __ATOMIC_RELAXED);

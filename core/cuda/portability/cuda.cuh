@@ -57,9 +57,7 @@ GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) { memcpy(to, fr
 
 GA_INLINE u64 load_relaxed(const u64* address) { return *(const volatile u64*)address; }
 GA_INLINE void store_relaxed(u64* address, u64 word) { *(volatile u64*)address = word; }
-GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
-  return atomicCAS(address, expected, word);
-}
+GA_INLINE void store_if_zero(u32* address, u32 word) { atomicCAS(address, 0, word); }
 GA_INLINE u32 fetch_and_add(u32* address, u32 word) { return atomicAdd(address, word); }
 
 GA_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }

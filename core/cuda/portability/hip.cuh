@@ -44,9 +44,11 @@ GA_INLINE u64 load_relaxed(const u64* address) {
 GA_INLINE void store_relaxed(u64* address, u64 word) {
   __hip_atomic_store(address, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
-// The address may be the host's.
-GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
-  return atomicCAS_system(address, expected, word);
+// Not atomic, since some buses cannot carry an atomic to the host. Either of two words may stay.
+GA_INLINE void store_if_zero(u32* address, u32 word) {
+  if (__hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM) == 0) {
+    __hip_atomic_store(address, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+  }
 }
 GA_INLINE u32 fetch_and_add(u32* address, u32 word) { return atomicAdd(address, word); }
 

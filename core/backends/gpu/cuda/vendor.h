@@ -72,6 +72,7 @@ inline void *const launch_buffer = CU_LAUNCH_PARAM_BUFFER_POINTER,
                    *const launch_size = CU_LAUNCH_PARAM_BUFFER_SIZE,
                    *const launch_end = CU_LAUNCH_PARAM_END;
 
+inline constexpr std::uint32_t table_flags = 0;
 // Along one axis of a launch. Only the grid and the block have limits, which the driver checks.
 inline constexpr std::uint64_t most_threads = UINT64_MAX;
 // The driver copies what it needs of a module's image.

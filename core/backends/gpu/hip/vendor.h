@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "api.h"
+#include "backend.h"
 
 #define GA_VENDOR "HIP"
 
@@ -65,6 +66,8 @@ inline void *const launch_buffer = reinterpret_cast<void*>(HIP_LAUNCH_PARAM_BUFF
                    *const launch_size = reinterpret_cast<void*>(HIP_LAUNCH_PARAM_BUFFER_SIZE),
                    *const launch_end = reinterpret_cast<void*>(HIP_LAUNCH_PARAM_END);
 
+// Queries and waits read the stream that an event was recorded on, without checking that it lives.
+inline constexpr std::uint32_t table_flags = GA_EVENTS_NEED_STREAM;
 // Along one axis of a launch. The hardware counts a grid in threads, not blocks, and in 32 bits.
 inline constexpr std::uint64_t most_threads = UINT32_MAX;
 // The runtime keeps the pointer to a module's image, not a copy.

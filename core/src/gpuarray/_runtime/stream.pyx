@@ -12,6 +12,9 @@ ended, or it may be another library's, which we rely on only while it is current
 call. Such a stream is parked: it was marked after our last work on it, and `mark` repeats that
 ticket. So a Stream can outlive its handle, and storage and pools may hold one as long as they like.
 
+HIP's events read their stream's memory, so there no mark may be pending when a handle goes
+(GA_EVENTS_NEED_STREAM). Our own handles are kept for reuse, and parking another library's waits.
+
 The GIL is the lock. Methods that are `noexcept` never release it and run no Python code.
 """
 
@@ -27,7 +30,8 @@ from libc.stdint cimport uintptr_t
 
 from gpuarray._runtime.backend cimport check, table
 from gpuarray._runtime.table cimport (
-    GA_EVENT_NO_TIMING, GA_NOT_READY, GA_OK, GA_STREAM_NULL, GA_STREAM_PER_THREAD
+    GA_EVENT_NO_TIMING, GA_EVENTS_NEED_STREAM, GA_NOT_READY, GA_OK, GA_STREAM_NULL,
+    GA_STREAM_PER_THREAD,
 )
 
 from gpuarray._runtime import faults, pinned_slots
@@ -41,6 +45,7 @@ cdef extern from *:
 
 cdef set living = set()  # every stream that is not retired
 cdef dict borrowed = {}  # (device, handle) -> the null stream or an external one
+cdef dict spare = {}  # (device, non_blocking, priority) -> handles that must not be destroyed
 cdef list watched = []  # every stream with a fault record
 
 
@@ -83,8 +88,12 @@ cdef class Stream:
         if status != GA_OK:
             # Destructors come here and cannot raise. A broken device fails the next call anyway.
             self.api.device_synchronize(self.device_id)
-            self.completed = self.issued
-            self.mark_count = 0
+        elif self.external and self.selections == 0 and self.api.flags & GA_EVENTS_NEED_STREAM:
+            self.api.stream_synchronize(self.device_id, handle)
+        else:
+            return
+        self.completed = self.issued
+        self.mark_count = 0
 
     cdef Mark* mark_for(self, Ticket ticket) noexcept:
         """The earliest mark that answers for a ticket, or NULL if it is known to be reached."""
@@ -216,20 +225,29 @@ cdef class OwnedStream:
     """A new stream, whose handle lives as long as this object. Queued work still finishes."""
 
     cdef readonly Stream stream
+    cdef list spares
 
     def __cinit__(self, bint non_blocking, int priority):
         cdef const ga_backend* api = table()
         cdef int device = thread_state().device_id
         cdef ga_stream handle
         cdef int status
-        with nogil:
-            status = api.stream_create(device, non_blocking, priority, &handle)
-        check(status, "create a stream")
+        self.spares = spare.setdefault((device, non_blocking, priority), [])
+        if self.spares:
+            handle = self.spares.pop(0)  # the likeliest to have finished its earlier work
+        else:
+            with nogil:
+                status = api.stream_create(device, non_blocking, priority, &handle)
+            check(status, "create a stream")
         self.stream = new_stream(device, handle)
 
     def __dealloc__(self):
-        if self.stream is not None and Py_IsInitialized():
-            retire(self.stream)
+        if self.stream is None or not Py_IsInitialized():
+            return
+        retire(self.stream)
+        if self.stream.api.flags & GA_EVENTS_NEED_STREAM:
+            self.spares.append(self.stream.handle)
+        else:
             with nogil:
                 self.stream.api.stream_destroy(self.stream.device_id, self.stream.handle)
 
@@ -357,6 +375,7 @@ cdef class ThreadState:
         for stream in self.per_thread.values():
             stream.wait()
             retire(stream)
+            stream.completed = stream.issued  # so that its last mark is never used
 
     def __dealloc__(self):
         global recent_state

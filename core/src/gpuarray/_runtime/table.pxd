@@ -13,6 +13,7 @@ cdef extern from "backend.h":
         GA_STREAM_NULL, GA_STREAM_PER_THREAD
     enum:
         GA_EVENT_BLOCKING, GA_EVENT_NO_TIMING
+    enum: GA_EVENTS_NEED_STREAM
 
     ctypedef uintptr_t ga_stream
     ctypedef uintptr_t ga_event
@@ -33,7 +34,7 @@ cdef extern from "backend.h":
         size_t argument_bytes
 
     ctypedef struct ga_backend:
-        uint32_t abi
+        uint32_t abi, flags
         const char* (*last_error)() nogil
 
         int (*device_count)(int*) nogil
