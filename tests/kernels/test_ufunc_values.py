@@ -98,8 +98,6 @@ def exact_answers(name, inputs):
     if x.dtype.kind == "c" and name in ("multiply", "square"):
         # NumPy fuses these products on some processors.
         return [make_complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)]
-    if x.dtype.kind in "biu" and name in ("floor", "ceil", "trunc"):
-        return [x]
     if name == "ldexp" and x.dtype.name == "bfloat16":
         return [np.ldexp(x.astype(np.float32), y).astype(x.dtype)]
     return numpys(name, *inputs)
