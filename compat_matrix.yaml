@@ -53,7 +53,7 @@ toolkits:
       - nvidia-cuda-nvrtc-cu11==11.7.*; platform_machine == 'x86_64'
       - nvidia-cuda-nvrtc-cu11==11.8.*
     image: python:3.13-slim
-    hardware: [H100]
+    hardware: [H100, H200]
   cuda12x:
     cuda: 12
     oldest: "12.0"
@@ -71,7 +71,7 @@ toolkits:
       - nvidia-cuda-nvrtc-cu12==12.0.*; platform_machine == 'x86_64'
       - nvidia-cuda-nvrtc-cu12==12.9.*
     image: python:3.13-slim
-    hardware: [H100]
+    hardware: [H100, H200]
   cuda13x:
     cuda: 13
     oldest: "13.0"
