@@ -106,6 +106,18 @@ def test_the_nvrtc_that_miscompiles_is_never_used(machine, with_wheels):
     assert (report["notes"], report["trial"]["libraries"][0]["name"]) == ([], "NVRTC 11.8")
 
 
+def test_an_nvrtc_older_than_the_gpu_is_used_and_noted(machine, with_wheels):
+    machine.install_driver()
+    folder = machine.install_nvrtc(11).parent
+    (folder / "libnvrtc-builtins.so.11.8").rename(folder / "libnvrtc-builtins.so.11.5")
+    environment = with_wheels("cuda11x")
+    report = environment.report()
+    (note,) = report["notes"]
+    assert report["healthy"] and note["cause"] == "NVRTC 11.5 is older than the GPU."
+    environment.shell(note["command"])
+    assert not environment.report()["notes"]
+
+
 def test_a_gpu_that_no_wheel_could_add_is_only_noted(machine, with_wheels):
     machine.install_driver(gpus=[BLACKWELL, KEPLER])
     machine.install_nvrtc(13)

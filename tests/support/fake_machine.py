@@ -10,7 +10,6 @@ from gpuarray._machine.libraries import VARIABLES
 
 KEPLER, PASCAL, VOLTA, AMPERE, HOPPER, BLACKWELL = "37", "61", "70", "80", "90", "120"
 CUDA_OF_DRIVER = {418: 10010, 470: 11040, 535: 12020, 570: 12080, 580: 13000}
-# The minor versions are those that fake_nvrtc.cpp reports.
 NVRTC_FILES = {
     11: ("libnvrtc.so.11.2", "libnvrtc-builtins.so.11.8"),
     12: ("libnvrtc.so.12", "libnvrtc-builtins.so.12.8"),

@@ -14,8 +14,9 @@ int nvrtcVersion(int* major, int* minor) {
   dladdr(&here, &self);
   *major = atoi(strstr(self.dli_fname, "libnvrtc.so.") + strlen("libnvrtc.so."));
   const std::string folder(self.dli_fname, strstr(self.dli_fname, "libnvrtc.so."));
-  const bool oldest = *major == 11 && !access((folder + "libnvrtc-builtins.so.11.2").c_str(), F_OK);
-  *minor = oldest ? 2 : *major == 13 ? 0 : 8;
+  const std::string builtins = folder + "libnvrtc-builtins.so." + std::to_string(*major) + ".";
+  *minor = 9;
+  while (*minor && access((builtins + std::to_string(*minor)).c_str(), F_OK)) --*minor;
   return 0;
 }
 

@@ -153,6 +153,9 @@ def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
         requirements = [requirement for _, requirement in in_use.libraries]
         cause = f"{attempts[0].name} cannot be used ({attempts[0].error})."
         options = ["--force-reinstall"]
+    elif usable := [attempt.name for attempt in attempts if not attempt.error]:
+        cause = f"{usable[0]} is older than the GPU."
+        consequence = "Everything works, but the driver has to compile its kernels a second time."
     if not requirements:
         return []
     command = report.installer.install(*options, *requirements)
