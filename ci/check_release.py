@@ -12,7 +12,7 @@ import os
 import sys
 from pathlib import Path
 
-from ci.matrix import Matrix, load, version
+from ci.matrix import Matrix, load, python_tag, version
 
 __all__ = ["expected_files", "main"]
 
@@ -20,14 +20,13 @@ __all__ = ["expected_files", "main"]
 def expected_files(matrix: Matrix, release: str) -> set[str]:
     """The name of every file that a release publishes."""
     files = {f"gpuarray_{name}-{release}.tar.gz" for name in ("core", "wheel")}
-    pythons = [f"cp{python.replace('.', '')}" for python in matrix.pythons]
+    pythons = [python_tag(python) for python in matrix.pythons]
     for name, platform in matrix.platforms.items():
         ending = f"{platform.manylinux}_{platform.machine}.whl"
         files |= {f"gpuarray_core-{release}-{python}-{python}-{ending}" for python in pythons}
         files |= {
-            f"gpuarray_{toolkit.name}-{release}-{pythons[0]}-abi3-{ending}"
-            for toolkit in matrix.toolkits.values()
-            if name in toolkit.platforms
+            f"gpuarray_{toolkit}-{release}-{pythons[0]}-abi3-{ending}"
+            for toolkit in matrix.toolkits_on(name)
         }
     return files
 

@@ -16,7 +16,18 @@ from pydantic import AfterValidator, Discriminator, Field, Tag
 from ci import ROOT
 from ci.fatbins import GFX
 
-__all__ = ["Cuda", "Entry", "Matrix", "MatrixError", "Platform", "Rocm", "load", "version"]
+__all__ = [
+    "Cuda",
+    "Entry",
+    "Matrix",
+    "MatrixError",
+    "Platform",
+    "Rocm",
+    "load",
+    "numbers",
+    "python_tag",
+    "version",
+]
 
 FILE = "compat_matrix.yaml"
 
@@ -151,6 +162,10 @@ class Matrix(_Section):
         for name, toolkit in self.toolkits.items():
             toolkit._name = name
 
+    def toolkits_on(self, platform: str) -> list[str]:
+        """The names of the toolkits that have a wheel for a platform."""
+        return [name for name, toolkit in self.toolkits.items() if platform in toolkit.platforms]
+
     @property
     def images(self) -> dict[str, str]:
         """The base image for the CPU and for each toolkit."""
@@ -186,6 +201,16 @@ def version(root: Path = ROOT) -> str:
     return str(runpy.run_path(str(root / "core/src/gpuarray/_version.py"))["__version__"])
 
 
+def numbers(release: str) -> list[int]:
+    """The parts of a release such as 11.2."""
+    return [int(part) for part in release.split(".")]
+
+
+def python_tag(python: str) -> str:
+    """What a wheel's name calls a Python: cp312 for 3.12."""
+    return f"cp{python.replace('.', '')}"
+
+
 def _repeated_keys(node: yaml.Node | None, prefix: str) -> Iterator[_Fault]:
     """YAML would keep the last one, and so drop the entry that a new one was copied from."""
     if isinstance(node, yaml.MappingNode):
@@ -212,8 +237,8 @@ def _describe(error: Any) -> _Fault:
 
 
 def _ascending(where: str, values: Sequence[object]) -> Iterator[_Fault]:
-    numbers = [[int(part) for part in str(value).split(".")] for value in values]
-    if any(first >= second for first, second in itertools.pairwise(numbers)):
+    releases = [numbers(str(value)) for value in values]
+    if any(first >= second for first, second in itertools.pairwise(releases)):
         yield where, "must go from the oldest to the newest"
 
 

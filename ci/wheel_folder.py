@@ -7,16 +7,17 @@ from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
 
+from ci.matrix import python_tag
+
 __all__ = ["find", "put"]
 
 
 def find(folder: Path, name: str, version: str, python: str, machine: str) -> list[Path]:
     """The wheels of `core` or of a toolkit that this Python takes on this processor."""
-    wanted = f"cp{python.replace('.', '')}"
     return [
         path
         for path in sorted(folder.glob(f"gpuarray_{name}-{version}-*.whl"))
-        if _slot(path)[1] in (wanted, "abi3") and path.stem.endswith(f"_{machine}")
+        if _slot(path)[1] in (python_tag(python), "abi3") and path.stem.endswith(f"_{machine}")
     ]
 
 

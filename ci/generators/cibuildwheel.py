@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 
 from ci.generators.text import NOTICE
-from ci.matrix import Matrix, Platform
+from ci.matrix import Matrix, Platform, python_tag
 
 __all__ = ["files", "identifier", "package_folder"]
 
@@ -43,7 +43,7 @@ def package_folder(name: str) -> str:
 
 def identifier(python: str, platform: Platform) -> str:
     """cibuildwheel's name for one build."""
-    return f"cp{python.replace('.', '')}-manylinux_{platform.machine}"
+    return f"{python_tag(python)}-manylinux_{platform.machine}"
 
 
 def _configuration(matrix: Matrix, names: Iterable[str], options: Mapping[str, object]) -> str:

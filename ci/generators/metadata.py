@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 
 from ci.generators.text import NOTICE, replace_once
-from ci.matrix import Cuda, Entry, Matrix
+from ci.matrix import Cuda, Entry, Matrix, python_tag
 
 __all__ = ["files"]
 
@@ -34,7 +34,7 @@ cmake.source-dir = "../../core/backends/gpu"
 cmake.define.GPUARRAY_TOOLKIT = "{name}"
 cmake.define.GPUARRAY_VENDOR = "{vendor}"
 wheel.packages = []
-wheel.py-api = "cp{abi}"
+wheel.py-api = "{abi}"
 
 [tool.scikit-build.metadata.version]
 provider = "scikit_build_core.metadata.regex"
@@ -81,7 +81,7 @@ def _toolkit(toolkit: Entry, python: str) -> str:
         python=python,
         extras=listed and f"\n[project.optional-dependencies]\n{listed}",
         vendor=vendor,
-        abi=python.replace(".", ""),
+        abi=python_tag(python),
     )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 
 from ci.generators.text import NOTICE
-from ci.matrix import Cuda, Matrix
+from ci.matrix import Cuda, Matrix, numbers
 
 __all__ = ["files"]
 
@@ -55,13 +55,13 @@ def files(matrix: Matrix) -> dict[str, str]:
     # The formatter would break long lines, and the check would then see drift.
     lines = [_HEADER, "# fmt: off", f"TEGRA = {_literal(matrix.nvidia.tegra)}", "GENERATIONS = {"]
     for major, first in matrix.nvidia.generations.items():
-        cuda = _literal(_numbers(first.cuda))
+        cuda = _literal(numbers(first.cuda))
         lines.append(f"    {major}: Generation(cuda={cuda}, driver={first.driver}),")
     lines += ["}", "TOOLKITS: tuple[Toolkit, ...] = ("]
     for toolkit in matrix.toolkits.values():
         fields = [(name, getattr(toolkit, name, None)) for name in ("name", *_FIELDS)]
         if isinstance(toolkit, Cuda) and toolkit.minimum_nvrtc:
-            fields.append(("minimum_nvrtc", _numbers(toolkit.minimum_nvrtc)))
+            fields.append(("minimum_nvrtc", numbers(toolkit.minimum_nvrtc)))
         lines += [
             "    Toolkit(",
             *(f"        {k}={_literal(v)}," for k, v in fields if v),
@@ -69,10 +69,6 @@ def files(matrix: Matrix) -> dict[str, str]:
         ]
     lines += [")", "WHEELS = {toolkit.name: toolkit for toolkit in TOOLKITS}", ""]
     return {"core/src/gpuarray/_matrix.py": "\n".join(lines)}
-
-
-def _numbers(release: str) -> list[int]:
-    return [int(part) for part in release.split(".")]
 
 
 def _literal(value: object) -> str:

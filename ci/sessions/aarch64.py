@@ -66,7 +66,7 @@ def aarch64(session: nox.Session) -> None:
 
 
 def _arguments(session: nox.Session) -> tuple[str, list[str]]:
-    toolkits = [t.name for t in MATRIX.toolkits.values() if _PLATFORM in t.platforms]
+    toolkits = MATRIX.toolkits_on(_PLATFORM)
     if not toolkits:
         session.error(f"No toolkit of the matrix has the platform {_PLATFORM}.")
     parser = argparse.ArgumentParser(prog=f"nox -s {session.name} --", allow_abbrev=False)

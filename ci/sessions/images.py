@@ -57,7 +57,7 @@ def _build(engine: Engine, variant: str, base: str, builder: Callable[[], Builde
     image = f"localhost/gpuarray:{version()}-{variant}"
     with tempfile.TemporaryDirectory() as context:
         python = _python_of(engine, base, Path(context))
-        for name in dict.fromkeys(["core", "core" if variant == "cpu" else variant]):
+        for name in ["core"] if variant == "cpu" else ["core", variant]:
             wheels = in_dist(name, python, target) or builder().build(name, [python])
             newest = max(wheels, key=lambda wheel: wheel.stat().st_mtime)
             engine.session.log(f"{image} gets dist/{newest.name}")

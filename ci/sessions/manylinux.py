@@ -49,7 +49,7 @@ def this_platform(session: nox.Session) -> tuple[Platform, list[str]]:
     name = f"{platform.system().lower()}-{platform.machine()}"
     if name not in MATRIX.platforms:
         session.error(f"This runs on {' or '.join(MATRIX.platforms)}, not on {name}.")
-    return MATRIX.platforms[name], [t.name for t in MATRIX.toolkits.values() if name in t.platforms]
+    return MATRIX.platforms[name], MATRIX.toolkits_on(name)
 
 
 def in_dist(name: str, python: str, target: Platform) -> list[Path]:

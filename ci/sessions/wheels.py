@@ -40,8 +40,7 @@ def toolkit_wheel(session: nox.Session, toolkit: str) -> None:
 @nox.session(venv_backend="virtualenv", reuse_venv=False)
 def wheelhouse(session: nox.Session) -> None:
     """Build the core, the toolkit wheels (all, or those after --) and the meta-wheel into dist/."""
-    platform = describe_host().platform
-    every = [name for name, toolkit in MATRIX.toolkits.items() if platform in toolkit.platforms]
+    every = MATRIX.toolkits_on(describe_host().platform)
     if not session.posargs and (left := [name for name in every if not can_build(name)]):
         session.warn(f"Leaving out {left[0]}, which needs ROCm, or micromamba, mamba or conda.")
         every = [name for name in every if name not in left]

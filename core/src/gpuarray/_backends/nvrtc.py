@@ -82,14 +82,13 @@ def attempts(major: int) -> Iterator[tuple[str, Nvrtc | Exception]]:
         # A copy from before 11.2 lacks some of the functions.
         except (OSError, AttributeError, CompileError) as error:
             yield path, error
+            continue
+        if found.version[0] != major:
+            continue
+        if found.version < minimum:
+            yield path, CompileError(f"{found.name} miscompiles, and {dotted(minimum)} does not")
         else:
-            if found.version[0] == major and found.version < minimum:
-                yield (
-                    path,
-                    CompileError(f"{found.name} miscompiles, and {dotted(minimum)} does not"),
-                )
-            elif found.version[0] == major:
-                yield path, found
+            yield path, found
 
 
 def _candidates(major: int) -> Iterator[str]:
