@@ -23,6 +23,8 @@ cpu:
 nvidia:
   # Jetson's. Their machine code runs on no other GPU, and no other GPU's runs on them.
   tegra: [53, 62, 72, 87, 88, 101, 110]
+  # NVRTC compiles for these Jetsons (Nano, TX1, TX2), but their last driver is CUDA 10.2's.
+  stranded: [53, 62]
   # For a compute capability's major: the first CUDA that compiles for it, and that CUDA's driver.
   # Any toolkit below does for an earlier major. A later one needs at least the newest CUDA here.
   generations:
@@ -39,7 +41,7 @@ toolkits:
     # NVRTC 11.2 leaves the second member of `{x, T{}}` unset, which makes complex sums wrong.
     minimum_nvrtc: "11.3"
     minimum_driver: 450
-    architectures: [35, 50, 53, 60, 62, 70, 72, 75, 80, 87, 90]
+    architectures: [35, 50, 60, 70, 72, 75, 80, 87, 90]
     ptx: 90
     platforms: [linux-x86_64, linux-aarch64]
     build_requires:
@@ -58,7 +60,7 @@ toolkits:
     cuda: 12
     oldest: "12.0"
     minimum_driver: 525
-    architectures: [50, 53, 60, 62, 70, 72, 75, 80, 87, 90, 100, 101, 120]
+    architectures: [50, 60, 70, 72, 75, 80, 87, 90, 100, 101, 120]
     ptx: 120
     platforms: [linux-x86_64, linux-aarch64]
     build_requires:

@@ -87,6 +87,7 @@ class _Generation(_Section):
 
 class _Nvidia(_Section):
     tegra: _Some[_Capability]
+    stranded: _Some[_Capability]
     generations: Annotated[dict[int, _Generation], Field(min_length=1)]
 
 

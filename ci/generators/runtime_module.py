@@ -18,7 +18,7 @@ _HEADER = f'''\
 
 from typing import NamedTuple
 
-__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "WHEELS", "Generation", "Toolkit"]
+__all__ = ["GENERATIONS", "STRANDED", "TEGRA", "TOOLKITS", "WHEELS", "Generation", "Toolkit"]
 
 
 class Generation(NamedTuple):
@@ -53,7 +53,8 @@ class Toolkit(NamedTuple):
 def files(matrix: Matrix) -> dict[str, str]:
     """The module."""
     # The formatter would break long lines, and the check would then see drift.
-    lines = [_HEADER, "# fmt: off", f"TEGRA = {_literal(matrix.nvidia.tegra)}", "GENERATIONS = {"]
+    lines = [_HEADER, "# fmt: off", f"TEGRA = {_literal(matrix.nvidia.tegra)}"]
+    lines += [f"STRANDED = {_literal(matrix.nvidia.stranded)}", "GENERATIONS = {"]
     for major, first in matrix.nvidia.generations.items():
         cuda = _literal(numbers(first.cuda))
         lines.append(f"    {major}: Generation(cuda={cuda}, driver={first.driver}),")

@@ -14,7 +14,7 @@ from gpuarray._kernels.catalogue import module_sources
 from gpuarray._version import __version__
 from support.bundles import MACHINES, bundle, code_object
 
-DESKTOP, ARM = (35, 50, 60, 70, 75, 80, 90), (35, 50, 53, 60, 62, 70, 72, 75, 80, 87, 90)
+DESKTOP, ARM = (35, 50, 60, 70, 75, 80, 90), (35, 50, 60, 70, 72, 75, 80, 87, 90)
 CUDA, ROCM = "gpuarray_cuda11x", "gpuarray_rocm"
 LZ4, ZSTD = 0x2000, 0x8000
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-__all__ = ["GENERATIONS", "TEGRA", "TOOLKITS", "WHEELS", "Generation", "Toolkit"]
+__all__ = ["GENERATIONS", "STRANDED", "TEGRA", "TOOLKITS", "WHEELS", "Generation", "Toolkit"]
 
 
 class Generation(NamedTuple):
@@ -34,6 +34,7 @@ class Toolkit(NamedTuple):
 
 # fmt: off
 TEGRA = (53, 62, 72, 87, 88, 101, 110)
+STRANDED = (53, 62)
 GENERATIONS = {
     9: Generation(cuda=(11, 8), driver=520),
     10: Generation(cuda=(12, 8), driver=570),
@@ -46,7 +47,7 @@ TOOLKITS: tuple[Toolkit, ...] = (
         platforms=("linux-x86_64", "linux-aarch64"),
         cuda=11,
         minimum_driver=450,
-        architectures=(35, 50, 53, 60, 62, 70, 72, 75, 80, 87, 90),
+        architectures=(35, 50, 60, 70, 72, 75, 80, 87, 90),
         ptx=90,
         libraries=(("libnvrtc.so.11.2", "nvidia-cuda-nvrtc-cu11>=11.3,<12"),),
         minimum_nvrtc=(11, 3),
@@ -56,7 +57,7 @@ TOOLKITS: tuple[Toolkit, ...] = (
         platforms=("linux-x86_64", "linux-aarch64"),
         cuda=12,
         minimum_driver=525,
-        architectures=(50, 53, 60, 62, 70, 72, 75, 80, 87, 90, 100, 101, 120),
+        architectures=(50, 60, 70, 72, 75, 80, 87, 90, 100, 101, 120),
         ptx=120,
         libraries=(("libnvrtc.so.12", "nvidia-cuda-nvrtc-cu12>=12,<13"),),
     ),

@@ -19,7 +19,7 @@ from gpuarray._machine.support import (
     on_platform,
     wheel_architectures,
 )
-from gpuarray._matrix import Toolkit
+from gpuarray._matrix import STRANDED, Toolkit
 from gpuarray._version import __version__
 
 __all__ = ["write"]
@@ -86,7 +86,7 @@ def _architectures(toolkit: Toolkit, platform: str) -> list[int | str]:
 def _check_coverage(toolkit: Toolkit, platform: str) -> None:
     """Every GPU that the toolkit supports must get machine code, and so never wait for PTX."""
     if isinstance(compiler := load_compiler(toolkit), Nvrtc):
-        supported = on_platform(compiler.architectures, platform)
+        supported = [c for c in on_platform(compiler.architectures, platform) if c not in STRANDED]
         if left := [c for c in supported if not code_for(c, toolkit.architectures, None)]:
             raise BuildError(
                 f"compat_matrix.yaml: toolkits.{toolkit.name}.architectures: {compiler.name} "
