@@ -58,7 +58,7 @@ execute_process(
   COMMAND "${Python_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/tools/generate_modules.py" "${module_folder}"
   OUTPUT_VARIABLE modules
   COMMAND_ERROR_IS_FATAL ANY)
-file(GLOB kernel_tables "${PACKAGE_ROOT}/gpuarray/_kernels/*.py")
+file(GLOB_RECURSE kernel_tables "${PACKAGE_ROOT}/gpuarray/_kernels/*.py")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_tables})
 add_custom_target(kernel_modules)
 foreach(module IN LISTS modules)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
-__all__ = ["main"]
+__all__ = ["F32", "F64", "HEADER", "WORKING_BITS", "Fit", "polynomials", "update"]
 
 Real: TypeAlias = Any  # mpmath has no type annotations.
 
@@ -159,9 +159,9 @@ def constants(form: Format) -> list[str]:
     return lines
 
 
-def polynomials(form: Format) -> list[str]:
+def polynomials(form: Format, fits: list[Fit]) -> list[str]:
     lines = []
-    for fit in FITS:
+    for fit in fits:
         coefficients, error = solve(fit, fit.terms[form is F64], form.digits)
         low, high = fit.interval
         lines += [
@@ -202,18 +202,19 @@ def render() -> str:
     with mp.workprec(WORKING_BITS):
         for form in (F32, F64):
             lines += ["template <>", f"struct Coefficients<{form.name}> {{"]
-            lines += [*constants(form), *polynomials(form), "};", ""]
+            lines += [*constants(form), *polynomials(form, FITS), "};", ""]
     return "\n".join([*lines, *two_over_pi(), "", "}  // namespace ga::elementary", ""])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def update(header: Path, text: str, description: str) -> None:
+    """Write the header, or compare it if the command line says so."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--check", action="store_true", help="compare instead of writing")
     if not parser.parse_args().check:
-        HEADER.write_text(render())
-    elif HEADER.read_text() != render():
-        raise SystemExit(f"{HEADER} is out of date. Run {__file__} to regenerate it.")
+        header.write_text(text)
+    elif header.read_text() != text:
+        raise SystemExit(f"{header} is out of date. Run {parser.prog} to regenerate it.")
 
 
 if __name__ == "__main__":
-    main()
+    update(HEADER, render(), __doc__)

@@ -9,14 +9,15 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1] / "src" / "gpuarray"
 TARGET = PACKAGE / "_routines" / "ufuncs.py"
 
-# These rows are not ufuncs in NumPy: selection.py wraps them.
+# These rows are not ufuncs in NumPy: selection.py wraps them. Nor are the composite ones.
 WRAPPED = ("clip", "where")
 
 
 def render() -> str:
     """The text of the module."""
     table = runpy.run_path(str(PACKAGE / "_kernels" / "operations.py"))
-    rows = {name: name for name in table["OPERATIONS"] if name not in WRAPPED} | table["ALIASES"]
+    plain = [name for name, row in table["OPERATIONS"].items() if not row.composite]
+    rows = {name: name for name in plain if name not in WRAPPED} | table["ALIASES"]
     names = sorted(rows)
     return "".join(
         [

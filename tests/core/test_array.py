@@ -1,6 +1,5 @@
 import copy
 import gc
-import pickle
 import weakref
 
 import numpy
@@ -258,7 +257,7 @@ def test_set_refuses_a_masked_array():
         gpuarray.ones(2).set(numpy.ma.array([1.0, 2.0], mask=[True, False]))
 
 
-@pytest.mark.parametrize("use", [numpy.asarray, numpy.array, numpy.sin, pickle.dumps])
+@pytest.mark.parametrize("use", [numpy.asarray, numpy.array])
 def test_nothing_is_downloaded_implicitly(use):
     with pytest.raises(TypeError):
         use(gpuarray.ones(3))

@@ -1,9 +1,7 @@
 import numpy
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import gpuarray
 from support.arrays import assert_expression, assert_like_numpy, assert_same, expressions, pairs
 
 bounds = st.none() | st.integers(-6, 6)
@@ -102,9 +100,3 @@ def test_overlapping_operands_are_read_before_they_are_written(length, first, se
 """)
 def test_matches_numpy(source):
     assert_expression(source)
-
-
-@pytest.mark.parametrize("key", [[0], True, numpy.array([0]), numpy.True_, (0, (0,))])
-def test_advanced_indices_are_refused_rather_than_misread(key):
-    with pytest.raises(NotImplementedError, match="advanced indexing"):
-        gpuarray.ones((2, 2))[key]

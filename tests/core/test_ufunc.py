@@ -275,9 +275,43 @@ def test_32_axes_that_cannot_be_merged():
     xp.ufunc('add')
     repr(xp.add), xp.true_divide is xp.divide, 'ff->f' in xp.add.types
     xp.add.ntypes == len(xp.add.types)
+    xp.add.types[:14], xp.invert.types[:11], xp.modf.types[:3]
+    xp.add(d, 0.5, sig='ii->i', casting='unsafe'), xp.add.outer(d, u, sig='ff->f')
+    xp.add(d, d, sig='dd->d', signature='dd->d')
+    xp.add(d, d, axis=0)
+    xp.add(d, d, subok=1)
+    xp.add(d, d, ...)
+    xp.add(d, d, out=(...,))
+    xp.add.reduce(d, 0, None, ...)
+    xp.add.reduce(d, out=(...,))
+    xp.add(d, 1, where=b)[b]
+    xp.add(d, 1, None, where=b)[b]
+    xp.add.outer(d, d, where=b)[:, b]
+    xp.add(d, 1, where=b, out=None)[b], np.add(d, 1, where=b, out=None)[b], d.clip(1, 2, where=b)[b]
+    xp.maximum(d, 1, d)
+    xp.fmax(d, 1, d), xp.minimum(d, 1, out=d)
 """)
 def test_matches_numpy(source):
     assert_expression(source)
+
+
+def test_each_listed_loop_gives_the_dtype_that_it_names():
+    for function in (gpuarray.add, gpuarray.ldexp, gpuarray.less, gpuarray.absolute):
+        for loop in function.types:
+            inputs, output = loop.split("->")
+            assert function(*(gpuarray.ones(1, code) for code in inputs)).dtype == output
+
+
+@pytest.mark.parametrize("other", [gpuarray.ones(2), [1, 2]])
+def test_concatenation_does_not_add(other):
+    with pytest.raises(TypeError, match="concatenate"):
+        operator.concat(gpuarray.ones(2), other)
+
+
+def test_a_scalar_can_be_updated_from_itself():
+    total = gpuarray.arange(5).sum()
+    assert gpuarray.divmod(total, 3, out=(total, None))[1].item() == 1
+    assert total.item() == 3
 
 
 def test_a_negative_power_on_the_device_raises_at_the_next_download():

@@ -1,4 +1,4 @@
-"""The generated polynomials of the elementary functions."""
+"""The generated polynomials of the elementary and Bessel functions."""
 
 import subprocess
 import sys
@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 
-GENERATOR = Path(__file__).parents[2] / "core" / "tools" / "generate_math_coefficients.py"
+TOOLS = Path(__file__).parents[2] / "core" / "tools"
 
 
-def test_header_matches_its_generator():
+@pytest.mark.parametrize("family", ["math", "bessel"])
+def test_header_matches_its_generator(family):
     pytest.importorskip("mpmath")
-    check = subprocess.run([sys.executable, GENERATOR, "--check"], capture_output=True, text=True)
+    generator = TOOLS / f"generate_{family}_coefficients.py"
+    check = subprocess.run([sys.executable, generator, "--check"], capture_output=True, text=True)
     assert check.returncode == 0, check.stderr

@@ -15,15 +15,16 @@ UFUNCS = {
     for name, value in vars(np).items()
     if isinstance(value, np.ufunc) and value.signature is None and name != "isnat"
 }
+ROWS = {name for name, operation in OPERATIONS.items() if not operation.composite}
 CODES = {dtype_of(t.code): t.code for t in TYPES if t.code != "E" or ml_dtypes}
 
 
 def test_every_numpy_ufunc_has_a_row_or_an_alias():
-    assert {ufunc.__name__ for ufunc in UFUNCS.values()} | {"clip", "where"} == set(OPERATIONS)
+    assert {ufunc.__name__ for ufunc in UFUNCS.values()} | {"clip", "where"} == ROWS
     assert {name: u.__name__ for name, u in UFUNCS.items() if name != u.__name__} == ALIASES
 
 
-@pytest.mark.parametrize("name", sorted(set(OPERATIONS) - {"where"}))
+@pytest.mark.parametrize("name", sorted(ROWS - {"where"}))
 def test_a_row_holds_every_loop_that_numpy_resolves_to(name):
     ufunc, operation = getattr(np._core.umath, name), OPERATIONS[name]
     resolved = set()

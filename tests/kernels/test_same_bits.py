@@ -39,7 +39,7 @@ def inexact_loops():
         pytest.param(name, loop.inputs, id=f"{name}-{loop.inputs}")
         for name, operation in OPERATIONS.items()
         for loop in operation.loops
-        if loop.inputs[0] in "fdD" and operation.header not in cheap
+        if loop.inputs[0] in "fdD" and operation.header not in cheap and not operation.constants
     ]
 
 
@@ -54,6 +54,14 @@ def test_float_functions_give_the_same_bits_on_both_tiers(name, codes):
         return results if isinstance(results, tuple) else [results]
 
     assert_tiers_agree(compute)
+
+
+@pytest.mark.parametrize("code", "fdD")
+def test_rows_with_constants_give_the_same_bits_on_both_tiers(code):
+    rng, dtype = np.random.default_rng(0), dtype_of(code)
+    a = xp.asarray(np.concatenate([special_values(dtype), random_values(dtype, rng, 3000)]))
+    b = a * 1.00001
+    assert_tiers_agree(lambda: [xp.isclose(a, b), xp.nan_to_num(a), a.round(3), a.round(-2)])
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "c8"])

@@ -38,7 +38,7 @@ def loops_where(condition):
         pytest.param(name, loop.inputs, id=f"{name}-{loop.inputs}")
         for name, operation in OPERATIONS.items()
         for loop in operation.loops
-        if condition(name, loop.inputs[-1])
+        if not operation.composite and condition(name, loop.inputs[-1])
     ]
 
 

@@ -1,3 +1,5 @@
+import fractions
+
 import numpy
 import pytest
 from hypothesis import given, settings
@@ -77,3 +79,9 @@ def test_a_failed_allocation_leaves_other_arrays_intact():
     with pytest.raises(gpuarray.cuda.OutOfMemoryError):
         gpuarray.ones(2**55)
     assert (kept + 1).tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("value", [None, "1.5", fractions.Fraction(1, 4)])
+def test_full_converts_a_value_that_no_array_could_hold(value):
+    found, expected = gpuarray.full(2, value, "f4").get(), numpy.full(2, value, "f4")
+    numpy.testing.assert_array_equal(found, expected, strict=True)

@@ -21,7 +21,7 @@ def test_the_generated_ufunc_names_are_current():
 
 
 def test_all_lists_each_public_name_once():
-    public = [name for name in vars(gpuarray) if not name.startswith("_")]
+    public = [name for name in vars(gpuarray) if name[0] != "_" and name != "testing"]
     assert sorted(gpuarray.__all__) == sorted([*public, "__version__"])
 
 

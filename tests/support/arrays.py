@@ -9,6 +9,8 @@ import pytest
 from hypothesis import strategies as st
 
 import gpuarray
+from gpuarray.testing import assert_same
+from gpuarray.testing._against_numpy import public_type
 
 INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 FLOATS = ("float16", "float32", "float64")
@@ -81,66 +83,15 @@ def pairs(draw, shape=None, dtype=None, *, broadcast=True, values=sample):
     return Pair(view(numpy), view(gpuarray))
 
 
-def _moving_strides(a):
-    return [stride for stride, extent in zip(a.strides, a.shape, strict=True) if extent > 1]
-
-
-def assert_same(device, expected, *, rtol=0, atol=0, strides=True):
-    """Check a result, or a tuple of them, against NumPy's: dtype, shape, strides and values.
-
-    Strides count only along axes that have a second element. Without a tolerance, values must be
-    equal, with NaNs in the same places and the same signs on real zeros.
-    """
-    __tracebackhide__ = True
-    if isinstance(expected, (tuple, list)):
-        assert type(device) is type(expected)
-        for ours, theirs in zip(device, expected, strict=True):
-            assert_same(ours, theirs, rtol=rtol, atol=atol, strides=strides)
-        return
-    expected = numpy.asarray(expected)
-    assert isinstance(device, gpuarray.ndarray), f"got a {type(device)}"
-    assert device.dtype == expected.dtype, f"dtype {device.dtype}, expected {expected.dtype}"
-    assert device.shape == expected.shape, f"shape {device.shape}, expected {expected.shape}"
-    if strides and expected.size:
-        assert _moving_strides(device) == _moving_strides(expected), (
-            f"strides {device.strides}, expected {expected.strides} for shape {expected.shape}"
-        )
-    actual = device.get()
-    if expected.dtype.name == "bfloat16":
-        actual, expected = actual.astype("float32"), expected.astype("float32")
-    if rtol or atol:
-        numpy.testing.assert_allclose(actual, expected, rtol=rtol, atol=atol)
-        return
-    numpy.testing.assert_array_equal(actual, expected)
-    if expected.dtype.kind == "f":
-        zeros = expected == 0
-        numpy.testing.assert_array_equal(
-            numpy.signbit(actual[zeros]), numpy.signbit(expected[zeros]), "the signs of zeros"
-        )
-
-
-def _public_type(error):
-    return next(kind for kind in type(error).__mro__ if "._" not in kind.__module__)
-
-
 def assert_like_numpy(function, *operands, **tolerances):
-    """`function(xp, *arrays)` must give NumPy's result, or raise NumPy's type of exception.
-
-    Each operand that is a `Pair` is replaced by its side. It returns the device's result.
-    """
+    """`gpuarray.testing.assert_like_numpy`, where each `Pair` gives its own side, uncopied."""
     __tracebackhide__ = True
-    hosts = [each.host if isinstance(each, Pair) else each for each in operands]
-    devices = [each.device if isinstance(each, Pair) else each for each in operands]
-    try:
-        with numpy.errstate(all="ignore"):
-            expected = function(numpy, *hosts)
-    except Exception as error:
-        with pytest.raises(_public_type(error)):
-            function(gpuarray, *devices)
-        return None
-    result = function(gpuarray, *devices)
-    assert_same(result, expected, **tolerances)
-    return result
+
+    def on_one_side(xp):
+        side = "host" if xp is numpy else "device"
+        return function(xp, *(getattr(x, side) if isinstance(x, Pair) else x for x in operands))
+
+    return gpuarray.testing.assert_like_numpy(on_one_side, **tolerances)
 
 
 def assert_expression(source, **tolerances):
@@ -178,7 +129,7 @@ def assert_expression(source, **tolerances):
     def check(ours, theirs):
         if isinstance(theirs, Exception):
             assert not isinstance(theirs, (NameError, SyntaxError, AttributeError)), theirs
-            assert isinstance(ours, _public_type(theirs)), f"got {ours!r}, expected {theirs!r}"
+            assert isinstance(ours, public_type(theirs)), f"got {ours!r}, expected {theirs!r}"
         elif isinstance(ours, Exception):
             raise ours
         elif isinstance(theirs, (tuple, list)):

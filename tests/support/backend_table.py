@@ -44,7 +44,7 @@ class Table:
         address = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(
             capsule, b"gpuarray.backend"
         )
-        slots = ctypes.cast(address, ctypes.POINTER(ctypes.c_void_p))
+        slots = self.slots = ctypes.cast(address, ctypes.POINTER(ctypes.c_void_p))
         self._last_error = ctypes.CFUNCTYPE(ctypes.c_char_p)(slots[1])
         self.entries = {}
         declarations = re.findall(r"int \(\*(\w+)\)\((.*?)\);", HEADER.read_text())

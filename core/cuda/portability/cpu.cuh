@@ -32,9 +32,27 @@ struct Thread {
   GA_INLINE u32 shuffle(u32 word, u32 source) const {
     return (u32)context->exchange(context, word)[source & (context->warp_size - 1)];
   }
+  GA_INLINE u32 ballot(bool flag) const {
+    const u64* flags = team_words(flag);
+    u64 mask = 0;
+    for (u32 lane = 0; lane < 32; ++lane) mask |= flags[lane] << lane;
+    return (u32)mask;
+  }
+  GA_INLINE u32 lanes_with(u32 byte) const {
+    const u64* bytes = team_words(byte);
+    u32 mask = 0;
+    for (int lane = 31; lane >= 0; --lane) mask = 2 * mask + (bytes[lane] == byte);
+    return mask;
+  }
+  GA_INLINE void warp_barrier() const { context->exchange(context, 0); }
   GA_INLINE void pause() const { context->pause(); }
   // They always do. But at AMD's warp width, kernels should take the path that they take on AMD's.
   GA_INLINE bool blocks_start_in_order() const { return context->warp_size == 32; }
+
+  // What each lane of this thread's team of 32 passes.
+  GA_INLINE const u64* team_words(u64 word) const {
+    return context->exchange(context, word) + (position & (context->warp_size - 1) & 32);
+  }
 };
 
 template <class Kernel>
@@ -76,11 +94,44 @@ GA_INLINE void store_if_zero(u32* address, u32 word) {
 GA_INLINE u32 fetch_and_add(u32* address, u32 word) {
   return __atomic_fetch_add(address, word, __ATOMIC_RELAXED);
 }
+GA_INLINE u64 fetch_and_add(u64* address, u64 word) {
+  return __atomic_fetch_add(address, word, __ATOMIC_RELAXED);
+}
+GA_INLINE void count_in_block(u32* address) { ++*address; }
+GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+  return __sync_val_compare_and_swap(address, expected, word);
+}
+GA_INLINE u64 compare_and_swap(u64* address, u64 expected, u64 word) {
+  return __sync_val_compare_and_swap(address, expected, word);
+}
+
+template <class T, class Change>
+GA_INLINE void update_atomically(T* address, Change change) {
+  T seen, changed;
+  __atomic_load(address, &seen, __ATOMIC_RELAXED);
+  do {
+    changed = change(seen);
+  } while (!__atomic_compare_exchange(address, &seen, &changed, true, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED));
+}
+GA_INLINE void raise_to(u32* address, u32 word) {
+  update_atomically(address, [word](u32 seen) { return seen < word ? word : seen; });
+}
+GA_INLINE void raise_to(u64* address, u64 word) {
+  update_atomically(address, [word](u64 seen) { return seen < word ? word : seen; });
+}
+GA_INLINE void add_atomically(f32* address, f32 x) {
+  update_atomically(address, [x](f32 seen) { return seen + x; });
+}
+GA_INLINE void add_atomically(f64* address, f64 x) {
+  update_atomically(address, [x](f64 seen) { return seen + x; });
+}
 
 GA_INLINE u32 multiply_high(u32 a, u32 b) { return (u32)(((u64)a * b) >> 32); }
 GA_INLINE u64 multiply_high(u64 a, u64 b) { return (u64)(((unsigned __int128)a * b) >> 64); }
 GA_INLINE int leading_zeros(u64 x) { return x ? __builtin_clzll(x) : 64; }
 GA_INLINE int count_ones(u64 x) { return __builtin_popcountll(x); }
+GA_INLINE u32 count_lanes(u32 mask) { return __builtin_popcount(mask); }
 
 #if defined(__x86_64__)
 // With FMA off, the builtin is a call to libm that spills every register. Most processors have the

@@ -39,6 +39,16 @@
 
 namespace ga {
 
+// `a | b | c` in one instruction, which the compiler does not find for itself after a ballot.
+GA_INLINE u32 any_of(u32 a, u32 b, u32 c) {
+#if __CUDA_ARCH__ >= 500
+  asm("lop3.b32 %0, %0, %1, %2, 0xfe;" : "+r"(a) : "r"(b), "r"(c));
+  return a;
+#else
+  return a | b | c;
+#endif
+}
+
 struct Thread {
   GA_INLINE u32 index() const { return threadIdx.x; }
   GA_INLINE u32 block() const { return blockIdx.x; }
@@ -47,6 +57,26 @@ struct Thread {
   GA_INLINE void barrier() const { __syncthreads(); }
   // The word that lane `source` of this warp passes. Every lane of the warp must call it.
   GA_INLINE u32 shuffle(u32 word, u32 source) const { return __shfl_sync(~0u, word, source); }
+  // Bit `i` is the flag that lane `i` of this thread's team of 32 passes. Every lane of the warp
+  // must call it.
+  GA_INLINE u32 ballot(bool flag) const { return __ballot_sync(~0u, flag); }
+  // The lanes of this thread's team that pass the same byte. Every lane of the warp must call it.
+  // The match instruction takes a turn for each distinct value, so this is faster.
+  GA_INLINE u32 lanes_with(u32 byte) const {
+    u32 unlike[8];
+    GA_UNROLL
+    for (u32 bit = 0; bit < 8; ++bit) {
+      asm volatile(
+          "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1;"
+          " @set not.b32 %0, %0; }"
+          : "=r"(unlike[bit])
+          : "r"(byte & 1 << bit));
+    }
+    const u32 low = any_of(unlike[0], unlike[1], unlike[2]);
+    return ~(any_of(any_of(low, unlike[3], unlike[4]), unlike[5], unlike[6]) | unlike[7]);
+  }
+  // Orders the warp's accesses to shared memory. Every lane of the warp must call it.
+  GA_INLINE void warp_barrier() const { __syncwarp(); }
   // Called while spinning on another block.
   GA_INLINE void pause() const {}
   // Whether no block starts before all those with a lower index have.
@@ -59,11 +89,39 @@ GA_INLINE u64 load_relaxed(const u64* address) { return *(const volatile u64*)ad
 GA_INLINE void store_relaxed(u64* address, u64 word) { *(volatile u64*)address = word; }
 GA_INLINE void store_if_zero(u32* address, u32 word) { atomicCAS(address, 0, word); }
 GA_INLINE u32 fetch_and_add(u32* address, u32 word) { return atomicAdd(address, word); }
+GA_INLINE u64 fetch_and_add(u64* address, u64 word) { return atomicAdd(address, word); }
+// Adds one to a word of shared memory.
+GA_INLINE void count_in_block(u32* address) { atomicAdd(address, 1); }
+GA_INLINE void raise_to(u32* address, u32 word) { atomicMax(address, word); }
+GA_INLINE void raise_to(u64* address, u64 word) { atomicMax(address, word); }
+// These return what the address held.
+GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+  return atomicCAS(address, expected, word);
+}
+GA_INLINE u64 compare_and_swap(u64* address, u64 expected, u64 word) {
+  return atomicCAS(address, expected, word);
+}
+
+// In global memory, the f32 one flushes subnormals to zero.
+GA_INLINE void add_atomically(f32* address, f32 x) { atomicAdd(address, x); }
+GA_INLINE void add_atomically(f64* address, f64 x) {
+#if __CUDA_ARCH__ >= 600
+  atomicAdd(address, x);
+#else
+  u64 seen = *(volatile u64*)address, expected;
+  do {
+    expected = seen;
+    const f64 sum = __longlong_as_double((i64)expected) + x;
+    seen = atomicCAS((u64*)address, expected, (u64)__double_as_longlong(sum));
+  } while (seen != expected);
+#endif
+}
 
 GA_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 GA_INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 GA_INLINE int leading_zeros(u64 x) { return __clzll((i64)x); }
 GA_INLINE int count_ones(u64 x) { return __popcll(x); }
+GA_INLINE u32 count_lanes(u32 mask) { return __popc(mask); }
 
 // IEEE 754 defines each of these exactly, so every compiler gives the same bits.
 GA_INLINE f32 fma(f32 a, f32 b, f32 c) { return __fmaf_rn(a, b, c); }

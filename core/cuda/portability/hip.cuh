@@ -28,6 +28,20 @@ struct Thread {
   GA_INLINE u32 warp_size() const { return __builtin_amdgcn_wavefrontsize(); }
   GA_INLINE void barrier() const { __syncthreads(); }
   GA_INLINE u32 shuffle(u32 word, u32 source) const { return __shfl(word, source); }
+  GA_INLINE u32 ballot(bool flag) const {
+    return (u32)(__ballot(flag) >> (index() & (warp_size() - 1) & 32));
+  }
+  GA_INLINE u32 lanes_with(u32 byte) const {
+    u32 others = 0;
+    GA_UNROLL
+    for (u32 bit = 0; bit < 8; ++bit) others |= ballot(byte >> bit & 1) ^ (0 - (byte >> bit & 1));
+    return ~others;
+  }
+  GA_INLINE void warp_barrier() const {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+  }
   GA_INLINE void pause() const { __builtin_amdgcn_s_sleep(1); }
   // Each die of an MI300 starts its share of the blocks at its own pace.
   GA_INLINE bool blocks_start_in_order() const { return false; }
@@ -51,11 +65,24 @@ GA_INLINE void store_if_zero(u32* address, u32 word) {
   }
 }
 GA_INLINE u32 fetch_and_add(u32* address, u32 word) { return atomicAdd(address, word); }
+GA_INLINE u64 fetch_and_add(u64* address, u64 word) { return atomicAdd(address, word); }
+GA_INLINE void count_in_block(u32* address) { atomicAdd(address, 1); }
+GA_INLINE void raise_to(u32* address, u32 word) { atomicMax(address, word); }
+GA_INLINE void raise_to(u64* address, u64 word) { atomicMax(address, word); }
+GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
+  return atomicCAS(address, expected, word);
+}
+GA_INLINE u64 compare_and_swap(u64* address, u64 expected, u64 word) {
+  return atomicCAS(address, expected, word);
+}
+GA_INLINE void add_atomically(f32* address, f32 x) { atomicAdd(address, x); }
+GA_INLINE void add_atomically(f64* address, f64 x) { atomicAdd(address, x); }
 
 GA_INLINE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 GA_INLINE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 GA_INLINE int leading_zeros(u64 x) { return x ? __builtin_clzll(x) : 64; }
 GA_INLINE int count_ones(u64 x) { return __builtin_popcountll(x); }
+GA_INLINE u32 count_lanes(u32 mask) { return __builtin_popcount(mask); }
 
 // IEEE 754 defines each of these exactly. HIP's __fsqrt_rn and Clang's builtin fmod are not exact.
 GA_INLINE f32 fma(f32 a, f32 b, f32 c) { return __builtin_fmaf(a, b, c); }

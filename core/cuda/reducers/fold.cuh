@@ -1,4 +1,5 @@
-// Sums, extremes and products of integers: one associative operation on the elements themselves.
+// One associative operation on the elements themselves: sums and extremes, and for integers also
+// products and bitwise operations.
 #pragma once
 
 #include "ops/arithmetic.cuh"
@@ -26,7 +27,7 @@ struct Fold : ReducerMode<Fixed> {
       case mode_maximum: return lowest<T>();
     }
     if constexpr (is_integer<T>) {
-      return 1;
+      return this->kind() == mode_and ? (T)~0ull : (T)(this->kind() == mode_multiply);
     } else {
       return cast<T>(bit_cast<f32>(0x7fc00000u));  // fmin and fmax pass over a NaN
     }
@@ -42,7 +43,8 @@ struct Fold : ReducerMode<Fixed> {
       case mode_maximum: return op::maximum(a, b);
     }
     if constexpr (is_integer<T>) {
-      return op::multiply(a, b);
+      if (this->kind() == mode_multiply) return op::multiply(a, b);
+      return (this->kind() == mode_xor ? 0 : a & b) | (this->kind() == mode_and ? 0 : a ^ b);
     } else {
       return this->kind() == mode_fmin ? op::fmin(a, b) : op::fmax(a, b);
     }

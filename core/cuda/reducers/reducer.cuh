@@ -19,8 +19,11 @@ enum Mode : u32 {
   mode_fmin,
   mode_fmax,
   mode_all,
-  mode_skip_nan = 8,  // a flag, added to one of the above
-  any_mode = 16,
+  mode_and,
+  mode_or,
+  mode_xor,
+  mode_skip_nan = 16,  // a flag, added to one of the above
+  any_mode = 32,
 };
 
 inline constexpr u32 flag_root = 1;  // Context::flags: the result is a standard deviation

@@ -1,24 +1,39 @@
 from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, NoReturn, Self, SupportsIndex, TypeAlias
+from typing import Any, Self, SupportsIndex, TypeAlias, TypeVar, overload
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from gpuarray._core.flags import Flags
-from gpuarray._core.operators import Operators
+from gpuarray._core.protocols import Protocols
 from gpuarray._runtime.device import Device
 from gpuarray._runtime.pointer import MemoryPointer
 
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 _Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 
-class ndarray(Operators):
-    __array_ufunc__: ClassVar[None]
+_Subclass = TypeVar("_Subclass", bound=ndarray)
+
+class ndarray(Protocols):
+    @overload
     def __new__(
         cls,
         shape: ShapeLike,
         dtype: DTypeLike | None = ...,
-        memptr: MemoryPointer | None = None,
+        memptr: MemoryPointer | ndarray | None = None,
+        strides: Sequence[SupportsIndex] | None = None,
+        order: str | None = "C",
+        *,
+        buffer: MemoryPointer | ndarray | None = None,
+        offset: SupportsIndex = 0,
+    ) -> Self: ...
+    @overload
+    def __new__(
+        cls,
+        shape: ShapeLike,
+        dtype: DTypeLike | None,
+        buffer: MemoryPointer | ndarray | None,
+        offset: SupportsIndex,
         strides: Sequence[SupportsIndex] | None = None,
         order: str | None = "C",
     ) -> Self: ...
@@ -67,9 +82,10 @@ class ndarray(Operators):
     def item(self, *index: SupportsIndex | tuple[SupportsIndex, ...]) -> Any: ...
     def tolist(self) -> Any: ...
     def tobytes(self, order: str = "C") -> bytes: ...
-    def setflags(self, write: bool | None = None) -> None: ...
+    def setflags(
+        self, write: bool | None = None, align: bool | None = None, uic: bool | None = None
+    ) -> None: ...
     def _flag_values(self) -> tuple[bool, bool, bool, bool, bool]: ...
-    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn: ...
     def __bool__(self) -> bool: ...
     def __int__(self) -> int: ...
     def __float__(self) -> float: ...
@@ -84,17 +100,22 @@ class ndarray(Operators):
     def __setitem__(self, key: object, value: object, /) -> None: ...
     def fill(self, value: object) -> None: ...
     def copy(self, order: str | None = "C") -> ndarray: ...
-    def __copy__(self) -> ndarray: ...
-    def __deepcopy__(self, memo: object) -> ndarray: ...
     def astype(
         self,
         dtype: DTypeLike | None,
         order: str | None = "K",
         casting: str = "unsafe",
-        *,
+        subok: bool = True,
         copy: bool = True,
     ) -> ndarray: ...
-    def view(self, dtype: DTypeLike | None = None) -> ndarray: ...
+    @overload
+    def view(self, dtype: type[_Subclass]) -> _Subclass: ...  # type: ignore[overload-overlap, unused-ignore]
+    @overload
+    def view(self, dtype: DTypeLike | None = None, type: None = None) -> Self: ...
+    @overload
+    def view(self, dtype: DTypeLike | None = None, *, type: type[_Subclass]) -> _Subclass: ...
+    @overload
+    def view(self, dtype: DTypeLike | None, type: type[_Subclass]) -> _Subclass: ...
     def reshape(
         self, *shape: ShapeLike, order: str | None = "C", copy: bool | None = None
     ) -> ndarray: ...
@@ -106,115 +127,12 @@ class ndarray(Operators):
     def diagonal(
         self, offset: SupportsIndex = 0, axis1: SupportsIndex = 0, axis2: SupportsIndex = 1
     ) -> ndarray: ...
-    def conjugate(self) -> ndarray: ...
-    def conj(self) -> ndarray: ...
-    def clip(
-        self, min: object = None, max: object = None, out: ndarray | None = None, **options: Any
-    ) -> ndarray: ...
-    def sum(
-        self,
-        axis: _Axes = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-        keepdims: bool = False,
-        initial: object = ...,
-        where: object = True,
-    ) -> ndarray: ...
-    def prod(
-        self,
-        axis: _Axes = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-        keepdims: bool = False,
-        initial: object = ...,
-        where: object = True,
-    ) -> ndarray: ...
-    def min(
-        self,
-        axis: _Axes = None,
-        out: ndarray | None = None,
-        keepdims: bool = False,
-        initial: object = ...,
-        where: object = True,
-    ) -> ndarray: ...
-    def max(
-        self,
-        axis: _Axes = None,
-        out: ndarray | None = None,
-        keepdims: bool = False,
-        initial: object = ...,
-        where: object = True,
-    ) -> ndarray: ...
-    def argmin(
-        self,
-        axis: SupportsIndex | None = None,
-        out: ndarray | None = None,
-        *,
-        keepdims: bool = False,
-    ) -> ndarray: ...
-    def argmax(
-        self,
-        axis: SupportsIndex | None = None,
-        out: ndarray | None = None,
-        *,
-        keepdims: bool = False,
-    ) -> ndarray: ...
-    def any(
-        self,
-        axis: _Axes = None,
-        out: ndarray | None = None,
-        keepdims: bool = False,
-        *,
-        where: object = True,
-    ) -> ndarray: ...
-    def all(
-        self,
-        axis: _Axes = None,
-        out: ndarray | None = None,
-        keepdims: bool = False,
-        *,
-        where: object = True,
-    ) -> ndarray: ...
-    def mean(
-        self,
-        axis: _Axes = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-        keepdims: bool = False,
-        *,
-        where: object = True,
-    ) -> ndarray: ...
-    def var(
-        self,
-        axis: _Axes = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-        ddof: float = 0,
-        keepdims: bool = False,
-        *,
-        where: object = True,
-        mean: object = None,
-    ) -> ndarray: ...
-    def std(
-        self,
-        axis: _Axes = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-        ddof: float = 0,
-        keepdims: bool = False,
-        *,
-        where: object = True,
-        mean: object = None,
-    ) -> ndarray: ...
-    def cumsum(
-        self,
-        axis: SupportsIndex | None = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-    ) -> ndarray: ...
-    def cumprod(
-        self,
-        axis: SupportsIndex | None = None,
-        dtype: DTypeLike | None = None,
-        out: ndarray | None = None,
-    ) -> ndarray: ...
+    @property
+    def flat(self) -> Any: ...
+    @flat.setter
+    def flat(self, value: object) -> None: ...
+    def tofile(self, fid: Any, /, sep: str = "", format: str = "%s") -> None: ...
+    def getfield(self, dtype: DTypeLike, offset: SupportsIndex = 0) -> ndarray: ...
+    def setfield(self, val: object, /, dtype: DTypeLike, offset: SupportsIndex = 0) -> None: ...
+    def byteswap(self, inplace: bool = False) -> ndarray: ...
+    def resize(self, *new_shape: ShapeLike, refcheck: bool = True) -> None: ...

@@ -1,6 +1,9 @@
-"""`ndarray`."""
+"""`ndarray`: its attributes, views, copies and transfers. Its bases hold the other methods."""
 
-from cpython.number cimport PyNumber_AsSsize_t, PyNumber_Index
+from cpython.mem cimport PyMem_Free
+from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t, PyNumber_Index
+from cpython.object cimport PyObject
+from cpython.ref cimport _Py_REFCNT
 
 from gpuarray._core.element cimport (
     COMPLEX64, dtype_of, is_integer, size_of, type_of, warn_if_imaginary_is_lost,
@@ -8,51 +11,27 @@ from gpuarray._core.element cimport (
 from gpuarray._core.elementwise cimport copy_of, fill_with
 from gpuarray._core.host cimport overwrite_from_host, to_host
 from gpuarray._core.indexing cimport assign, get_item, set_item
-from gpuarray._core.operators cimport Operators
+from gpuarray._core.placing cimport place, resize
+from gpuarray._core.protocols cimport Protocols
 from gpuarray._core.shapes cimport read_axis, read_order, read_shape
-from gpuarray._core.strided cimport AxisOrder, Shape, Strided, new_array, set_array_class
+from gpuarray._core.strided cimport (
+    INLINE_RANK, AxisOrder, Shape, Strided, address_bits, new_array, set_array_class,
+)
+from gpuarray._core.subclassing cimport cast_view, inherit, is_plain, set_plain_class
 from gpuarray._core.views cimport (
     broadcast_view, complex_part, ravel, reinterpret, reshape, squeeze, transpose, whole_view,
 )
-from gpuarray._runtime.storage cimport adopt, allocate
 from gpuarray._runtime.stream cimport Stream, current_stream, resolve_stream, stream_on
 
 import numpy
 
-from gpuarray._core import clipping, printing, reductions
+from gpuarray._core import byte_order, printing
 from gpuarray._core.flags import Flags
-from gpuarray._core.host import ImplicitDownloadError
-from gpuarray._core.reductions import NOT_GIVEN
-from gpuarray._core.ufunc import UFUNCS
+from gpuarray._core.routines import ROUTINES
 from gpuarray._core.views import diagonal_view
 from gpuarray._runtime.device import Device
 
-
-cdef int place(Strided array, object memptr, object strides) except -1:
-    """Gives a new array its storage, and checks that every element lies inside it."""
-    low, high = 0, array.count * size_of(array.type)
-    if strides is not None:
-        strides = [PyNumber_AsSsize_t(step, ValueError) for step in strides]
-        if len(strides) != array.rank:
-            raise ValueError(f"strides {strides} do not match shape {array.shape_tuple()}")
-        for axis in range(array.rank):
-            array.steps[axis] = strides[axis]
-        if array.count != 0:
-            reaches = [(n - 1) * step for n, step in zip(array.shape_tuple(), strides)]
-            low = sum([reach for reach in reaches if reach < 0])
-            high = sum([reach for reach in reaches if reach > 0]) + size_of(array.type)
-    if memptr is None:
-        offset, available = 0, array.count * size_of(array.type)
-    else:
-        storage, offset, available = adopt(memptr)
-    if available >= 0 and (low < -offset or high > available):
-        raise (TypeError if strides is None else ValueError)(
-            f"an array of shape {array.shape_tuple()} spans bytes {low} to {high}, "
-            f"but its memory spans {-offset} to {available}"
-        )
-    array.storage = allocate(available, current_stream()) if memptr is None else storage
-    array.offset = offset
-    return 0
+cdef object NO_SHAPE = object()
 
 
 cdef Stream queue_for(Strided array, object stream):
@@ -73,30 +52,83 @@ cdef object only_element(Strided array):
     return download(array)
 
 
-cdef class ndarray(Operators):
-    """ndarray(shape, dtype=float, memptr=None, strides=None, order="C")
+cdef tuple read_layout(tuple rest, dict named):
+    """The constructor's memory, offset, strides and order, given in CuPy's order or in NumPy's."""
+    names = ("memptr", "strides", "order")
+    if len(rest) > 1 and PyIndex_Check(rest[1]) and not getattr(rest[1], "ndim", 0):
+        names = ("memptr", "offset", "strides", "order")
+    if len(rest) > len(names):
+        raise TypeError(f"ndarray() got {len(rest) + 2} positional arguments, which is too many")
+    given = dict(zip(names, rest))
+    for name, value in named.items():
+        key = "memptr" if name == "buffer" else name
+        if key in given or key not in ("memptr", "offset", "strides", "order"):
+            raise TypeError(f"ndarray() got an unexpected or repeated argument {name!r}")
+        given[key] = value
+    return given.get("memptr"), given.get("offset", 0), given.get("strides"), given.get("order")
+
+
+cdef int construct(Strided array, object shape, object dtype, tuple rest, dict named) except -1:
+    cdef Shape extents
+    cdef AxisOrder fortran
+    if shape is NO_SHAPE:
+        raise TypeError("ndarray() needs a shape")
+    memory, offset, strides, order = None, 0, None, named.get("order")
+    if rest or len(named) > (order is not None):
+        memory, offset, strides, order = read_layout(rest, named)
+    read_shape(shape, &extents)
+    for axis in range(extents.rank):
+        fortran[axis] = axis
+    array.type = type_of(dtype)
+    cdef bint is_fortran = read_order(order, "CF", c"C") == c"F"
+    if array.rank > INLINE_RANK:  # left by an attempt that failed
+        PyMem_Free(array.extents)
+    array.set_dense(&extents, &fortran[0] if is_fortran else NULL)
+    return place(array, memory, offset, strides)
+
+
+cdef Strided field_view(Strided array, object dtype, object offset):
+    cdef Strided view = whole_view(array)
+    cdef Py_ssize_t start = PyNumber_AsSsize_t(offset, OverflowError)
+    view.type = type_of(dtype)
+    if not 0 <= start <= size_of(array.type) - size_of(view.type):
+        raise ValueError(
+            f"a {dtype_of(view.type)} at offset {start} lies outside a {dtype_of(array.type)}"
+        )
+    view.offset += start
+    return view
+
+
+cdef bint is_array_class(object value) except -1:
+    return isinstance(value, type) and issubclass(value, ndarray)
+
+
+cdef class ndarray(Protocols):
+    """ndarray(shape, dtype=float, memptr=None, strides=None, order="C", *, buffer=None, offset=0)
 
     An array in device memory, with NumPy's interface.
 
     Operations are queued on the current stream and return at once. Only those that bring values to
     the host wait: `get`, `item`, `tolist`, `repr` and conversions such as `float(a)`.
 
-    The constructor leaves new memory as it finds it. Given `memptr`, it uses that memory instead.
+    The constructor leaves new memory as it finds it. Given `memptr` or `buffer`, a pointer or a
+    contiguous device array, it uses that memory from byte `offset`. An integer in the fourth place
+    selects NumPy's order of arguments: `shape, dtype, buffer, offset, strides, order`.
     """
 
-    # Makes NumPy's operators hand over to ours.
-    __array_ufunc__ = None
-
     # Not `__init__`, which a caller could skip or repeat.
-    def __cinit__(self, shape, dtype=float, memptr=None, strides=None, order="C"):
-        cdef Shape extents
-        cdef AxisOrder fortran
-        read_shape(shape, &extents)
-        for axis in range(extents.rank):
-            fortran[axis] = axis
-        self.type = type_of(dtype)
-        self.set_dense(&extents, &fortran[0] if read_order(order, "CF", c"C") == c"F" else NULL)
-        place(self, memptr, strides)
+    def __cinit__(self, shape=NO_SHAPE, dtype=None, *rest, **named):
+        if is_plain(self):
+            construct(self, shape, dtype, rest, named)
+            return
+        try:
+            construct(self, shape, dtype, rest, named)
+        except BaseException:  # the subclass's `__del__` will still see this object
+            construct(self, 0, None, (), {})
+            raise
+        finalize = type(self).__array_finalize__
+        if finalize is not None:
+            finalize(self, None)
 
     @property
     def shape(self):
@@ -145,17 +177,21 @@ cdef class ndarray(Operators):
 
     def _flag_values(self):
         """C-contiguous, Fortran-contiguous, owns its memory, writeable, aligned."""
-        cdef size_t bits = self.storage.address() + self.offset
-        for axis in range(self.rank):
-            bits |= self.steps[axis] if self.extents[axis] > 1 else 0
         return (
             self.is_dense(False), self.is_dense(True), self.owner is None,
             not (self.read_only or self.is_scalar),
-            self.count == 0 or bits % dtype_of(self.type).alignment == 0,
+            self.count == 0 or address_bits(self) % dtype_of(self.type).alignment == 0,
         )
 
-    def setflags(self, write=None):
-        """Allow or forbid writing through this array, and through views made from it later."""
+    def setflags(self, write=None, align=None, uic=None):
+        """Allow or forbid writing through this array, and through views made from it later.
+
+        `align` and `uic` can only confirm the flags that the array has.
+        """
+        if align is not None and bool(align) != self.flags.aligned:
+            raise ValueError(f"ALIGNED follows from the address, and cannot be set to {align}")
+        if uic:
+            raise ValueError("WRITEBACKIFCOPY cannot be set to True")
         if write is None:
             return
         if write and (self.is_scalar or (self.owner is not None and not self.owner.flags["W"])):
@@ -175,7 +211,7 @@ cdef class ndarray(Operators):
     @property
     def T(self):
         """A view with the axes reversed."""
-        return transpose(self, None)
+        return inherit(transpose(self, None), self)
 
     @property
     def mT(self):
@@ -187,31 +223,52 @@ cdef class ndarray(Operators):
     @property
     def real(self):
         """A view of the real parts."""
-        return complex_part(self, 0) if self.type >= COMPLEX64 else self
+        return inherit(complex_part(self, 0), self) if self.type >= COMPLEX64 else self
 
     @real.setter
     def real(self, value):
         assign(self.real, value)
+
+    @real.deleter
+    def real(self):
+        raise AttributeError("cannot delete the real part of an array")
 
     @property
     def imag(self):
         """A view of the imaginary parts: read-only zeros if the array is real."""
         cdef Shape scalar
         if self.type >= COMPLEX64:
-            return complex_part(self, 1)
+            return inherit(complex_part(self, 1), self)
         scalar.rank = 0
         zero = new_array(&scalar, NULL, self.type, current_stream())
         fill_with(zero, 0, current_stream())
         zero.read_only = True
         zero = broadcast_view(zero, self.shape_tuple())
         zero.is_scalar = self.is_scalar
-        return zero
+        return inherit(zero, self)
 
     @imag.setter
     def imag(self, value):
         if self.type < COMPLEX64:
             raise TypeError(f"an array of {self.dtype} has no imaginary part to set")
         assign(self.imag, value)
+
+    @imag.deleter
+    def imag(self):
+        raise AttributeError("cannot delete the imaginary part of an array")
+
+    @property
+    def flat(self):
+        """The elements in C order, to iterate over, index and assign to."""
+        return ROUTINES["flatiter"](self)
+
+    @flat.setter
+    def flat(self, value):
+        ROUTINES["flatiter"](self)[...] = value
+
+    @flat.deleter
+    def flat(self):
+        raise AttributeError("cannot delete the flat iterator of an array")
 
     def get(self, stream=None, order="C", out=None, blocking=True):
         """The values as a NumPy array. Waits, unless `blocking` is false and `out` is pinned."""
@@ -247,10 +304,9 @@ cdef class ndarray(Operators):
         letter = c"C" if letter == c"K" else letter
         return to_host(self, letter, None, queue_for(self, None), True).tobytes("A")
 
-    def __array__(self, dtype=None, copy=None):
-        raise ImplicitDownloadError(
-            "a gpuarray array is never downloaded implicitly: call a.get() or gpuarray.asnumpy(a)"
-        )
+    def tofile(self, fid, /, sep="", format="%s"):
+        """Write the elements in C order to a path or a file: as text if `sep` is given. Waits."""
+        ROUTINES["ndarray.tofile"](self, fid, sep, format)
 
     def __bool__(self):
         if self.count != 1:
@@ -304,7 +360,7 @@ cdef class ndarray(Operators):
         return bool(matches.any() if isinstance(matches, Strided) else matches)
 
     def __getitem__(self, key):
-        return get_item(self, key)
+        return inherit(get_item(self, key), self)
 
     def __setitem__(self, key, value):
         set_item(self, key, value)
@@ -322,15 +378,9 @@ cdef class ndarray(Operators):
         """A new array with the same values."""
         result = copy_of(self, self.type, read_order(order, "CFAK", c"C"), current_stream())
         result.is_scalar = self.is_scalar
-        return result
+        return inherit(result, self)
 
-    def __copy__(self):
-        return self.copy("K")
-
-    def __deepcopy__(self, memo):
-        return self.copy("K")
-
-    def astype(self, dtype, order="K", casting="unsafe", *, copy=True):
+    def astype(self, dtype, order="K", casting="unsafe", subok=True, copy=True):
         """The values cast to `dtype`; the array itself if `copy` is false and nothing changes."""
         cdef int type = type_of(dtype)
         cdef char letter = read_order(order, "CFAK", c"K")
@@ -339,7 +389,7 @@ cdef class ndarray(Operators):
                 f"Cannot cast array data from {self.dtype} to {dtype_of(type)} "
                 f"according to the rule {casting!r}"
             )
-        if not copy and type == self.type and (
+        if not copy and type == self.type and (subok or is_plain(self)) and (
             letter == c"K"
             or (letter != c"F" and self.is_dense(False))
             or (letter != c"C" and self.is_dense(True))
@@ -348,117 +398,83 @@ cdef class ndarray(Operators):
         warn_if_imaginary_is_lost(self.type, type)
         result = copy_of(self, type, letter, current_stream())
         result.is_scalar = self.is_scalar
-        return result
+        return inherit(result, self) if subok else result
 
-    def view(self, dtype=None):
-        """The same memory, read as `dtype` if one is given."""
-        return whole_view(self) if dtype is None else reinterpret(self, type_of(dtype))
+    def view(self, dtype=None, type=None):
+        """The same memory, read as `dtype` and in the class `type`. A class may also come first."""
+        if is_array_class(dtype):
+            if type is not None:
+                raise ValueError(f"the class was given twice: {dtype.__name__} and {type}")
+            dtype, type = None, dtype
+        if dtype is numpy.ndarray or type is numpy.ndarray:
+            raise TypeError("the host cannot view device memory: call a.get() for a copy")
+        if type is not None and not is_array_class(type):
+            raise ValueError(f"type must be a subclass of gpuarray.ndarray, but got {type!r}")
+        view = whole_view(self) if dtype is None else reinterpret(self, type_of(dtype))
+        if type is None or (type is ndarray and is_plain(self)):
+            return inherit(view, self)
+        if self.is_scalar:  # a view would let the snapshot be changed
+            view = copy_of(view, view.type, c"C", current_stream())
+        return cast_view(view, type, self)
+
+    def getfield(self, dtype, offset=0):
+        """A view of the `dtype` that lies `offset` bytes into each element."""
+        return inherit(field_view(self, dtype, offset), self)
+
+    def setfield(self, val, /, dtype, offset=0):
+        """Assign to what `getfield` views."""
+        assign(field_view(self, dtype, offset), val)
+
+    def byteswap(self, inplace=False):
+        """The elements with their bytes reversed; in each part, if they are complex."""
+        return byte_order.byteswap(self, inplace)
+
+    def resize(self, *new_shape, refcheck=True):
+        """Change the shape in place, cutting the memory short or extending it with zeros.
+
+        A new size takes new memory. Views and pointers, which `refcheck` refuses, keep the old.
+        """
+        cdef bint is_shared = _Py_REFCNT(<PyObject*>self) > 2  # the caller's name, and the call
+        if isinstance(refcheck, str):
+            raise TypeError(f"refcheck must be True or False, but got {refcheck!r}")
+        if new_shape and new_shape[0] is not None:
+            resize(self, new_shape[0] if len(new_shape) == 1 else new_shape, refcheck, is_shared)
 
     def reshape(self, *shape, order="C", copy=None):
         """The same elements under another shape: a view if the strides allow it."""
         if not shape:
             raise TypeError("reshape() needs a shape")
         wanted = shape[0] if len(shape) == 1 else shape
-        return reshape(self, wanted, read_order(order, "CFA", c"C"), copy)
+        wanted = self.shape_tuple() if wanted is None else wanted
+        return inherit(reshape(self, wanted, read_order(order, "CFA", c"C"), copy), self)
 
     def ravel(self, order="C"):
         """The elements along one contiguous axis: a view if they already lie that way."""
-        return ravel(self, read_order(order, "CFAK", c"C"), False)
+        return inherit(ravel(self, read_order(order, "CFAK", c"C"), False), self)
 
     def flatten(self, order="C"):
         """A copy of the elements along one axis."""
-        return ravel(self, read_order(order, "CFAK", c"C"), True)
+        return inherit(ravel(self, read_order(order, "CFAK", c"C"), True), self)
 
     def transpose(self, *axes):
         """A view with the axes in this order, or reversed."""
-        return transpose(self, axes[0] if len(axes) == 1 else axes or None)
+        return inherit(transpose(self, axes[0] if len(axes) == 1 else axes or None), self)
 
     def swapaxes(self, axis1, axis2):
         """A view with two axes exchanged."""
         axes = list(range(self.rank))
         first, second = read_axis(axis1, self.rank), read_axis(axis2, self.rank)
         axes[first], axes[second] = second, first
-        return transpose(self, axes)
+        return inherit(transpose(self, axes), self)
 
     def squeeze(self, axis=None):
         """A view without the given axes of extent 1, or without all of them."""
-        return squeeze(self, axis)
+        return inherit(squeeze(self, axis), self)
 
     def diagonal(self, offset=0, axis1=0, axis2=1):
         """See `gpuarray.diagonal`."""
-        return diagonal_view(self, offset, axis1, axis2)
-
-    def conjugate(self):
-        """The complex conjugates; the array itself if it is real."""
-        return UFUNCS["conjugate"](self) if self.type >= COMPLEX64 else self
-
-    def conj(self):
-        """The same as `conjugate`."""
-        return self.conjugate()
-
-    def clip(self, min=None, max=None, out=None, **options):
-        """See `gpuarray.clip`."""
-        return clipping.clip(self, min, max, out, options)
-
-    def sum(self, axis=None, dtype=None, out=None, keepdims=False, initial=NOT_GIVEN, where=True):
-        """See `gpuarray.sum`."""
-        return reductions.fold("sum", self, axis, dtype, out, keepdims, initial, where)
-
-    def prod(self, axis=None, dtype=None, out=None, keepdims=False, initial=NOT_GIVEN, where=True):
-        """See `gpuarray.prod`."""
-        return reductions.fold("prod", self, axis, dtype, out, keepdims, initial, where)
-
-    def min(self, axis=None, out=None, keepdims=False, initial=NOT_GIVEN, where=True):
-        """See `gpuarray.min`."""
-        return reductions.fold("min", self, axis, None, out, keepdims, initial, where)
-
-    def max(self, axis=None, out=None, keepdims=False, initial=NOT_GIVEN, where=True):
-        """See `gpuarray.max`."""
-        return reductions.fold("max", self, axis, None, out, keepdims, initial, where)
-
-    def argmin(self, axis=None, out=None, *, keepdims=False):
-        """See `gpuarray.argmin`."""
-        return reductions.position("argmin", self, axis, out, keepdims)
-
-    def argmax(self, axis=None, out=None, *, keepdims=False):
-        """See `gpuarray.argmax`."""
-        return reductions.position("argmax", self, axis, out, keepdims)
-
-    def any(self, axis=None, out=None, keepdims=False, *, where=True):
-        """See `gpuarray.any`."""
-        return reductions.truth("count", self, axis, bool, out, keepdims, where)
-
-    def all(self, axis=None, out=None, keepdims=False, *, where=True):
-        """See `gpuarray.all`."""
-        return reductions.truth("all", self, axis, bool, out, keepdims, where)
-
-    def mean(self, axis=None, dtype=None, out=None, keepdims=False, *, where=True):
-        """See `gpuarray.mean`."""
-        return reductions.average("mean", self, axis, dtype, out, keepdims, where)
-
-    def var(
-        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
-    ):
-        """See `gpuarray.var`."""
-        return reductions.spread(
-            "var", self, axis, dtype, out, ddof, keepdims, where, mean, NOT_GIVEN, False
-        )
-
-    def std(
-        self, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None
-    ):
-        """See `gpuarray.std`."""
-        return reductions.spread(
-            "var", self, axis, dtype, out, ddof, keepdims, where, mean, NOT_GIVEN, True
-        )
-
-    def cumsum(self, axis=None, dtype=None, out=None):
-        """See `gpuarray.cumsum`."""
-        return reductions.scan("sum", self, axis, dtype, out)
-
-    def cumprod(self, axis=None, dtype=None, out=None):
-        """See `gpuarray.cumprod`."""
-        return reductions.scan("prod", self, axis, dtype, out)
+        return inherit(diagonal_view(self, offset, axis1, axis2), self)
 
 
 set_array_class(ndarray)
+set_plain_class(ndarray)

@@ -1,23 +1,42 @@
 """What the public creation and conversion functions need from the core."""
 
-from gpuarray._core.element cimport type_of, warn_if_imaginary_is_lost
+from gpuarray._core.element cimport dtype_of, type_of, warn_if_imaginary_is_lost
 from gpuarray._core.elementwise cimport copy_into, copy_of
 from gpuarray._core.host cimport from_host, read_mask
 from gpuarray._core.shapes cimport order_like, read_order, read_shape, reads_as_fortran
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, new_array
+from gpuarray._core.subclassing cimport inherit, is_plain, plain_view
 from gpuarray._core.views cimport broadcast_view
 from gpuarray._runtime.stream cimport Stream, current_stream, stream_on
 
+import numpy
 
-def to_array(value, dtype=None, order=None, copy=None):
-    """`value` on the device. `copy` is True, False, or None to copy only if it must."""
+from gpuarray._core.array_likes import unwrapped
+
+cdef object numpy_array = numpy.ndarray
+
+
+cdef object contents(object value, object dtype, object copy):
+    """The array that the `__array__` of `value` gives, or else `value`."""
+    if type(value) is numpy_array or type(value) is list or isinstance(value, Strided):
+        return value
+    dtype = None if dtype is None else dtype_of(type_of(dtype))
+    return unwrapped(value, dtype, None if copy is None or copy else False)
+
+
+def to_array(value, dtype=None, order=None, copy=None, bint subok=False):
+    """`value` on the device. `copy` is True, False, or None to copy only if it must.
+
+    A subclass is kept only with `subok`.
+    """
     cdef Strided array
-    if isinstance(value, Strided) and dtype is None and order is None and not copy:
+    if is_plain(value) and dtype is None and order is None and not copy:
         if not (<Strided>value).is_scalar:
             return value
     cdef char letter = read_order(order, "CFAK", c"K")
     if isinstance(copy, str):
         raise ValueError(f"copy must be True, False or None, but got {copy!r}")
+    value = contents(value, dtype, copy)
     if not isinstance(value, Strided):
         if copy is not None and not copy:
             raise ValueError("copy=False cannot be met: host data must be copied to the device")
@@ -26,15 +45,19 @@ def to_array(value, dtype=None, order=None, copy=None):
     cdef int type = array.type if dtype is None else type_of(dtype)
     cdef bint in_order = array.is_dense(letter == c"F") or letter == c"K" or letter == c"A"
     if not copy and type == array.type and in_order and not array.is_scalar:
-        return array
+        return array if subok else plain_view(array)
     if copy is not None and not copy:
         raise ValueError("copy=False cannot be met for a scalar, or for another dtype or order")
     warn_if_imaginary_is_lost(array.type, type)
-    return copy_of(array, type, letter, current_stream())
+    array = copy_of(array, type, letter, current_stream())
+    return inherit(array, value) if subok else array
 
 
 def as_operand(value):
     """`value` on the device, to be read: unlike `to_array`, this never copies a device array."""
+    if isinstance(value, Strided):
+        return value
+    value = contents(value, None, None)
     return value if isinstance(value, Strided) else from_host(value, None, c"K", current_stream())
 
 
@@ -81,6 +104,11 @@ def evaluate(*arrays):
         if array.storage.device_id != stream.device_id:
             stream = stream_on(array.storage.device_id)
         array.storage.acquire(stream, False)
+
+
+def address_of(Strided array not None):
+    """The address of the first element, only to be compared: it does not count as an export."""
+    return array.storage.address() + array.offset
 
 
 def stands_for_scalar(value):

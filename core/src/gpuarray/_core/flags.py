@@ -11,7 +11,10 @@ __all__ = ["Flags"]
 
 _STORED = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE", "ALIGNED")
 _KEYS = {key: key.lower() for key in (*_STORED, "CONTIGUOUS", "FORTRAN", "FORC", "FNC")}
+_KEYS |= {key: key.lower() for key in ("WRITEBACKIFCOPY", "BEHAVED", "CARRAY", "FARRAY")}
 _KEYS |= {key[0]: key.lower() for key in _STORED}
+_KEYS |= {"X": "writebackifcopy", "B": "behaved", "CA": "carray", "FA": "farray"}
+_BITS = (0x1, 0x2, 0x4, 0x400, 0x100)  # of `num`, in the order of _STORED
 
 
 def _attribute(key: str) -> str:
@@ -60,6 +63,26 @@ class Flags:
     def fnc(self) -> bool:
         return self.f_contiguous and not self.c_contiguous
 
+    @property
+    def writebackifcopy(self) -> bool:
+        return False
+
+    @property
+    def behaved(self) -> bool:
+        return self.aligned and self.writeable
+
+    @property
+    def carray(self) -> bool:
+        return self.behaved and self.c_contiguous
+
+    @property
+    def farray(self) -> bool:
+        return self.behaved and self.fnc
+
+    @property
+    def num(self) -> int:
+        return sum(bit * flag for bit, flag in zip(_BITS, self._array._flag_values(), strict=True))
+
     contiguous = c_contiguous
     fortran = f_contiguous
 
@@ -77,4 +100,4 @@ class Flags:
         return self._array._flag_values() == other._array._flag_values()
 
     def __repr__(self) -> str:
-        return "".join(f"  {key} : {self[key]}\n" for key in _STORED)
+        return "".join(f"  {key} : {self[key]}\n" for key in (*_STORED, "WRITEBACKIFCOPY"))

@@ -9,11 +9,12 @@ from gpuarray._core.element import supported_dtype, type_code
 from gpuarray._core.folding import Folder
 from gpuarray._kernels.reductions import REDUCTIONS
 
-__all__ = ["IDENTITIES", "DType", "Method", "is_inexact", "method_for", "widened"]
+__all__ = ["IDENTITIES", "DType", "Method", "is_inexact", "method_for", "row_for", "widened"]
 
 DType = numpy.dtype[Any]
 
 IDENTITIES = {"sum": 0, "nansum": 0, "prod": 1, "nanprod": 1}
+IDENTITIES |= {"bits_and": -1, "bits_or": 0, "bits_xor": 0}
 
 _UFUNCS = {"sum": numpy.add, "prod": numpy.multiply, "min": numpy.minimum, "max": numpy.maximum}
 
@@ -55,6 +56,13 @@ def _accumulator(dtype: DType, ordered: bool) -> DType:
     return numpy.dtype("u8" if ordered and type_code(dtype) == "L" else "i8")
 
 
+def row_for(name: str, dtype: DType) -> tuple[str, DType]:
+    """The row of the table that folds in `dtype`, and the type that it accumulates in."""
+    plain = name.removeprefix("nan")
+    row = name if is_inexact(dtype) else "integer_prod" if plain == "prod" else plain
+    return row, _accumulator(dtype, ordered=plain in ("min", "max"))
+
+
 @cache
 def method_for(
     name: str, source: DType, dtype: DType | None = None, out: DType | None = None
@@ -79,11 +87,7 @@ def method_for(
     elif dtype is None:
         loop = _UFUNCS[plain].resolve_dtypes((out, source, None), reduction=True, casting="unsafe")
         dtype = supported_dtype(loop[0])
-    accumulator = _accumulator(dtype, ordered=plain in ("min", "max"))
-    if plain == "prod":
-        row = name if is_inexact(dtype) else "integer_prod"
-    else:
-        row = name if is_inexact(dtype) else plain
+    row, accumulator = row_for(name, dtype)
     folder = Folder(row, accumulator, dtype, IDENTITIES.get(name))
     rounds = accumulator != dtype and not numpy.can_cast(source, dtype)
     return Method(folder, dtype, rounds or (source.kind == "c" and dtype.kind != "c"))

@@ -13,12 +13,15 @@ from gpuarray._core.kernel cimport Kernel, find_kernel, operation_id
 from gpuarray._core.plans cimport (
     Arguments, Axis, Context, Operand, ReducePlan, ScanPlan, no_operand, reduce_combine, scan_rows,
 )
-from gpuarray._core.shapes cimport order_of_result, read_axis
+from gpuarray._core.shapes cimport may_overlap, order_of_result, read_axis, read_shape
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, check_on_device, new_array
+from gpuarray._core.subclassing cimport inherit, wrap_like
 from gpuarray._core.views cimport broadcast_view
 from gpuarray._runtime.storage cimport Storage, allocate
 from gpuarray._runtime.stream cimport Stream, current_stream, fault_address
 from gpuarray._runtime.transfer cimport fill
+
+import numpy
 
 from gpuarray._core.element import type_code
 from gpuarray._kernels.dtypes import BY_CODE
@@ -30,6 +33,7 @@ cdef enum:
     FLAG_TOTALS_ONLY = 1
 
 cdef int sum_id = operation_id("sum"), nansum_id = operation_id("nansum")
+cdef object not_given = numpy._NoValue  # the default that wrappers of NumPy's functions pass on
 
 
 @cython.final
@@ -55,7 +59,7 @@ cdef class Folder:
             set_immediate(&self.identity, identity, self.accumulator)
 
     def reduce(
-        self, Strided array not None, axis, bint keepdims, where=True, out=None, initial=...,
+        self, Strided array not None, axis, keepdims, where=True, out=None, initial=...,
         double correction=0, bint root=False,
     ):
         """`array` reduced over `axis`. An `initial` of `...` is the identity, and None is none."""
@@ -70,13 +74,16 @@ cdef class Folder:
             set_immediate(&plan.initial, initial, self.accumulator)
         if self.needs_elements and plan.initial.access == no_operand.access:
             self.check_elements(array, axes, mask)
-        cdef Strided result = self.new_result(array, mask, axes, keepdims, stream)
+        cdef bint keeps = keepdims is not not_given and keepdims
+        cdef Strided result = self.new_result(array, mask, axes, keeps, stream)
         if out is not None:
             check_out(result, out)
         if result.count != 0:
             self.lay_out(plan, array, mask, result, axes, stream)
             self.launch_reduction(plan, FLAG_ROOT if root else 0, stream)
-        return result if out is None else store(result, out)
+        if out is not None:
+            return store(result, out)
+        return inherit(result, array) if self.positional else wrap_like(result, array)
 
     cdef int check_elements(self, Strided array, uint64_t axes, Strided mask) except -1:
         cdef int d
@@ -165,17 +172,18 @@ cdef class Folder:
         """The running totals of `array` along `axis`."""
         cdef Stream stream = current_stream()
         cdef int along = read_axis(axis, array.rank)
-        cdef PyObject* only = <PyObject*>array
-        cdef Shape shape
-        cdef AxisOrder order
-        array.get_shape(&shape)
-        order_of_result(&only, 1, array.rank, c"K", order)
-        cdef Strided result = new_array(&shape, order, self.stored, stream)
+        cdef Strided result
         if out is not None:
-            check_out(result, out)
+            check_out(array, out)
+        if out is not None and (<Strided>out).type == self.stored and not may_overlap(array, out):
+            result = out
+        else:
+            result = ordered_like(array, None, self.stored, stream)
         if result.count != 0:
             self.launch_scan(array, result, along, self.operation, stream)
-        return result if out is None else store(result, out)
+        if out is None:
+            return wrap_like(result, array)
+        return out if result is out else store(result, out)
 
     cdef int launch_scan(
         self, Strided array, Strided result, int along, int operation, Stream stream
@@ -220,6 +228,30 @@ cdef class Folder:
         return kernel.run(arguments, stream)
 
 
+cdef Strided ordered_like(Strided array, tuple extents, int type, Stream stream):
+    cdef PyObject* only = <PyObject*>array
+    cdef Shape shape
+    cdef AxisOrder order
+    if extents is None:
+        array.get_shape(&shape)
+    else:
+        read_shape(extents, &shape)
+    order_of_result(&only, 1, array.rank, c"K", order)
+    return new_array(&shape, order, type, stream)
+
+
+def result_like(Strided array not None, tuple shape, dtype):
+    """An uninitialised array of the rank of `array`, in the memory order of a ufunc's result."""
+    return ordered_like(array, shape, type_of(dtype), current_stream())
+
+
+def axes_of(Strided array not None, axis):
+    """The axes that the `axis` argument of a reduction names, in ascending order."""
+    cdef uint64_t axes = read_axes(array, axis, True)
+    cdef int d
+    return [d for d in range(array.rank) if axes >> d & 1]
+
+
 cdef uint64_t read_axes(Strided array, object axis, bint lenient) except? 0:
     """The bits of the axes that `axis` names. Most of NumPy lets a 0-d array have axis 0 or -1."""
     cdef uint64_t bit, axes = 0
@@ -240,7 +272,7 @@ cdef uint64_t read_axes(Strided array, object axis, bint lenient) except? 0:
 
 cpdef Strided mask_for(Strided array, object where):
     """A `where` argument as a boolean array of the shape of `array`; None if it is just True."""
-    if where is True:
+    if where is True or where is not_given:
         return None
     return broadcast_view(read_mask(where, current_stream()), array.shape_tuple())
 

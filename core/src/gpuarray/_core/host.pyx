@@ -6,13 +6,17 @@ from gpuarray._core.element cimport BOOL, dtype_of, size_of, type_of, warn_if_im
 from gpuarray._core.elementwise cimport copy_into, copy_of
 from gpuarray._core.shapes cimport read_shape, reads_as_fortran
 from gpuarray._core.strided cimport MAX_RANK, AxisOrder, Shape, count_elements, new_array, new_view
+from gpuarray._core.subclassing cimport plain_view
 from gpuarray._runtime.transfer cimport download, upload, wait_for_other_writers
 
 import numpy
 
+from gpuarray._core import array_likes
+from gpuarray._core.array_likes import host_array, unwrapped
 
-class ImplicitDownloadError(TypeError):
-    """NumPy was asked to read a device array."""
+ImplicitDownloadError = array_likes.ImplicitDownloadError
+
+cdef object numpy_array = numpy.ndarray
 
 
 cdef int upload_all(Strided array, object host, Stream stream) except -1:
@@ -56,7 +60,17 @@ cdef Strided stack_on_device(object items, object dtype, char order, Stream stre
     return result
 
 
+cdef Strided conformed(Strided array, object dtype, char order, Stream stream):
+    """`array` itself if it has this dtype and order, and otherwise a copy that has."""
+    cdef int type = array.type if dtype is None else type_of(dtype)
+    if type == array.type and (order == c"K" or order == c"A" or array.is_dense(order == c"F")):
+        return array
+    warn_if_imaginary_is_lost(array.type, type)
+    return copy_of(array, type, order, stream)
+
+
 cdef Strided from_host(object value, object dtype, char order, Stream stream):
+    """The result may be the very array that `value.__array__` gave, so it is only to be read."""
     return from_nested(value, dtype, order, stream, 0)
 
 
@@ -64,23 +78,20 @@ cdef Strided from_nested(object value, object dtype, char order, Stream stream, 
     cdef Shape shape
     if dtype is not None:
         dtype = dtype_of(type_of(dtype))
-    try:
-        if dtype is None:
-            host = numpy.asarray(value, order=chr(order))
-        else:
-            with numpy.errstate(all="ignore"):
-                host = numpy.asarray(value, dtype, order=chr(order))
-    except ImplicitDownloadError:
-        host = None
+    if type(value) is not numpy_array and type(value) is not list:
+        if isinstance(value, numpy_array) and getattr(value, "mask", None) is not None:
+            raise TypeError("a masked array would lose its mask: pass its filled() or its data")
+        value = unwrapped(value, dtype)
+        if isinstance(value, Strided):
+            return conformed(plain_view(value), dtype, order, stream)
+    host = host_array(value, dtype, chr(order))
     if host is None:
         return stack_on_device(value, dtype, order, stream, depth)
-    if isinstance(value, numpy.ndarray) and getattr(value, "mask", None) is not None:
-        raise TypeError("a masked array would lose its mask: pass its filled() or its data")
     if not host.dtype.isnative:
         host = host.astype(host.dtype.newbyteorder())
-    cdef int type = type_of(host.dtype)
+    cdef int element = type_of(host.dtype)
     read_shape(host.shape, &shape)
-    cdef Strided array = new_array(&shape, NULL, type, stream)
+    cdef Strided array = new_array(&shape, NULL, element, stream)
     if not host.flags.c_contiguous:
         if not host.flags.f_contiguous:
             host = host.copy("C" if order == c"A" else "K")

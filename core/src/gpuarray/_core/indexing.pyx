@@ -1,12 +1,13 @@
-"""Basic indexing and assignment: integers, slices, `None` and `...`."""
+"""Indexing and assignment. Integers, slices, `None` and `...` are followed here, on the host."""
 
-from cpython.number cimport PyIndex_Check, PyNumber_AsSsize_t
+from cpython.number cimport PyNumber_AsSsize_t
 from cpython.slice cimport PySlice_AdjustIndices, PySlice_Unpack
 from libc.stdlib cimport labs
 
-from gpuarray._core.element cimport dtype_of, warn_if_imaginary_is_lost
+from gpuarray._core.element cimport dtype_of, is_integer, warn_if_imaginary_is_lost
 from gpuarray._core.elementwise cimport copy_into, copy_of, fill_with
 from gpuarray._core.host cimport from_host
+from gpuarray._core.keys cimport Key, is_host_integer, select_rows
 from gpuarray._core.shapes cimport broadcast_with, has_shape
 from gpuarray._core.strided cimport MAX_RANK, Shape, count_elements, new_view
 from gpuarray._core.views cimport squeeze
@@ -14,32 +15,19 @@ from gpuarray._runtime.stream cimport Stream, current_stream
 
 import numpy
 
+from gpuarray._runtime.faults import index_code
+
 cdef object numpy_scalar = numpy.generic
 
 
-cdef int check_integer_index(object index) except -1:
-    if type(index) is int:
-        return 0
-    kind = getattr(getattr(index, "dtype", None), "kind", "i")
-    if isinstance(index, (bool, list, tuple, range)) or kind == "b" or (
-        kind in "iu" and getattr(index, "ndim", 0)
-    ):
-        raise NotImplementedError(
-            f"indexing with a {type(index).__name__} (advanced indexing) is not supported yet: "
-            "use integers, slices, None and ..."
-        )
-    if not PyIndex_Check(index) or kind not in "iu":
-        raise IndexError(
-            "only integers, slices (`:`), ellipsis (`...`) and None are valid indices, "
-            f"but got a {getattr(index, 'dtype', type(index).__name__)}"
-        )
-    return 0
+cdef Strided select(Strided array, object key, bint assigning):
+    """The view that `key` picks, marked as a scalar if NumPy would return one.
 
-
-cdef Strided select(Strided array, object key):
-    """The view that `key` picks, marked as a scalar if NumPy would return one."""
+    None if the key is for the device to follow.
+    """
     cdef tuple indices = tuple(key) if isinstance(key, tuple) else (key,)
     cdef Py_ssize_t integers = 0, slices = 0, new_axes = 0, ellipses = 0
+    cdef bint on_device = False
     for index in indices:
         if type(index) is slice:
             slices += 1
@@ -47,9 +35,18 @@ cdef Strided select(Strided array, object key):
             new_axes += 1
         elif index is Ellipsis:
             ellipses += 1
-        else:
-            check_integer_index(index)
+        elif type(index) is int or is_host_integer(index):
             integers += 1
+        elif isinstance(index, Strided) and (<Strided>index).is_scalar:
+            if not is_integer((<Strided>index).type):
+                return None
+            integers += 1
+            on_device = True
+        else:
+            return None
+    # Only a view needs the value of a device scalar on the host.
+    if on_device and (assigning or integers == len(indices) == array.rank):
+        return None
     if ellipses > 1:
         raise IndexError("an index can only have a single ellipsis ('...')")
     if integers + slices > array.rank:
@@ -97,8 +94,18 @@ cdef Strided select(Strided array, object key):
     return view
 
 
+cdef inline bint is_index_array(Strided index) noexcept:
+    return index.rank != 0 and is_integer(index.type)
+
+
 cdef Strided get_item(Strided array, object key):
-    cdef Strided view = select(array, key)
+    cdef Key advanced
+    if array.rank and isinstance(key, Strided) and is_index_array(key):
+        return select_rows(array, key).gather()
+    cdef Strided view = select(array, key, False)
+    if view is None:
+        advanced = Key(array, key)
+        return advanced.read(select(array, advanced.basic, False))
     if not view.is_scalar and not array.is_scalar:
         return view
     cdef Strided snapshot = copy_of(view, view.type, c"C", current_stream())
@@ -107,8 +114,12 @@ cdef Strided get_item(Strided array, object key):
 
 
 cdef int set_item(Strided array, object key, object value) except -1:
+    cdef Key advanced
     array.check_writeable()
-    cdef Strided target = select(array, key)
+    cdef Strided target = select(array, key, True)
+    if target is None:
+        advanced = Key(array, key)
+        return advanced.write(select(array, advanced.basic, True), value)
     if target.is_scalar and (isinstance(value, (list, tuple)) or getattr(value, "ndim", 0)):
         raise ValueError(f"setting an array element with a sequence: index {key} takes one value")
     target.is_scalar = False
@@ -143,3 +154,19 @@ cdef int assign(Strided target, object value) except -1:
         )
     warn_if_imaginary_is_lost(source.type, target.type)
     return copy_into(target, source, None, stream)
+
+
+def element_positions(Strided array not None, key, str operation="indexing"):
+    """Where each element of `array[key]` lies in `array.ravel()`, as a C-contiguous int64 array.
+
+    An index that is out of range on the device gives -1, and a fault. Only a device mask waits.
+    """
+    cdef Strided model = new_view(array, array.rank)
+    cdef Py_ssize_t step = 1
+    for axis in reversed(range(array.rank)):
+        model.extents[axis], model.steps[axis] = array.extents[axis], step
+        step *= array.extents[axis]
+    model.offset, model.count = 0, array.count
+    cdef Key parsed = Key(model, key)
+    cdef Strided view = select(model, parsed.basic, False)
+    return parsed.selection(view, index_code(operation)).positions(view.offset)

@@ -15,6 +15,10 @@ cdef class Kernel:
     cdef int run(self, Arguments& arguments, Stream stream) except -1
 
 
+cdef int launch_arguments(
+    Function function, int threads, Arguments& arguments, Stream stream
+) except -1
+
 # The number that a Request uses for an operation or a reduction.
 cdef int operation_id(str name) except -1
 

@@ -44,15 +44,18 @@ cdef class Kernel:
         self.geometry.generic = loaded.generic
 
     cdef int run(self, Arguments& arguments, Stream stream) except -1:
-        if arguments.blocks > INT32_MAX:
-            raise ValueError(
-                f"this call needs {arguments.blocks} blocks, more than one launch can have: "
-                "run it on parts of the array"
-            )
-        return launch(
-            self.function, arguments.blocks, self.geometry.threads, arguments.bytes,
-            arguments.size, stream,
+        return launch_arguments(self.function, self.geometry.threads, arguments, stream)
+
+
+cdef int launch_arguments(
+    Function function, int threads, Arguments& arguments, Stream stream
+) except -1:
+    if arguments.blocks > INT32_MAX:
+        raise ValueError(
+            f"this call needs {arguments.blocks} blocks, more than one launch can have: "
+            "run it on parts of the array"
         )
+    return launch(function, arguments.blocks, threads, arguments.bytes, arguments.size, stream)
 
 
 @cython.final

@@ -1,8 +1,9 @@
 """Python's operators on arrays. Each one calls a ufunc."""
 
-from cpython.object cimport Py_EQ, Py_NE
+from cpython.object cimport Py_EQ, Py_NE, PyObject_TypeCheck, PyTypeObject
 
 from gpuarray._core.element cimport FLOAT16
+from gpuarray._core.subclassing cimport is_plain, is_special, overrides_ufuncs
 from gpuarray._core.ufunc cimport ufunc
 
 from collections.abc import Sequence
@@ -10,6 +11,18 @@ from collections.abc import Sequence
 import numpy
 
 from gpuarray._core.ufunc import UFUNCS
+
+
+cdef extern from *:
+    """
+    static void set_concatenation(PyTypeObject* type, binaryfunc function) {
+      static PySequenceMethods methods;
+      if (type->tp_as_sequence) methods = *type->tp_as_sequence;
+      methods.sq_concat = function;
+      type->tp_as_sequence = &methods;
+    }
+    """
+    void set_concatenation(PyTypeObject* type, object (*function)(object, object))
 
 cdef ufunc add = UFUNCS["add"]
 cdef ufunc subtract = UFUNCS["subtract"]
@@ -37,23 +50,51 @@ cdef list comparisons = [
     for name in ("less", "less_equal", "equal", "not_equal", "greater", "greater_equal")
 ]
 cdef tuple operand_types = (int, float, complex, list, tuple, range, numpy.number, numpy.bool)
+cdef object numpy_scalar = numpy.generic
 
 
 cdef bint is_operand(object value) except -1:
-    """False for an object that should get its own turn at the operator."""
+    """False for an object that no ufunc could take."""
     if isinstance(value, Strided) or isinstance(value, operand_types):
         return True
     if value is None or isinstance(value, (str, bytes)):
         return False
-    if not hasattr(value, "__array__") and not isinstance(value, Sequence):
-        return False
-    return getattr(value, "__array_ufunc__", True) is not None
+    return hasattr(value, "__array__") or isinstance(value, Sequence) or overrides_ufuncs(value)
 
 
-cdef object binary(ufunc function, object left, object right):
-    if not is_operand(left) or not is_operand(right):
+cdef bint yields_to(Strided array, object other, bint updates) except -1:
+    """Whether `other`, on the right, asks for its own turn at the operator."""
+    if hasattr(type(other), "__array_ufunc__"):
+        opts_out = type(other).__array_ufunc__ is None and overrides_ufuncs(other)
+        return opts_out and not updates and type(other) is not type(array)
+    return getattr(other, "__array_priority__", -1e6) > array.__array_priority__
+
+
+cdef inline bint is_usual(object value) noexcept:
+    return (
+        is_plain(value) or type(value) is float or type(value) is int
+        or PyObject_TypeCheck(value, <PyTypeObject*>numpy_scalar)
+    )
+
+
+cdef object binary(ufunc function, Strided array, object other):
+    if is_plain(array) and is_usual(other) and is_operand(other):
+        return function.apply((array, other), None, None)
+    if not is_operand(other) or yields_to(array, other, False):
         return NotImplemented
-    return function.apply((left, right), None, None)
+    return function(array, other)
+
+
+cdef object reflected(ufunc function, Strided array, object other):
+    if not is_operand(other):
+        return NotImplemented
+    if is_plain(array) and not is_special(other):
+        return function.apply((other, array), None, None)
+    return function(other, array)
+
+
+cdef object unary(ufunc function, Strided array):
+    return function.apply((array,), None, None) if is_plain(array) else function(array)
 
 
 cdef bint repeats(Strided array, object other) noexcept:
@@ -64,7 +105,9 @@ cdef bint repeats(Strided array, object other) noexcept:
 cdef object in_place(ufunc function, Strided array, object other):
     if array.is_scalar or not is_operand(other):
         return NotImplemented
-    return function.apply((array, other), (array,), None)
+    if is_plain(array) and is_usual(other):
+        return function.apply((array, other), (array,), None)
+    return NotImplemented if yields_to(array, other, True) else function(array, other, array)
 
 
 cdef ufunc shortcut(Strided base, object exponent):
@@ -85,7 +128,7 @@ cdef class Operators(Strided):
         return binary(add, self, other)
 
     def __radd__(self, other):
-        return binary(add, other, self)
+        return reflected(add, self, other)
 
     def __iadd__(self, other):
         return in_place(add, self, other)
@@ -94,7 +137,7 @@ cdef class Operators(Strided):
         return binary(subtract, self, other)
 
     def __rsub__(self, other):
-        return binary(subtract, other, self)
+        return reflected(subtract, self, other)
 
     def __isub__(self, other):
         return in_place(subtract, self, other)
@@ -103,7 +146,7 @@ cdef class Operators(Strided):
         return NotImplemented if repeats(self, other) else binary(multiply, self, other)
 
     def __rmul__(self, other):
-        return NotImplemented if repeats(self, other) else binary(multiply, other, self)
+        return NotImplemented if repeats(self, other) else reflected(multiply, self, other)
 
     def __imul__(self, other):
         return in_place(multiply, self, other)
@@ -112,7 +155,7 @@ cdef class Operators(Strided):
         return binary(divide, self, other)
 
     def __rtruediv__(self, other):
-        return binary(divide, other, self)
+        return reflected(divide, self, other)
 
     def __itruediv__(self, other):
         return in_place(divide, self, other)
@@ -121,7 +164,7 @@ cdef class Operators(Strided):
         return binary(floor_divide, self, other)
 
     def __rfloordiv__(self, other):
-        return binary(floor_divide, other, self)
+        return reflected(floor_divide, self, other)
 
     def __ifloordiv__(self, other):
         return in_place(floor_divide, self, other)
@@ -130,7 +173,7 @@ cdef class Operators(Strided):
         return binary(remainder, self, other)
 
     def __rmod__(self, other):
-        return binary(remainder, other, self)
+        return reflected(remainder, self, other)
 
     def __imod__(self, other):
         return in_place(remainder, self, other)
@@ -139,7 +182,7 @@ cdef class Operators(Strided):
         return binary(left_shift, self, other)
 
     def __rlshift__(self, other):
-        return binary(left_shift, other, self)
+        return reflected(left_shift, self, other)
 
     def __ilshift__(self, other):
         return in_place(left_shift, self, other)
@@ -148,7 +191,7 @@ cdef class Operators(Strided):
         return binary(right_shift, self, other)
 
     def __rrshift__(self, other):
-        return binary(right_shift, other, self)
+        return reflected(right_shift, self, other)
 
     def __irshift__(self, other):
         return in_place(right_shift, self, other)
@@ -157,7 +200,7 @@ cdef class Operators(Strided):
         return binary(bitwise_and, self, other)
 
     def __rand__(self, other):
-        return binary(bitwise_and, other, self)
+        return reflected(bitwise_and, self, other)
 
     def __iand__(self, other):
         return in_place(bitwise_and, self, other)
@@ -166,7 +209,7 @@ cdef class Operators(Strided):
         return binary(bitwise_or, self, other)
 
     def __ror__(self, other):
-        return binary(bitwise_or, other, self)
+        return reflected(bitwise_or, self, other)
 
     def __ior__(self, other):
         return in_place(bitwise_or, self, other)
@@ -175,7 +218,7 @@ cdef class Operators(Strided):
         return binary(bitwise_xor, self, other)
 
     def __rxor__(self, other):
-        return binary(bitwise_xor, other, self)
+        return reflected(bitwise_xor, self, other)
 
     def __ixor__(self, other):
         return in_place(bitwise_xor, self, other)
@@ -184,7 +227,7 @@ cdef class Operators(Strided):
         return binary(quotient_and_remainder, self, other)
 
     def __rdivmod__(self, other):
-        return binary(quotient_and_remainder, other, self)
+        return reflected(quotient_and_remainder, self, other)
 
     def __pow__(self, other, modulus):
         if modulus is not None:
@@ -192,28 +235,28 @@ cdef class Operators(Strided):
         function = shortcut(self, other)
         if function is None:
             return binary(power, self, other)
-        return function.apply((self,), None, None)
+        return unary(function, self)
 
     def __rpow__(self, other, modulus):
-        return binary(power, other, self) if modulus is None else NotImplemented
+        return reflected(power, self, other) if modulus is None else NotImplemented
 
     def __ipow__(self, other):
         function = shortcut(self, other)
         if function is None:
             return in_place(power, self, other)
-        return function.apply((self,), (self,), None)
+        return function(self, self)
 
     def __neg__(self):
-        return negative.apply((self,), None, None)
+        return unary(negative, self)
 
     def __pos__(self):
-        return positive.apply((self,), None, None)
+        return unary(positive, self)
 
     def __abs__(self):
-        return absolute.apply((self,), None, None)
+        return unary(absolute, self)
 
     def __invert__(self):
-        return invert.apply((self,), None, None)
+        return unary(invert, self)
 
     # Here, because a class that defines only one of these two loses the other.
     def __hash__(self):
@@ -225,3 +268,15 @@ cdef class Operators(Strided):
         if (other is None or isinstance(other, (str, bytes))) and operator in (Py_EQ, Py_NE):
             other = numpy.nan  # which likewise equals no element
         return binary(comparisons[operator], self, other)
+
+
+cdef object refuse_concatenation(object array, object other):
+    """Python also ends here when neither side of `+` takes the other."""
+    raise TypeError(
+        f"unsupported operand type(s) for + or concat: {type(array).__name__!r} and "
+        f"{type(other).__name__!r}. To join arrays, use gpuarray.concatenate"
+    )
+
+
+# Without this slot, `operator.concat` would add. Subclasses inherit it as they are made.
+set_concatenation(<PyTypeObject*>Operators, refuse_concatenation)

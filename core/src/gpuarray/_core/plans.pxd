@@ -15,7 +15,15 @@ cdef extern from "arguments.h" namespace "plan" nogil:
         int64_t strides[8]
 
     cppclass Layout:
+        int rank
         Axis* add(int64_t extent)
+        int64_t size()
+        void merge(int operands)
+        bint narrow(int operands)
+
+    cppclass Slots:
+        @staticmethod
+        Slots first(int count)
 
     struct Operand:
         uint64_t value[2]
@@ -40,8 +48,13 @@ cdef extern from "arguments.h" namespace "plan" nogil:
         size_t size
         int64_t blocks
         void put[T](const T& value)
+        void put_divisor[T](int64_t value)
+        void put_walk(const Layout&, const Slots&, bint wide)
+        void align(size_t alignment)
 
     const Operand no_operand
+
+    bint mark_misaligned(Operand&, uint64_t bits)
 
 
 cdef extern from "plan_map.h" namespace "plan" nogil:

@@ -1,16 +1,82 @@
 """Which loop of an operation a call uses. NumPy's own resolver decides, so the rules are its."""
 
+import functools
+from inspect import Parameter, Signature
 from typing import Any
 
 import numpy
 
 from gpuarray._core.element import supported_dtype, type_code
-from gpuarray._kernels.operations import OPERATIONS, Loop
+from gpuarray._kernels.operations import OPERATIONS, Loop, Operation
 
-__all__ = ["resolve_loop"]
+__all__ = ["call_signature", "listed_loops", "numpy_ufunc", "resolve_dtypes", "resolve_loop"]
 
 Kind = numpy.dtype[Any] | type[int] | type[float] | type[complex]
 """An operand's dtype, or the type of a Python scalar, which adapts to the others."""
+
+
+def numpy_ufunc(name: str) -> Any:
+    """NumPy's ufunc for one of our operations."""
+    return numpy._core.umath.clip if name == "clip" else getattr(numpy, name)  # type: ignore[attr-defined, unused-ignore]
+
+
+@functools.cache
+def call_signature(nin: int, nout: int) -> Signature:
+    """What `inspect.signature` shows for a ufunc."""
+    inputs = ["x"] if nin == 1 else [f"x{n + 1}" for n in range(nin)]
+    out = None if nout == 1 else (None,) * nout
+    options = {"where": True, "casting": "same_kind", "order": "K", "dtype": None}
+    options |= {"subok": True, "signature": None}
+    return Signature(
+        [
+            *(Parameter(name, Parameter.POSITIONAL_ONLY) for name in inputs),
+            Parameter("out", Parameter.POSITIONAL_OR_KEYWORD, default=out),
+            *(Parameter(name, Parameter.KEYWORD_ONLY, default=x) for name, x in options.items()),
+        ]
+    )
+
+
+def listed_loops(name: str) -> list[str]:
+    """`ufunc.types`: those of NumPy's loops that we have, in its order and with its letters."""
+    codes = {letter: type_code(letter) for letter in "?bBhHiIlLqQefdFD"}
+    ours = {f"{loop.inputs}->{loop.outputs}" for loop in OPERATIONS[name].loops}
+    theirs = dict.fromkeys(numpy_ufunc(name).types)
+    return [loop for loop in theirs if loop.translate(str.maketrans(codes)) in ours]
+
+
+def _resolved_by_numpy(
+    name: str, kinds: tuple[Any, ...], casting: str, **options: Any
+) -> tuple[numpy.dtype[Any], ...]:
+    # The two rules agree on native dtypes, and NumPy can crash on "equiv" with a Python scalar.
+    rule = "no" if casting == "equiv" else casting
+    resolved = tuple(numpy_ufunc(name).resolve_dtypes(kinds, casting=rule, **options))
+    for kind, chosen in zip(kinds, resolved, strict=True):
+        if casting == "equiv" and isinstance(kind, type) and chosen != kind:
+            raise TypeError(
+                f"cannot cast Python {kind.__name__} to {chosen} under the casting rule 'equiv'"
+            )
+    return resolved
+
+
+def _loop_of(name: str, resolved: tuple[numpy.dtype[Any], ...]) -> Loop:
+    codes, nin = "".join(map(type_code, resolved)), OPERATIONS[name].nin
+    loop = Loop(codes[:nin], codes[nin:])
+    if loop not in OPERATIONS[name].loops:
+        raise TypeError(f"{name} has no loop for {', '.join(map(str, resolved))}")
+    return loop
+
+
+def resolve_dtypes(
+    name: str, dtypes: tuple[Any, ...], signature: object, casting: str | None, reduction: bool
+) -> tuple[numpy.dtype[Any], ...]:
+    """`ufunc.resolve_dtypes`."""
+    options: dict[str, Any] = {} if signature is None else {"signature": signature}
+    if casting is None:
+        resolved = numpy_ufunc(name).resolve_dtypes(dtypes, reduction=reduction, **options)
+    else:
+        resolved = _resolved_by_numpy(name, dtypes, casting, reduction=reduction, **options)
+    _loop_of(name, resolved)
+    return tuple(resolved)
 
 
 def _signature(signature: object, dtype: object, nin: int, nout: int) -> dict[str, Any]:
@@ -19,6 +85,20 @@ def _signature(signature: object, dtype: object, nin: int, nout: int) -> dict[st
     if signature is not None:
         raise TypeError("give either dtype or signature, not both")
     return {"signature": (None,) * nin + (supported_dtype(dtype),) * nout}
+
+
+def _common_type(inputs: tuple[Kind, ...]) -> numpy.dtype[Any]:
+    return numpy.result_type(*(kind() if isinstance(kind, type) else kind for kind in inputs))
+
+
+def _composite_loop(operation: Operation, inputs: tuple[Kind, ...]) -> tuple[numpy.dtype[Any], ...]:
+    """The loop for the inputs' common type, or for float64 if that is not inexact."""
+    common = _common_type(inputs[: operation.nin - operation.constants])
+    code = "d" if common.kind in "biu" else type_code(common)
+    for loop in operation.loops:
+        if loop.inputs[0] == code:
+            return tuple(common if c == "E" else numpy.dtype(c) for c in "".join(loop))
+    raise TypeError(f"{operation.name} does not take {common} values")
 
 
 def resolve_loop(
@@ -31,23 +111,13 @@ def resolve_loop(
 ) -> tuple[tuple[numpy.dtype[Any], ...], bool]:
     """The dtypes that the operation takes and gives, and whether that loop can raise a fault."""
     operation = OPERATIONS[name]
+    if operation.composite:
+        return _composite_loop(operation, inputs), False
     if name == "where":
-        chosen = numpy.result_type(*(k() if isinstance(k, type) else k for k in inputs[1:]))
+        chosen = _common_type(inputs[1:])
         return (numpy.dtype(bool), chosen, chosen, chosen), False
     if all(kind is int for kind in inputs):  # NumPy would compare these as objects
         inputs = (numpy.dtype(int), *inputs[1:])
-    model = numpy._core.umath.clip if name == "clip" else getattr(numpy, name)  # type: ignore[attr-defined, unused-ignore]
-    resolved = model.resolve_dtypes(
-        (*inputs, *outputs),
-        # The two agree on native dtypes, and NumPy crashes here on "equiv" with a Python scalar.
-        casting="no" if casting == "equiv" else casting,
-        **_signature(signature, dtype, operation.nin, operation.nout),
-    )
-    for kind, chosen in zip(inputs, resolved, strict=False):
-        if casting == "equiv" and chosen != kind:
-            raise TypeError(f"cannot cast a Python {kind} to {chosen} under the rule 'equiv'")
-    codes = "".join(map(type_code, resolved))
-    loop = Loop(codes[: operation.nin], codes[operation.nin :])
-    if loop not in operation.loops:
-        raise TypeError(f"{name} has no loop for {', '.join(map(str, resolved))}")
-    return resolved, operation.can_fault(loop)
+    options = _signature(signature, dtype, operation.nin, operation.nout)
+    resolved = _resolved_by_numpy(name, (*inputs, *outputs), casting, **options)
+    return resolved, operation.can_fault(_loop_of(name, resolved))

@@ -17,17 +17,24 @@ if TYPE_CHECKING:
 
     from gpuarray._core.array import ndarray
 
-__all__ = ["NOT_GIVEN", "Axes", "average", "fold", "position", "scan", "spread", "truth"]
+__all__ = [
+    "NOT_GIVEN",
+    "Axes",
+    "average",
+    "degrees_given_up",
+    "fold",
+    "initial_value",
+    "position",
+    "scan",
+    "spread",
+    "truth",
+]
 
 Axes = int | tuple[int, ...] | None
 
 
-class _NotGiven:
-    def __repr__(self) -> str:
-        return "<no value>"
-
-
-NOT_GIVEN: Any = _NotGiven()
+# NumPy's own, which libraries that wrap its reductions pass on.
+NOT_GIVEN: Any = vars(numpy)["_NoValue"]
 
 _INTP = numpy.dtype(numpy.intp)
 
@@ -59,6 +66,15 @@ def _prepare(
     return method, a.astype(method.dtype) if method.casts_first else a
 
 
+def initial_value(initial: Any, dtype: DType) -> numpy.ndarray[Any, Any]:
+    """The `initial` of a reduction as a 0-d host array. It waits if that is a device array."""
+    given: Any = initial
+    cell = numpy.empty((), dtype)
+    with numpy.errstate(all="ignore"):
+        cell[()] = given.get()[()] if isinstance(initial, Strided) else given
+    return cell
+
+
 def fold(
     name: str,
     a: ndarray,
@@ -69,18 +85,14 @@ def fold(
     initial: Any,
     where: Any,
 ) -> ndarray:
-    """A sum, product, minimum or maximum."""
+    """A sum, a product, an extreme or a bitwise fold."""
     if dtype is None and out is None and initial is NOT_GIVEN:
         return method_for(name, a.dtype).folder.reduce(a, axis, keepdims, where)
     method, a = _prepare(name, a, dtype, out)
     if initial is NOT_GIVEN:
         initial = ...
     elif initial is not None:
-        given: Any = initial
-        cell = numpy.empty((), method.dtype)
-        with numpy.errstate(all="ignore"):
-            cell[()] = given.get()[()] if isinstance(initial, Strided) else given
-        initial = cell
+        initial = initial_value(initial, method.dtype)
     return method.folder.reduce(a, axis, keepdims, where, out, initial)
 
 
@@ -115,7 +127,7 @@ def _skips_nan(name: str, a: ndarray, dtype: DType | None, out: ndarray | None) 
 
 def _selected(a: ndarray, where: Any, skips_nan: bool) -> Any:
     """The elements that take part, as a mask of the shape of `a`."""
-    mask = mask_for(a, numpy.True_ if where is True else where)
+    mask = mask_for(a, numpy.True_ if where is True or where is NOT_GIVEN else where)
     return UFUNCS["logical_and"](mask, a == a) if skips_nan else mask
 
 
@@ -150,6 +162,15 @@ def average(
     return _as_result(total / count, total, wanted, out)
 
 
+def degrees_given_up(ddof: float, correction: float) -> float:
+    """The `ddof` of a variance, for which `correction` is another name."""
+    if correction is NOT_GIVEN:
+        return ddof
+    if ddof != 0:
+        raise ValueError(f"give ddof or correction, not both: got {ddof} and {correction}")
+    return correction
+
+
 def spread(
     name: str,
     a: ndarray,
@@ -165,9 +186,9 @@ def spread(
 ) -> ndarray:
     """A variance or, with `root`, a standard deviation."""
     if correction is not NOT_GIVEN:
-        if ddof != 0:
-            raise ValueError(f"give ddof or correction, not both: got {ddof} and {correction}")
-        ddof = correction
+        ddof = degrees_given_up(ddof, correction)
+    if mean is NOT_GIVEN:
+        mean = None
     if dtype is None and out is None and mean is None:
         folder = method_for(name, a.dtype).folder
         return folder.reduce(a, axis, keepdims, where, None, None, ddof, root)
@@ -211,7 +232,7 @@ def _squared_deviations(a: ndarray, mean: Any, keeps_dtype: bool) -> tuple[ndarr
 def scan(
     name: str, a: ndarray, axis: int | None, dtype: DTypeLike | None, out: ndarray | None
 ) -> ndarray:
-    """Running sums or products; `name` is the reduction's."""
+    """Running totals; `name` is the reduction's."""
     method, a = _prepare(name, a, dtype, out)
     if a.ndim != 1 and (axis is None or a.ndim == 0):
         a = a.reshape(-1)

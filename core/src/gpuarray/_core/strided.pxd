@@ -62,6 +62,15 @@ cdef inline Py_ssize_t broadcast_step(Strided array, int rank, int axis) noexcep
     return array.steps[axis] if axis >= 0 and array.extents[axis] != 1 else 0
 
 
+cdef inline size_t address_bits(Strided array) noexcept:
+    """The first address and the strides, or-ed: what divides this divides every address."""
+    cdef size_t bits = array.storage.address() + array.offset
+    cdef int axis
+    for axis in range(array.rank):
+        bits |= array.steps[axis] if array.extents[axis] > 1 else 0
+    return bits
+
+
 cdef inline PyObject* borrow(object array) noexcept:
     """A pointer that does not own `array`; NULL for None."""
     if array is None:

@@ -1,19 +1,20 @@
 from types import EllipsisType
-from typing import Any, final
+from typing import Any, SupportsIndex, TypeAlias, final
 
+import numpy
 from numpy.typing import DTypeLike
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.ufunc_launch import Launcher
+
+_Out: TypeAlias = ndarray | tuple[ndarray | None, ...] | EllipsisType | None
 
 UFUNCS: dict[str, ufunc]
 
 @final
-class ufunc:
+class ufunc(Launcher):
     __name__: str
-    @property
-    def nin(self) -> int: ...
-    @property
-    def nout(self) -> int: ...
+    def __init__(self, *args: object, **options: object) -> None: ...
     @property
     def nargs(self) -> int: ...
     @property
@@ -28,10 +29,47 @@ class ufunc:
     def __call__(
         self,
         *args: object,
-        out: ndarray | tuple[ndarray | None, ...] | EllipsisType | None = None,
+        out: _Out = None,
         where: object = True,
         dtype: DTypeLike | None = None,
         signature: object = None,
         casting: str = "same_kind",
         order: str | None = "K",
+        subok: bool = True,
+        sig: object = None,
     ) -> Any: ...
+    def reduce(
+        self,
+        array: object,
+        axis: SupportsIndex | tuple[SupportsIndex, ...] | None = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+        keepdims: bool = False,
+        initial: object = ...,
+        where: object = True,
+    ) -> Any: ...
+    def accumulate(
+        self,
+        array: object,
+        axis: SupportsIndex = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+    ) -> Any: ...
+    def reduceat(
+        self,
+        array: object,
+        indices: object,
+        axis: SupportsIndex = 0,
+        dtype: DTypeLike | None = None,
+        out: _Out = None,
+    ) -> Any: ...
+    def outer(self, A: object, B: object, /, **options: Any) -> Any: ...
+    def at(self, a: object, indices: object, b: object = None, /) -> None: ...
+    def resolve_dtypes(
+        self,
+        dtypes: tuple[Any, ...],
+        *,
+        signature: object = None,
+        casting: str | None = None,
+        reduction: bool = False,
+    ) -> tuple[numpy.dtype[Any], ...]: ...

@@ -1,148 +1,141 @@
-"""Elementwise functions: from the arguments of a call to one launch."""
+"""The class `ufunc`: it reads a call's arguments, and hands them to an override or a launch."""
 
 cimport cython
-from cpython.object cimport PyObject
-from cpython.sequence cimport PySequence_Fast_ITEMS
 
-from gpuarray._core.element cimport (
-    BOOL, FLOAT32, FLOAT64, dtype_of, is_integer, set_immediate, type_of, warn_if_imaginary_is_lost,
-)
-from gpuarray._core.elementwise cimport copy_of, launch_map, run_map
-from gpuarray._core.host cimport from_host, read_mask
 from gpuarray._core.kernel cimport operation_id
-from gpuarray._core.plans cimport MapPlan, Operand
-from gpuarray._core.shapes cimport (
-    as_tuple, broadcast_with, clobbers, has_shape, order_of_result, read_order,
-)
-from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, check_on_device, new_array
-from gpuarray._runtime.stream cimport Stream, current_stream
+from gpuarray._core.shapes cimport read_order
+from gpuarray._core.strided cimport Strided
+from gpuarray._core.subclassing cimport is_special, overrides_ufuncs
+from gpuarray._core.ufunc_launch cimport Launcher, Options
+
+import warnings
 
 import numpy
 
-from gpuarray._core.promotion import resolve_loop
+from gpuarray._core import overrides
+from gpuarray._core.promotion import call_signature, listed_loops, numpy_ufunc, resolve_dtypes
+from gpuarray._core.routines import ROUTINES
 from gpuarray._kernels.operations import OPERATIONS
 
-# An operand's kind is its type id, or one of these.
-cdef enum:
-    PYTHON_INT = 16
-    PYTHON_FLOAT, PYTHON_COMPLEX, NO_OUTPUT
-
-cdef dict python_kinds = {PYTHON_INT: int, PYTHON_FLOAT: float, PYTHON_COMPLEX: complex}
-cdef object numpy_scalar = numpy.generic, numpy_array = numpy.ndarray
-cdef object infinity = float("inf")
-cdef int power_id = operation_id("power"), square_id = operation_id("square")
-cdef int sqrt_id = operation_id("sqrt"), reciprocal_id = operation_id("reciprocal")
+cdef int where_id = operation_id("where")
+cdef int minimum_id = operation_id("minimum"), maximum_id = operation_id("maximum")
+cdef frozenset keyword_names = frozenset(
+    ["out", "where", "dtype", "signature", "casting", "order", "subok"]
+)
+# A warning about a call's form is given only if the installed NumPy gives it too.
+cdef bint numpy_warns = tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 4)
 
 
-@cython.final
-cdef class Options:
-    pass
+cdef inline bint any_special(tuple values) except -1:
+    for value in values:
+        if is_special(value):
+            return True
+    return False
 
 
-@cython.final
-cdef class Loop:
-    cdef int types[5]
-    cdef bint faults, casts_unsafely
-
-
-cdef int kind_of(list operands, int n, Stream stream) except -1:
-    """Leaves operand `n` as a device array or as a scalar."""
-    value = operands[n]
-    if isinstance(value, Strided):
-        return (<Strided>value).type
-    if type(value) is float:
-        return PYTHON_FLOAT
-    if type(value) is int:
-        return PYTHON_INT
-    if type(value) is complex:
-        return PYTHON_COMPLEX
-    if type(value) is bool:
-        return BOOL
-    if type(value) is numpy_array and value.ndim == 0:
-        value = operands[n] = numpy.asarray(value, value.dtype.newbyteorder("="))
-        return type_of(value.dtype)
-    if isinstance(value, numpy_scalar):
-        return type_of(value.dtype)
-    value = operands[n] = from_host(value, None, c"K", stream)
-    return (<Strided>value).type
-
-
-cdef Loop find_loop(ufunc function, const int* kinds, Options options):
-    cdef long packed = 0
-    cdef int n, count = function.nin + function.nout
-    for n in range(count):
-        packed = packed << 5 | kinds[n]
-    if options is None and function.recent_kinds == packed:
-        return <Loop>function.recent_loop
-    key, dtype, signature, casting = packed, None, None, "same_kind"
-    if options is not None:
-        dtype, signature, casting = options.dtype, options.signature, options.casting
-        key = (key, None if dtype is None else type_of(dtype), signature, casting)
-    cdef Loop loop = <Loop>function.loops.get(key)
-    if loop is None:
-        described = tuple([
-            dtype_of(kinds[n]) if kinds[n] < PYTHON_INT else python_kinds.get(kinds[n])
-            for n in range(count)
-        ])
-        loop = Loop()
-        resolved, loop.faults = resolve_loop(
-            function.name, described[:function.nin], described[function.nin:], dtype, signature,
-            casting,
-        )
-        for n in range(count):
-            loop.types[n] = type_of(resolved[n])
-        loop.casts_unsafely = casting == "unsafe"
-        function.loops[key] = loop
-    if options is None:
-        function.recent_kinds, function.recent_loop = packed, loop
-    return loop
-
-
-cdef int find_shape(ufunc function, PyObject** arrays, int count, Shape* shape) except -1:
-    cdef int n
-    shape.rank = 0
-    for n in range(count):
-        if arrays[n] != NULL and not broadcast_with(shape, <Strided>arrays[n]):
-            shapes = [
-                (<Strided>arrays[n]).shape_tuple() for n in range(count) if arrays[n] != NULL
-            ]
-            raise ValueError(
-                "operands could not be broadcast together with shapes "
-                + " ".join([str(each) for each in shapes])
-            )
-    for n in range(count - function.nout, count):
-        if arrays[n] != NULL and not has_shape(<Strided>arrays[n], shape):
-            raise ValueError(
-                f"the output has shape {(<Strided>arrays[n]).shape_tuple()}, "
-                f"but the operands broadcast to {as_tuple(shape)}"
-            )
+cdef int check_keywords(ufunc function, dict keywords) except -1:
+    """Also renames `sig` to `signature`."""
+    if "sig" in keywords:
+        if "signature" in keywords:
+            raise TypeError("give either sig or signature, not both")
+        keywords["signature"] = keywords.pop("sig")
+    for name in keywords:
+        if name not in keyword_names:
+            raise TypeError(f"{function.name}() got an unexpected keyword argument {name!r}")
     return 0
 
 
-cdef inline bint is_negative(const Operand* integer) noexcept:
-    return integer.value[0] >> (8 * integer.size - 1) != 0
+cdef tuple read_outputs(ufunc function, tuple args, object out):
+    """One entry for each output, or None if the call names none."""
+    cdef int nin = function.nin, nout = function.nout
+    if len(args) > nin:
+        if out is not None:
+            raise TypeError("out was given both by position and by keyword")
+        if numpy_warns and function.operation in (minimum_id, maximum_id):
+            warnings.warn(
+                f"a third positional argument of {function.name} is deprecated, since it is the "
+                "output and not another input: write out=",
+                DeprecationWarning,
+            )
+        return args[nin:] + (None,) * (nin + nout - len(args))
+    if out is None or out is Ellipsis:
+        return None
+    if not isinstance(out, tuple):
+        if nout > 1:
+            raise TypeError(f"out must be a tuple of {nout} arrays for {function.name}")
+        return (out,)
+    if len(out) != nout:
+        raise ValueError(f"out must have {nout} entries, but has {len(out)}")
+    return tuple(out)
 
 
-cdef int simplify_power(MapPlan& plan, object exponent, int type) except -1:
-    """Replaces a power by the cheaper function that NumPy uses for this scalar exponent."""
-    cdef bint real = type == FLOAT32 or type == FLOAT64
-    if exponent == 2 and (real or is_integer(type)):
-        plan.request.operation = square_id
-    elif real and exponent == 0.5:
-        plan.request.operation = sqrt_id
-    elif real and exponent == -1:
-        plan.request.operation = reciprocal_id
-    else:
-        return 0
-    return 1
+cdef Options read_options(dict keywords):
+    """None if they are all at their defaults."""
+    subok = keywords.get("subok", True)
+    if subok is not True and subok is not False:
+        raise TypeError(f"subok must be True or False, but got {subok!r}")
+    cdef Options options = Options.__new__(Options)
+    options.where = keywords.get("where", True)
+    options.casting = keywords.get("casting", "same_kind")
+    options.dtype, options.signature = keywords.get("dtype"), keywords.get("signature")
+    options.order = read_order(keywords.get("order"), "CFAK", c"K")
+    if (
+        options.where is True and options.dtype is None and options.signature is None
+        and options.casting == "same_kind" and options.order == c"K"
+    ):
+        return None
+    return options
+
+
+cdef object call(ufunc function, tuple args, dict keywords):
+    cdef int nin = function.nin, nout = function.nout
+    if not nin <= len(args) <= nin + nout:
+        raise TypeError(
+            f"{function.name}() takes from {nin} to {nin + nout} positional arguments "
+            f"but {len(args)} were given"
+        )
+    cdef bint names_out = "out" in keywords, has_options = len(keywords) > names_out
+    if has_options:
+        check_keywords(function, keywords)
+    out, where = keywords.get("out"), keywords.get("where", True)
+    cdef tuple inputs = args[:nin], outputs = read_outputs(function, args, out)
+    if (
+        any_special(inputs) or (outputs is not None and any_special(outputs))
+        or (where is not True and is_special(where))
+    ) and function.operation != where_id:  # which is no ufunc in NumPy
+        if names_out and out is None and nout > 1 and any([overrides_ufuncs(x) for x in inputs]):
+            raise TypeError(f"out must be a tuple of {nout} arrays for {function.name}")
+        return overrides.call(function, inputs, outputs, keywords)
+    if where is not True and numpy_warns and not names_out:
+        if all([each is None for each in args[nin:]]):
+            warnings.warn(
+                "'where' used without 'out' leaves the other elements of the result "
+                "uninitialised: pass out=None if that is meant"
+            )
+    result = function.apply(inputs, outputs, read_options(keywords) if has_options else None)
+    if out is Ellipsis:
+        for array in result if nout > 1 else (result,):
+            (<Strided>array).is_scalar = False
+    return result
+
+
+cdef object call_method(ufunc function, str method, tuple args, dict options):
+    if method != "at":
+        for value in args:
+            if value is Ellipsis:
+                raise TypeError(f"{method}() takes ... only by keyword, as out=...")
+    for value in (*args, *options.values()):
+        if any_special(value) if type(value) is tuple else is_special(value):
+            return overrides.call_method(function, method, args, options)
+    return ROUTINES["ufunc." + method](function, *args, **options)
 
 
 @cython.final
-cdef class ufunc:
+cdef class ufunc(Launcher):
     """A function that works element by element, with NumPy's broadcasting and promotion.
 
-    It takes `out`, `where`, `dtype`, `signature`, `casting` and `order` as NumPy's does. It returns
-    once the work is queued, and raises no floating-point warnings.
+    It takes `out`, `where`, `dtype`, `signature`, `casting`, `order` and `subok` as NumPy's does.
+    It returns once the work is queued, and raises no floating-point warnings.
     """
 
     def __init__(self, *args, **options):
@@ -161,252 +154,73 @@ cdef class ufunc:
 
     @property
     def types(self):
-        """The loops, written as `ff->f`."""
-        return [f"{loop.inputs}->{loop.outputs}" for loop in OPERATIONS[self.name].loops]
+        """The loops for NumPy's own dtypes, written as `ff->f`."""
+        return listed_loops(self.name)
 
     @property
     def ntypes(self):
         """The number of loops."""
-        return len(OPERATIONS[self.name].loops)
+        return len(listed_loops(self.name))
 
     @property
     def identity(self):
         """The value that leaves the other operand unchanged, or None."""
-        return getattr(numpy, self.name).identity
+        return numpy_ufunc(self.name).identity
 
     @property
     def signature(self):
         """None, since the function has no core axes."""
         return None
 
-    def __call__(
-        self, *args, out=None, where=True, dtype=None, signature=None, casting="same_kind",
-        order="K",
-    ):
-        cdef Options options = None
-        cdef tuple inputs = args, outputs = None
-        if not self.nin <= len(inputs) <= self.nin + self.nout:
-            raise TypeError(
-                f"{self.name}() takes from {self.nin} to {self.nin + self.nout} positional "
-                f"arguments but {len(inputs)} were given"
-            )
-        if len(inputs) > self.nin:
-            if out is not None:
-                raise TypeError("out was given both by position and by keyword")
-            outputs = inputs[self.nin:] + (None,) * (self.nin + self.nout - len(inputs))
-            inputs = inputs[:self.nin]
-        elif out is not None and out is not Ellipsis:
-            if not isinstance(out, tuple) and self.nout > 1:
-                raise TypeError(f"out must be a tuple of {self.nout} arrays for {self.name}")
-            outputs = out if isinstance(out, tuple) else (out,)
-            if len(outputs) != self.nout:
-                raise ValueError(f"out must have {self.nout} entries, but has {len(outputs)}")
-        if (
-            where is not True or dtype is not None or signature is not None
-            or casting != "same_kind" or order != "K"
-        ):
-            options = Options()
-            options.where, options.dtype, options.signature = where, dtype, signature
-            options.casting, options.order = casting, read_order(order, "CFAK", c"K")
-        result = self.apply(inputs, outputs, options)
-        if out is Ellipsis:
-            for array in result if self.nout > 1 else (result,):
-                (<Strided>array).is_scalar = False
-        return result
+    def __call__(self, *args, **keywords):
+        if not keywords and len(args) == self.nin and not any_special(args):
+            return self.apply(args, None, None)
+        return call(self, args, keywords)
 
-    cdef object apply_dense(self, PyObject** inputs):
-        """C-contiguous arrays of one shape, and Python numbers, into one new array."""
-        cdef Strided array, model = None
-        cdef Shape shape
-        cdef MapPlan plan
-        cdef int kinds[5]
-        cdef int n, nin = self.nin
-        if self.nout != 1 or self.operation == power_id:
-            return None
-        for n in range(nin):
-            if isinstance(<object>inputs[n], Strided):
-                array = <Strided>inputs[n]
-                if model is None:
-                    model = array
-                    model.get_shape(&shape)
-                if not array.is_dense(False) or not has_shape(array, &shape):
-                    return None
-                kinds[n] = array.type
-            elif type(<object>inputs[n]) is float:
-                kinds[n] = PYTHON_FLOAT
-            elif type(<object>inputs[n]) is int:
-                kinds[n] = PYTHON_INT
-            else:
-                return None
-        if model is None or model.count == 0:
-            return None
-        kinds[nin] = NO_OUTPUT
-        cdef Loop loop = find_loop(self, kinds, None)
-        cdef Stream stream = current_stream()
-        for n in range(nin):
-            if kinds[n] < PYTHON_INT:
-                (<Strided>inputs[n]).bind(&plan.operands[n], loop.types[n], stream, False)
-                continue
-            try:
-                set_immediate(&plan.operands[n], <object>inputs[n], loop.types[n])
-            except OverflowError:
-                return None
-        array = new_array(&shape, NULL, loop.types[nin], stream)
-        array.is_scalar = shape.rank == 0
-        array.bind(&plan.operands[nin], array.type, stream, True)
-        plan.request.operation, plan.inputs, plan.masks, plan.outputs = self.operation, nin, 0, 1
-        plan.choose_dense(array.count)
-        launch_map(plan, loop.faults, stream)
-        return array
+    def reduce(self, *args, **options):
+        """Combine the elements along the given axes, or all of them for None.
 
-    cdef object apply(self, tuple inputs, tuple outputs, Options options):
-        if outputs is None and options is None:
-            dense = self.apply_dense(PySequence_Fast_ITEMS(inputs))
-            if dense is not None:
-                return dense
-        cdef Stream stream = current_stream()
-        cdef list operands = list(inputs)  # keeps alive all that `arrays` points to
-        cdef PyObject* arrays[6]
-        cdef int kinds[5]
-        cdef int n, nin = self.nin, nout = self.nout
-        cdef MapPlan plan
-        cdef Shape shape
-        cdef AxisOrder order
-        cdef Strided result = None, _earlier  # own the new outputs, at most two
+        It takes `array, axis=0, dtype=None, out=None, keepdims=False, initial, where=True`.
+        """
+        return call_method(self, "reduce", args, options)
 
-        for n in range(nin):
-            kinds[n] = kind_of(operands, n, stream)
-        for n in range(nout):
-            kinds[nin + n] = NO_OUTPUT if outputs is None else output_kind(outputs[n], inputs[0])
-        cdef Loop loop = find_loop(self, kinds, options)
-        if loop.casts_unsafely:
-            warn_about_casts(self, loop, kinds, operands)
-        if not place_inputs(self, plan, arrays, operands, kinds, loop):
-            return self.apply(tuple(operands), outputs, options)
+    def accumulate(self, *args, **options):
+        """The running results of `reduce` along one axis.
 
-        cdef bint faults = loop.faults, negative_power = False
-        if self.operation == power_id and arrays[1] == NULL:
-            negative_power, faults = faults and is_negative(&plan.operands[1]), False
-            plan.inputs -= simplify_power(plan, operands[1], loop.types[0])
-        cdef Strided mask = None if options is None else read_mask(options.where, stream)
-        cdef int first = place_outputs(self, plan, arrays, mask, outputs, loop)
-        find_shape(self, arrays, first + nout, &shape)
-        if negative_power:
-            faults = True  # a mask may spare every element
-            if mask is None and 0 not in as_tuple(&shape):
-                raise ValueError("Integers to negative integer powers are not allowed.")
+        It takes `array, axis=0, dtype=None, out=None`.
+        """
+        return call_method(self, "accumulate", args, options)
 
-        order_of_result(
-            arrays, first + nout, shape.rank, c"K" if options is None else options.order, order
-        )
-        for n in range(first, first + nout):
-            if arrays[n] != NULL:
-                copy_endangered(arrays, first, <Strided>arrays[n], operands, stream)
-                continue
-            _earlier, result = result, new_array(&shape, order, plan.operands[n].computed, stream)
-            result.is_scalar = shape.rank == 0
-            arrays[n] = <PyObject*>result
-        run_map(plan, arrays, &shape, faults, stream)
-        if nout == 1:
-            return <object>arrays[first]
-        return <object>arrays[first], <object>arrays[first + 1]
+    def reduceat(self, *args, **options):
+        """`reduce` over the slices from each index to the next, along one axis.
 
+        It takes `array, indices, axis=0, dtype=None, out=None`.
+        """
+        return call_method(self, "reduceat", args, options)
 
-cdef int warn_about_casts(ufunc function, Loop loop, const int* kinds, list operands) except -1:
-    cdef int n
-    for n in range(function.nin + function.nout):
-        if n < function.nin and kinds[n] < PYTHON_INT:
-            warn_if_imaginary_is_lost(kinds[n], loop.types[n])
-        elif kinds[n] == PYTHON_COMPLEX:
-            operands[n] = numpy.complex128(operands[n])  # which warns if it is cast to a real
-        elif n >= function.nin and kinds[n] != NO_OUTPUT:
-            warn_if_imaginary_is_lost(loop.types[n], kinds[n])
-    return 0
+    def outer(self, A, B, /, **options):
+        """The function of each element of `A` with each of `B`. It takes the options of a call."""
+        check_keywords(self, options)
+        return call_method(self, "outer", (A, B), options)
 
+    def at(self, a, indices, b=None, /):
+        """Update `a[indices]` in place, once for each time that an index occurs."""
+        return call_method(self, "at", (a, indices) if b is None else (a, indices, b), {})
 
-cdef inline bint place_inputs(
-    ufunc function, MapPlan& plan, PyObject** arrays, list operands, const int* kinds, Loop loop
-) except -1:
-    """False if it had to replace a scalar in `operands`, so that the call must start again."""
-    cdef int n
-    plan.request.operation, plan.inputs = function.operation, function.nin
-    for n in range(function.nin):
-        value = operands[n]
-        plan.operands[n].computed = loop.types[n]
-        arrays[n] = <PyObject*>value if isinstance(value, Strided) else NULL
-        if arrays[n] == NULL:
-            try:
-                set_immediate(&plan.operands[n], value, loop.types[n])
-            except OverflowError:
-                if not replace_huge_integer(function, operands, kinds, n):
-                    raise
-                return False
-    return True
+    def resolve_dtypes(self, dtypes, *, signature=None, casting=None, reduction=False):
+        """The dtypes that a call would compute in, given those of its operands.
 
-
-cdef bint replace_huge_integer(ufunc function, list operands, const int* kinds, int n) except -1:
-    """Handles the calls in which NumPy takes a Python integer that the loop cannot hold."""
-    if function.nin == 1 and kinds[0] == PYTHON_INT and operands[0] >> 63 == 1:
-        operands[0] = numpy.uint64(operands[0])
-        return True
-    if not function.compares:
-        return False
-    if is_integer(kinds[1 - n]):  # it lies beyond every value of that type, as an infinity does
-        operands[n] = infinity if operands[n] > 0 else -infinity
-    elif kinds[0] == kinds[1] == PYTHON_INT:
-        operands[:] = operands[0] > operands[1], operands[0] < operands[1]
-    else:
-        return False
-    return True
-
-
-cdef inline int place_outputs(
-    ufunc function, MapPlan& plan, PyObject** arrays, Strided mask, tuple outputs, Loop loop
-) except -1:
-    """Puts the mask and the outputs after the inputs, and returns the first output's place."""
-    plan.masks, plan.outputs = mask is not None, function.nout
-    if mask is not None:
-        arrays[plan.inputs], plan.operands[plan.inputs].computed = <PyObject*>mask, BOOL
-    cdef int n, first = plan.inputs + plan.masks
-    for n in range(function.nout):
-        arrays[first + n] = borrow(None if outputs is None else outputs[n])
-        plan.operands[first + n].computed = loop.types[function.nin + n]
-    return first
-
-
-cdef int copy_endangered(
-    PyObject** arrays, int count, Strided output, list operands, Stream stream
-) except -1:
-    """Replaces by a copy each array that writing `output` could change before it is read."""
-    cdef int n
-    cdef Strided source
-    for n in range(count):
-        if arrays[n] != NULL and clobbers(output, <Strided>arrays[n]):
-            source = <Strided>arrays[n]
-            source = copy_of(source, source.type, c"K", stream)
-            operands.append(source)
-            arrays[n] = <PyObject*>source
-    return 0
-
-
-cdef int output_kind(object output, object first_input) except -1:
-    if output is None:
-        return NO_OUTPUT
-    check_on_device(output)
-    # Updating a scalar from itself is deliberate, whereas `out=a[i]` would lose the result.
-    if output is not first_input or (<Strided>output).read_only:
-        (<Strided>output).check_writeable()
-    return (<Strided>output).type
+        An output may be None, and `int`, `float` and `complex` stand for Python numbers.
+        """
+        return resolve_dtypes(self.name, dtypes, signature, casting, reduction)
 
 
 cdef ufunc from_table(str name):
     cdef ufunc function = ufunc.__new__(ufunc)
     row = OPERATIONS[name]
-    function.name, function.nin, function.nout = name, row.nin, row.nout
-    function.operation = operation_id(name)
-    function.compares = name.startswith(("less", "greater")) or name.endswith("equal")
-    function.loops, function.recent_kinds = {}, -1
-    function.__name__, function.__module__ = name, "gpuarray"
+    function.bind(name, row.nin, row.nout)
+    function.__name__, function.__qualname__, function.__module__ = name, name, "gpuarray"
+    function.__signature__ = call_signature(row.nin, row.nout)
     function.__doc__ = f"{row.summary}\n\nElement by element; see `gpuarray.ufunc` for the options."
     return function
 

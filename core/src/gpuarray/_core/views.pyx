@@ -58,6 +58,10 @@ cdef Strided reshaped_view(Strided array, const Shape* shape, bint fortran):
     # `left` elements, `step` apart, remain of the run of old axes that is being handed out.
     cdef Py_ssize_t extent, left = 1, step = size_of(array.type)
     cdef int axis, old, taken = 0
+    for i in range(array.rank if array.count else 0):  # for new axes of extent 1 that come first
+        old = array.rank - 1 - i if fortran else i
+        if array.extents[old] != 1:
+            step = array.steps[old]
     for i in range(shape.rank):
         axis = i if fortran else shape.rank - 1 - i
         extent = shape.extents[axis]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from gpuarray._kernels.codegen import module_source, specialised
+from gpuarray._kernels.dedicated import dedicated_kernels
 from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.generic import generic_kernels
 from gpuarray._kernels.operations import OPERATIONS
@@ -72,7 +73,7 @@ def _other_float_maps() -> Iterator[tuple[Signature, str]]:
     """Every function of float32 or float64 arrays, so that none is slow without a compiler."""
     for name, operation in OPERATIONS.items():
         for inputs, outputs in operation.loops:
-            if inputs[0] in "fd" and inputs[-1] == inputs[0]:
+            if inputs[0] in "fd" and inputs[-1 - operation.constants] == inputs[0]:
                 types = inputs + outputs
                 yield (
                     Signature("map_packed", name, types, types),
@@ -93,4 +94,6 @@ def module_sources() -> dict[str, str]:
         modules[module].append(recipe)
     for signature, module in hot_kernels().items():
         modules[module].append(specialised(signature))
+    for kernel in dedicated_kernels().values():
+        modules[kernel.module].append(kernel.recipe)
     return {module: module_source(recipes) for module, recipes in modules.items()}

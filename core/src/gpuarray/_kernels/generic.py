@@ -2,6 +2,7 @@
 
 Between them they can run any signature. Their operands are fixed: a generic map has three inputs,
 a mask and two outputs, a reduction has an input, a mask and an output, and a scan has no mask.
+The map of each family of types can also fold in order, for the methods of ufuncs.
 """
 
 from collections.abc import Iterator
@@ -15,12 +16,23 @@ from gpuarray._kernels.operations import OPERATIONS, Loop
 from gpuarray._kernels.reductions import ACCUMULATORS, REDUCTIONS, Reduction, result_code
 from gpuarray._kernels.signature import COPY, Geometry, Recipe, Signature
 
-__all__ = ["Generic", "generic_for", "generic_kernels"]
+__all__ = [
+    "FAMILY_KERNELS",
+    "RUN_PADDING",
+    "SEGMENT_PADDING",
+    "Generic",
+    "family_recipe",
+    "generic_for",
+    "generic_kernels",
+]
+
+# As `MapOrFold` in core/cuda/ufunc_methods/in_order.cuh asserts.
+SEGMENT_PADDING, RUN_PADDING = 216, 1344
 
 _MAP = Geometry(256, 1, 2, 3)
 _RAMP = Geometry(256, 1, 8)
 _RAMP_TYPES = "lfdFD"
-_SCAN_TYPES = {"Fold": "lfdFD", "Product": "fdFD"}
+_SCAN_TYPES = {"Fold": "lLfdFD", "Product": "fdFD"}
 _FAMILIES = {
     "signed": "?bhil",
     "unsigned": "BHIL",
@@ -31,6 +43,7 @@ _FAMILIES = {
 }
 _FAMILY_OF = {code: family for family, codes in _FAMILIES.items() for code in codes}
 _PORTS = "operands/generic_ports.cuh"
+_MAP_HEADERS = ("skeletons/map_strided.cuh", _PORTS)
 
 
 class Generic(NamedTuple):
@@ -40,6 +53,11 @@ class Generic(NamedTuple):
     name: str
     geometry: Geometry
     operation: int = 0
+
+
+FAMILY_KERNELS = {
+    family: Generic(f"generic_map_{family}", f"map_{family}", _MAP) for family in _FAMILIES
+}
 
 
 def _family(name: str, loop: Loop) -> str:
@@ -88,23 +106,24 @@ def generic_for(signature: Signature) -> Generic:
     nin = OPERATIONS[name].nin
     loop = Loop(computed[:nin], computed[nin:])
     family = _family(name, loop)
-    return Generic(f"generic_map_{family}", f"map_{family}", _MAP, _cases(family)[name, loop])
+    return FAMILY_KERNELS[family]._replace(operation=_cases(family)[name, loop])
 
 
-def _map_recipe(name: str, headers: list[str], prelude: str, body: str) -> Recipe:
+def _map_definitions(name: str, body: str) -> str:
     ports = [
         ["CellPort<0>", "CellPort<1>", "CellPort<2>"],
         ["TypedPort<3, bool, bool>"],
         ["CellPort<4>", "CellPort<5>"],
     ]
     parameters = "Cell in0, Cell in1, Cell in2, Cell& out0, Cell& out1"
-    definitions = prelude + expression(name, ports, parameters, body)
-    definitions += instantiation(name, "map_strided", ["Wide"], _MAP)
-    return Recipe(name, ("skeletons/map_strided.cuh", _PORTS, *headers), definitions)
+    skeleton = instantiation(name, "map_strided", ["Wide"], _MAP)
+    return expression(name, ports, parameters, body) + skeleton
 
 
-def _family_recipe(family: str) -> Recipe:
-    name, lines, headers = f"map_{family}", [], []
+def family_recipe(family: str) -> Recipe:
+    """The kernel that maps or folds with any operation on one family of types."""
+    name, lines = FAMILY_KERNELS[family].name, []
+    headers = [*_MAP_HEADERS, "ufunc_methods/in_order.cuh"]
     for (operation_name, loop), number in _cases(family).items():
         operation = OPERATIONS[operation_name]
         inputs = [f"from_cell<{BY_CODE[code].ctype}>(in{i})" for i, code in enumerate(loop.inputs)]
@@ -117,7 +136,9 @@ def _family_recipe(family: str) -> Recipe:
         f"{{\n  switch (context.operation) {{\n{''.join(lines)}  }}\n  return {{}};\n}}\n"
     )
     body = f"const auto r = {name}_case(context, in0, in1, in2); out0 = r.first; out1 = r.second;"
-    return _map_recipe(name, headers, prelude, body)
+    both = f"MapOrFold<{name}_only_type, {name}_only_expression, {SEGMENT_PADDING}, {RUN_PADDING}>"
+    definitions = prelude + _map_definitions(f"{name}_only", body) + alias(name, both, _MAP)
+    return Recipe(name, tuple(headers), definitions)
 
 
 def _fold_recipe(kernel: Generic, skeleton: str, reducer: str, code: str) -> Recipe:
@@ -135,14 +156,13 @@ def _fold_recipe(kernel: Generic, skeleton: str, reducer: str, code: str) -> Rec
 
 
 def generic_kernels() -> Iterator[tuple[str, Recipe]]:
-    """Every generic kernel, with the module that it belongs in."""
-    yield "generic_copy", _map_recipe("map_copy", [], "", "out0 = in0; out1 = in1;")
+    """Each generic kernel with its module, but for the families': those are dedicated too."""
+    copy = _map_definitions("map_copy", "out0 = in0; out1 = in1;")
+    yield "generic_copy", Recipe("map_copy", _MAP_HEADERS, copy)
     for code in _RAMP_TYPES:
         module, name, _, _ = _ramp_kernel(code)
         struct = f"Ramp<{BY_CODE[code].ctype}, {_RAMP.threads}, {_RAMP.unroll}>"
         yield module, Recipe(name, ("skeletons/ramp.cuh",), alias(name, struct, _RAMP))
-    for family in _FAMILIES:
-        yield f"generic_map_{family}", _family_recipe(family)
     folds = [
         (skeleton, reducer, code)
         for skeletons, types in (

@@ -1,6 +1,7 @@
 """The block size, pack width and unrolling of each specialised kernel, as tuned on an H200."""
 
 from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._kernels.operations import OPERATIONS
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import Geometry, Signature
 
@@ -17,6 +18,14 @@ def scan_rows_geometry(reducer: str, accumulator: str) -> Geometry:
     return Geometry(FOLD_THREADS, 4, 32 // BY_CODE[accumulator].size, 3)
 
 
+def _in_memory(signature: Signature) -> str:
+    """The stored types, less those of a row's constants."""
+    row = OPERATIONS.get(signature.operation)
+    if row is None:
+        return signature.stored
+    return signature.stored[: row.nin - row.constants] + signature.stored[row.nin :]
+
+
 def geometry_of(signature: Signature) -> Geometry:
     """The constants to instantiate a specialised kernel with."""
     widest = max(BY_CODE[code].size for code in signature.stored)
@@ -27,7 +36,9 @@ def geometry_of(signature: Signature) -> Geometry:
     resident = {4: 4, 8: 3}.get(read, 0) if lean else 0
     match signature.skeleton:
         case "map_packed":
-            return Geometry(256, _PACK_BYTES // widest, 1)
+            # A wide constant shortens the packs, so a thread takes more of them.
+            loaded = max(BY_CODE[code].size for code in _in_memory(signature))
+            return Geometry(256, _PACK_BYTES // widest, widest // loaded)
         case "map_strided":
             return Geometry(128, 1, 4)
         case "map_tiled":

@@ -5,7 +5,7 @@ the row says ``widens=False``, 16-bit float inputs arrive as ``f32``. The value,
 a ``Pair`` for two outputs, is then cast to the loop's output type.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 __all__ = ["ALIASES", "OPERATIONS", "Loop", "Operation"]
 
@@ -28,6 +28,10 @@ class Operation(NamedTuple):
     faults: bool = False
     """Whether the expression uses ``fault``, a ``Fault*``."""
     widens: bool = True
+    composite: bool = False
+    """Whether it does in one pass what NumPy does with several ufuncs. A function wraps it."""
+    constants: int = 0
+    """How many of the last inputs are always scalars. They have no say in the choice of a loop."""
 
     @property
     def nin(self) -> int:
@@ -64,11 +68,15 @@ _REAL_2, _NUMBER_2, _ANY_2 = (_loops("TT->T", codes) for codes in (_REAL, _NUMBE
 _TEST_1, _TEST_2 = _loops("T->?", _ANY), _loops("TT->?", _ANY)
 _ROUND_1 = _loops("T->T", "?" + _REAL)
 _COMPARE_2 = (*_TEST_2, Loop("lL", "?"), Loop("Ll", "?"))
+# Two real constants travel as the parts of one complex number, since a row has only three inputs.
+_CLOSE_3 = tuple(Loop(codes, "?") for codes in ("eeF", "ffF", "ddD", "FFF", "DDD"))
+_REPLACE_3 = tuple(Loop(codes, codes[0]) for codes in ("eeF", "EEF", "ffF", "ddD", "FfF", "DdD"))
+_SCALED_2 = (*_FLOAT_2, Loop("Ff", "F"), Loop("Dd", "D"))
 
 OPERATIONS: dict[str, Operation] = {}
 
 
-def _family(header: str, *rows: tuple[str, tuple[Loop, ...], str, str], **flags: bool) -> None:
+def _family(header: str, *rows: tuple[str, tuple[Loop, ...], str, str], **flags: Any) -> None:
     """Add rows of name, loops, expression and summary whose code is in ``ops/<header>.cuh``."""
     for name, loops, expression, summary in rows:
         OPERATIONS[name] = Operation(name, loops, expression, f"ops/{header}.cuh", summary, **flags)
@@ -207,6 +215,30 @@ _family("inverse_trigonometric",
     ("arcsinh", _INEXACT_1, "op::asinh(a)", "The value with this hyperbolic sine."),
     ("arccosh", _INEXACT_1, "op::acosh(a)", "The principal value with this hyperbolic cosine."),
     ("arctanh", _INEXACT_1, "op::atanh(a)", "The value with this hyperbolic tangent."),
+)
+_family("closeness",
+    ("isclose", _CLOSE_3, "op::isclose(a, b, c.re, c.im)",
+        "Whether two values are within an absolute and a relative tolerance."),
+    ("isclose_or_nan", _CLOSE_3, "op::isclose(a, b, c.re, c.im) | (op::isnan(a) & op::isnan(b))",
+        "Whether two values are within an absolute and a relative tolerance, or both NaN."),
+    widens=False, composite=True, constants=1,
+)
+_family("replacement",
+    ("nan_to_num", _REPLACE_3, "op::nan_to_num(a, b, c.re, c.im)",
+        "Each value, with stand-ins for NaN and for the two infinities."),
+    composite=True, constants=2,
+)
+_family("decimals",
+    ("round_to_fraction", _SCALED_2, "op::round_scaled<true>(a, b)",
+        "The nearest multiple of ``1 / x2``."),
+    ("round_to_multiple", _SCALED_2, "op::round_scaled<false>(a, b)",
+        "The nearest multiple of ``x2``."),
+    widens=False, composite=True, constants=1,
+)
+_family("special",
+    ("sinc", _INEXACT_1, "op::sinc(a)", "``sin(pi x) / (pi x)``, and 1 at zero."),
+    ("i0", _FLOAT_1, "i0(widen(a))", "The modified Bessel function of the first kind and order 0."),
+    widens=False, composite=True,
 )
 # fmt: on
 

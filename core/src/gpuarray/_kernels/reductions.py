@@ -1,12 +1,12 @@
-"""The table of reductions. Scans use its sums and products. The build reads this too."""
+"""The table of reductions. Scans use its folds and products. The build reads this too."""
 
 from typing import NamedTuple
 
 __all__ = ["ACCUMULATORS", "REDUCTIONS", "Reduction", "result_code"]
 
 # As `Mode` in core/cuda/reducers/reducer.cuh.
-_ADD, _MULTIPLY, _MINIMUM, _MAXIMUM, _FMIN, _FMAX, _ALL = range(7)
-_SKIP_NAN = 8
+_ADD, _MULTIPLY, _MINIMUM, _MAXIMUM, _FMIN, _FMAX, _ALL, _AND, _OR, _XOR = range(10)
+_SKIP_NAN = 16
 
 
 class Reduction(NamedTuple):
@@ -30,6 +30,9 @@ REDUCTIONS: dict[str, Reduction] = {
     "integer_prod": Reduction("Fold", _MULTIPLY),
     "min": Reduction("Fold", _MINIMUM),
     "max": Reduction("Fold", _MAXIMUM),
+    "bits_and": Reduction("Fold", _AND),
+    "bits_or": Reduction("Fold", _OR),
+    "bits_xor": Reduction("Fold", _XOR),
     "nansum": Reduction("Fold", _ADD + _SKIP_NAN),
     "nanprod": Reduction("Product", _MULTIPLY + _SKIP_NAN),
     "nanmin": Reduction("Fold", _FMIN),

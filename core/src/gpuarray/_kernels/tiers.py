@@ -10,6 +10,7 @@ from gpuarray._backends.sources import sources_hash
 from gpuarray._kernels import background
 from gpuarray._kernels.catalogue import hot_kernels
 from gpuarray._kernels.codegen import module_source, specialised
+from gpuarray._kernels.dedicated import dedicated_kernels
 from gpuarray._kernels.generic import generic_for
 from gpuarray._kernels.geometry import geometry_of
 from gpuarray._kernels.reductions import REDUCTIONS
@@ -17,7 +18,15 @@ from gpuarray._kernels.signature import Geometry, Signature
 from gpuarray._runtime import backend
 from gpuarray._runtime.launch import Function, Module
 
-__all__ = ["Loaded", "compile_later", "compile_now", "generic", "precompiled"]
+__all__ = [
+    "Loaded",
+    "compile_later",
+    "compile_now",
+    "dedicated",
+    "dedicated_threads",
+    "generic",
+    "precompiled",
+]
 
 
 class Loaded(NamedTuple):
@@ -43,6 +52,16 @@ def generic(signature: Signature, device: int) -> Loaded:
     """The generic kernel that can run `signature`."""
     module, name, geometry, operation = generic_for(signature)
     return Loaded(_module(device, module).function(name), geometry, True, operation)
+
+
+def dedicated(name: str, device: int) -> Function:
+    """The dedicated kernel of this name."""
+    return _module(device, dedicated_kernels()[name].module).function(name)
+
+
+def dedicated_threads(name: str) -> int:
+    """The block size of the dedicated kernel of this name."""
+    return dedicated_kernels()[name].threads
 
 
 def precompiled(signature: Signature, device: int) -> Loaded | None:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import numbers
+import operator
 import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.array_likes import host_array, unwrapped
 from gpuarray._core.construction import as_operand, copy_where, evaluate, to_array
+from gpuarray._core.devices import DeviceLike, as_device
 from gpuarray._core.views import broadcast_view
+from gpuarray._routines.placement import placed
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -33,9 +38,27 @@ __all__ = [
     "get_array_module",
 ]
 
+_HOST_SCALARS: Any = (int, float, complex, numpy.bool, str, numbers.Number, type(None))
+
 
 def _with_rank(a: ndarray, rank: int) -> ndarray:
-    return a if a.ndim >= rank else a.reshape((1,) * (rank - a.ndim) + a.shape)
+    return a if a.ndim >= rank else ndarray.reshape(a, (1,) * (rank - a.ndim) + a.shape)
+
+
+def _brought(a: Any, device: DeviceLike | None, copy: bool | None) -> Any:
+    """`a`, moved if it is a device array that lies elsewhere than `device`."""
+    if device is None or not isinstance(a, ndarray) or a.device == as_device(device):
+        return a
+    if copy is not None and not copy:
+        raise ValueError(f"copy=False cannot be met: the array is on {a.device}, not on {device}")
+    return a.to_device(device)
+
+
+def _check_depth(value: Any, rank: int, ndmin: int, ndmax: int) -> None:
+    if not max(ndmin, 0) <= operator.index(ndmax) <= 64:
+        raise ValueError(f"ndmax must be from ndmin ({ndmin}) to 64, but got {ndmax}")
+    if rank > ndmax and not hasattr(value, "__array__"):
+        raise ValueError(f"the sequences are nested {rank} deep, but ndmax is {ndmax}")
 
 
 def array(
@@ -44,61 +67,111 @@ def array(
     copy: bool | None = True,
     order: str | None = "K",
     *,
+    subok: bool = False,
     ndmin: int = 0,
+    ndmax: int | None = None,
+    like: Any = None,
 ) -> ndarray:
     """A new array from a device array, a NumPy array, a scalar or nested sequences of them.
 
-    Host data is copied before this returns, so it may be changed at once.
+    Host data is copied before this returns, so it may be changed at once. `subok` keeps a
+    subclass, and `ndmax` limits how deep the sequences may go.
     """
-    return _with_rank(to_array(object, dtype, order, copy), ndmin)
+    if like is not None:
+        options: dict[str, Any] = {"copy": copy, "order": order, "subok": subok, "ndmin": ndmin}
+        if ndmax is not None:
+            options["ndmax"] = ndmax
+        return placed(array, None, like, object, dtype, **options)
+    result = to_array(object, dtype, order, copy, subok)
+    if ndmax is not None:
+        _check_depth(object, result.ndim, ndmin, ndmax)
+    return _with_rank(result, ndmin)
 
 
 def asarray(
-    a: Any, dtype: DTypeLike | None = None, order: str | None = None, *, copy: bool | None = None
+    a: Any,
+    dtype: DTypeLike | None = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+    like: Any = None,
 ) -> ndarray:
-    """Like `array`, but a device array that already has this dtype and order is returned as is."""
+    """Like `array`, but a device array that already has this dtype and order is not copied.
+
+    A subclass comes back as a plain view.
+    """
+    if device is not None or like is not None:
+        return placed(asarray, device, like, _brought(a, device, copy), dtype, order, copy=copy)
     return to_array(a, dtype, order, copy)
 
 
 def asanyarray(
-    a: Any, dtype: DTypeLike | None = None, order: str | None = None, *, copy: bool | None = None
+    a: Any,
+    dtype: DTypeLike | None = None,
+    order: str | None = None,
+    *,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+    like: Any = None,
 ) -> ndarray:
-    """The same as `asarray`."""
-    return to_array(a, dtype, order, copy)
+    """Like `asarray`, but it keeps a subclass of `gpuarray.ndarray`."""
+    if device is not None or like is not None:
+        return placed(asanyarray, device, like, _brought(a, device, copy), dtype, order, copy=copy)
+    return to_array(a, dtype, order, copy, True)
 
 
-def ascontiguousarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
+def ascontiguousarray(a: Any, dtype: DTypeLike | None = None, *, like: Any = None) -> ndarray:
     """`a` in C order with at least one axis, copied only if it must be."""
+    if like is not None:
+        return placed(ascontiguousarray, None, like, a, dtype)
     return _with_rank(to_array(a, dtype, "C"), 1)
 
 
-def asfortranarray(a: Any, dtype: DTypeLike | None = None) -> ndarray:
+def asfortranarray(a: Any, dtype: DTypeLike | None = None, *, like: Any = None) -> ndarray:
     """`a` in Fortran order with at least one axis, copied only if it must be."""
+    if like is not None:
+        return placed(asfortranarray, None, like, a, dtype)
     return _with_rank(to_array(a, dtype, "F"), 1)
 
 
 def frombuffer(
-    buffer: Any, dtype: DTypeLike | None = float, count: int = -1, offset: int = 0
+    buffer: Any,
+    dtype: DTypeLike | None = float,
+    count: int = -1,
+    offset: int = 0,
+    *,
+    like: Any = None,
 ) -> ndarray:
     """`count` elements (default all) from byte `offset` of a host buffer: a copy, not a view."""
+    if like is not None:
+        return placed(frombuffer, None, like, buffer, dtype, count, offset)
     return to_array(numpy.frombuffer(buffer, dtype, count, offset))
 
 
-def fromiter(iter: Iterable[Any], dtype: DTypeLike | None, count: int = -1) -> ndarray:
+def fromiter(
+    iter: Iterable[Any], dtype: DTypeLike | None, count: int = -1, *, like: Any = None
+) -> ndarray:
     """The first `count` items (default all) of an iterable. It waits for each device scalar."""
+    if like is not None:
+        return placed(fromiter, None, like, iter, dtype, count)
     return to_array(numpy.fromiter(iter, dtype, count))
 
 
-def astype(x: ndarray, dtype: DTypeLike | None, /, *, copy: bool = True) -> ndarray:
-    """`x` cast to `dtype`; `x` itself if `copy` is false and it has that dtype."""
+def astype(
+    x: ndarray, dtype: DTypeLike | None, /, *, copy: bool = True, device: DeviceLike | None = None
+) -> ndarray:
+    """`x` cast to `dtype`; `x` itself if `copy` is false and it has that dtype and device."""
     if not isinstance(x, (ndarray, numpy.ndarray, numpy.generic)):
         raise TypeError(f"astype takes an array, not {type(x).__name__}: use asarray instead")
+    if device is not None:
+        return placed(astype, device, None, _brought(x, device, None), dtype, copy=copy)
     return as_operand(x).astype(dtype, copy=copy)
 
 
-def copy(a: Any, order: str = "K") -> ndarray:
+def copy(a: Any, order: str = "K", subok: bool = False) -> ndarray:
     """A new array with the values of `a`, by default in the same memory order."""
-    return to_array(a, None, order, True)
+    return to_array(a, None, order, True, subok)
 
 
 def copyto(dst: ndarray, src: Any, casting: str = "same_kind", where: Any = True) -> None:
@@ -106,12 +179,12 @@ def copyto(dst: ndarray, src: Any, casting: str = "same_kind", where: Any = True
     if not isinstance(dst, ndarray):
         raise TypeError(f"dst must be a gpuarray.ndarray, not {type(dst).__name__}")
     rule: Any = casting
-    if isinstance(src, (int, float, complex, numpy.number, numpy.bool)):
+    if isinstance(src, _HOST_SCALARS):
         cell = numpy.empty((), dst.dtype)
         with numpy.errstate(all="ignore"):
             numpy.copyto(cell, src, rule)
         if where is True:
-            dst.fill(cell[()])
+            ndarray.fill(dst, cell[()])
             return
         src = cell
     source = as_operand(src)
@@ -136,8 +209,10 @@ def asnumpy(
     """`a` as a NumPy array. It waits for a device array as `ndarray.get` does."""
     if isinstance(a, ndarray):
         return a.get(stream, order, out, blocking)
-    layout: Any = order
-    host: NDArray[Any] = numpy.asarray(a, order=layout)
+    a = unwrapped(a)
+    host = host_array(a, None, order)
+    if host is None:
+        return as_operand(a).get(stream, order, out, blocking)
     if out is None:
         return host
     if out.shape != host.shape:

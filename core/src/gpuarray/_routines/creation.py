@@ -8,7 +8,9 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import allocate_like, as_operand
+from gpuarray._core.subclassing import inherit
 from gpuarray._routines.conversion import copyto
+from gpuarray._routines.placement import DeviceLike, placed
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -29,31 +31,66 @@ __all__ = [
 
 def _filled(a: ndarray, value: Any) -> ndarray:
     if (type(value) is int and 0 <= value < 128) or (type(value) is float and a.dtype.kind in "fc"):
-        a.fill(value)  # the same as copyto for these values, and quicker
+        ndarray.fill(a, value)  # the same as copyto for these values, and quicker
     else:
         copyto(a, value, "unsafe")
     return a
 
 
-def empty(shape: ShapeLike, dtype: DTypeLike | None = float, order: str = "C") -> ndarray:
+def empty(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: DeviceLike | None = None,
+    like: Any = None,
+) -> ndarray:
     """An array whose values are whatever its memory held."""
+    if device is not None or like is not None:
+        return placed(empty, device, like, shape, dtype, order)
     return ndarray(shape, dtype, order=order)
 
 
-def zeros(shape: ShapeLike, dtype: DTypeLike | None = float, order: str = "C") -> ndarray:
+def zeros(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: DeviceLike | None = None,
+    like: Any = None,
+) -> ndarray:
     """An array of zeros."""
+    if device is not None or like is not None:
+        return placed(zeros, device, like, shape, dtype, order)
     return _filled(ndarray(shape, dtype, order=order), 0)
 
 
-def ones(shape: ShapeLike, dtype: DTypeLike | None = float, order: str = "C") -> ndarray:
+def ones(
+    shape: ShapeLike,
+    dtype: DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: DeviceLike | None = None,
+    like: Any = None,
+) -> ndarray:
     """An array of ones."""
+    if device is not None or like is not None:
+        return placed(ones, device, like, shape, dtype, order)
     return _filled(ndarray(shape, dtype, order=order), 1)
 
 
 def full(
-    shape: ShapeLike, fill_value: Any, dtype: DTypeLike | None = None, order: str = "C"
+    shape: ShapeLike,
+    fill_value: Any,
+    dtype: DTypeLike | None = None,
+    order: str = "C",
+    *,
+    device: DeviceLike | None = None,
+    like: Any = None,
 ) -> ndarray:
     """An array with `fill_value` broadcast over it, by default in that value's dtype."""
+    if device is not None or like is not None:
+        return placed(full, device, like, shape, fill_value, dtype, order)
     if dtype is None and numpy.isscalar(fill_value):
         dtype = numpy.asarray(fill_value).dtype
     elif dtype is None:
@@ -66,25 +103,45 @@ def empty_like(
     prototype: Any,
     dtype: DTypeLike | None = None,
     order: str = "K",
-    *,
+    subok: bool = True,
     shape: ShapeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> ndarray:
-    """Like `empty`, with the shape, dtype and memory order of `prototype` unless they are given."""
-    return allocate_like(as_operand(prototype), dtype, order, shape)
+    """Like `empty`, with the shape, dtype and memory order of `prototype` unless they are given.
+
+    With `subok` it also has the class of `prototype`.
+    """
+    if device is not None:
+        return placed(empty_like, device, None, prototype, dtype, order, subok, shape)
+    result = allocate_like(as_operand(prototype), dtype, order, shape)
+    return inherit(result, prototype) if subok else result
 
 
 def zeros_like(
-    a: Any, dtype: DTypeLike | None = None, order: str = "K", *, shape: ShapeLike | None = None
+    a: Any,
+    dtype: DTypeLike | None = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: ShapeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> ndarray:
     """Zeros with the shape, dtype and memory order of `a` unless they are given."""
-    return _filled(empty_like(a, dtype, order, shape=shape), 0)
+    return full_like(a, 0, dtype, order, subok, shape, device=device)
 
 
 def ones_like(
-    a: Any, dtype: DTypeLike | None = None, order: str = "K", *, shape: ShapeLike | None = None
+    a: Any,
+    dtype: DTypeLike | None = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: ShapeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> ndarray:
     """Ones with the shape, dtype and memory order of `a` unless they are given."""
-    return _filled(empty_like(a, dtype, order, shape=shape), 1)
+    return full_like(a, 1, dtype, order, subok, shape, device=device)
 
 
 def full_like(
@@ -92,8 +149,12 @@ def full_like(
     fill_value: Any,
     dtype: DTypeLike | None = None,
     order: str = "K",
-    *,
+    subok: bool = True,
     shape: ShapeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
 ) -> ndarray:
     """`fill_value` in the shape, dtype and memory order of `a` unless they are given."""
-    return _filled(empty_like(a, dtype, order, shape=shape), fill_value)
+    if device is not None:
+        return placed(full_like, device, None, a, fill_value, dtype, order, subok, shape)
+    return _filled(empty_like(a, dtype, order, subok, shape), fill_value)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
 from gpuarray._routines.creation import empty
+from gpuarray._routines.placement import placed
 from gpuarray._routines.ranges import arange
 from gpuarray._routines.shaping import broadcast_arrays
 
@@ -39,7 +40,7 @@ def meshgrid(
         axes[:2] = axes[1::-1]
     grid = tuple(_along(as_operand(x), axis, len(xi)) for x, axis in zip(xi, axes, strict=True))
     if not sparse:
-        grid = broadcast_arrays(*grid)
+        grid = broadcast_arrays(*grid, subok=True)
     return tuple(each.copy() for each in grid) if copy else grid
 
 
@@ -63,7 +64,11 @@ def fromfunction(
     shape: Sequence[int],
     *,
     dtype: DTypeLike | None = float,
+    like: Any = None,
     **kwargs: Any,
 ) -> Result:
     """What `function` returns when it is called once, with an array of indices for each axis."""
+    if like is not None:
+        result: Result = placed(fromfunction, None, like, function, shape, dtype=dtype, **kwargs)
+        return result
     return function(*indices(shape, dtype), **kwargs)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.array_likes import host_array, unwrapped
 from gpuarray._core.construction import stands_for_scalar
 
 if TYPE_CHECKING:
@@ -24,16 +25,21 @@ __all__ = [
 ]
 
 
-def _outline(value: Any) -> Any:
-    """`value` with each device array replaced by a host one of the same shape and dtype."""
+def _outline(value: Any, attribute: str = "") -> Any:
+    """A host array with the shape and dtype of `value`; or `value`, if `attribute` tells enough."""
+    if not isinstance(value, ndarray):
+        if hasattr(value, attribute):
+            return value
+        value = unwrapped(value)
     if isinstance(value, ndarray):
         return numpy.broadcast_to(numpy.zeros((), value.dtype), value.shape)
-    return [_outline(item) for item in value] if isinstance(value, (list, tuple)) else value
+    host = host_array(value)
+    return [_outline(item) for item in value] if host is None else host
 
 
 def shape(a: Any) -> tuple[int, ...]:
     """The shape that `a` has as an array."""
-    return a.shape if isinstance(a, ndarray) else numpy.shape(_outline(a))
+    return a.shape if isinstance(a, ndarray) else numpy.shape(_outline(a, "shape"))
 
 
 def ndim(a: Any) -> int:
@@ -41,9 +47,9 @@ def ndim(a: Any) -> int:
     return len(shape(a))
 
 
-def size(a: Any, axis: int | None = None) -> int:
-    """The number of elements of `a`, in all or along one axis."""
-    return numpy.size(_outline(a), axis)
+def size(a: Any, axis: Any = None) -> int:
+    """The number of elements of `a`, in all or along the given axes."""
+    return numpy.size(_outline(a, "size" if axis is None else "shape"), axis)
 
 
 def isscalar(element: object) -> bool:
@@ -53,7 +59,7 @@ def isscalar(element: object) -> bool:
 
 def iscomplexobj(x: Any) -> bool:
     """Whether `x` has a complex dtype, whatever its values."""
-    return numpy.iscomplexobj(_outline(x))
+    return numpy.iscomplexobj(_outline(x, "dtype"))
 
 
 def isrealobj(x: Any) -> bool:

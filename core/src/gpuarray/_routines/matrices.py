@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
+from gpuarray._core.subclassing import plain_view, wrap_like
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import empty, zeros
+from gpuarray._routines.placement import DeviceLike, placed
 from gpuarray._routines.ranges import arange
 
 if TYPE_CHECKING:
@@ -25,21 +27,36 @@ def _with_diagonal(matrix: ndarray, k: int, values: Any) -> ndarray:
 
 
 def eye(
-    N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, order: str = "C"
+    N: int,
+    M: int | None = None,
+    k: int = 0,
+    dtype: DTypeLike | None = float,
+    order: str = "C",
+    *,
+    device: DeviceLike | None = None,
+    like: Any = None,
 ) -> ndarray:
     """A matrix of zeros with ones on the diagonal `k` places above the main one."""
+    if device is not None or like is not None:
+        return placed(eye, device, like, N, M, k, dtype, order)
     matrix = zeros((N, N if M is None else M), dtype, order)
     rows, columns = matrix.shape
     return _with_diagonal(matrix, k, 1) if -rows < operator.index(k) < columns else matrix
 
 
-def identity(n: int, dtype: DTypeLike | None = float) -> ndarray:
+def identity(n: int, dtype: DTypeLike | None = None, *, like: Any = None) -> ndarray:
     """The `n` by `n` identity matrix."""
+    if like is not None:
+        return placed(identity, None, like, n, dtype)
     return eye(n, dtype=dtype)
 
 
-def tri(N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float) -> ndarray:
+def tri(
+    N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, *, like: Any = None
+) -> ndarray:
     """A matrix with ones on and below diagonal `k`, and zeros above it."""
+    if like is not None:
+        return placed(tri, None, like, N, M, k, dtype)
     rows, columns = (max(operator.index(extent), 0) for extent in (N, N if M is None else M))
     matrix = empty((rows, columns), dtype)
     k = max(-rows, min(operator.index(k), columns))
@@ -65,4 +82,5 @@ def diag(v: Any, k: int = 0) -> ndarray:
 
 def diagflat(v: Any, k: int = 0) -> ndarray:
     """A matrix with the flattened values of `v` on diagonal `k`."""
-    return diag(as_operand(v).ravel(), k)
+    matrix: ndarray = wrap_like(diag(plain_view(as_operand(v)).ravel(), k), v)
+    return matrix

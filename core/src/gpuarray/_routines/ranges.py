@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.array_likes import host_array
 from gpuarray._core.construction import as_operand
 from gpuarray._core.element import supported_dtype
 from gpuarray._core.elementwise import fill_ramp
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._routines.placement import DeviceLike, placed
 from gpuarray._routines.shaping import expand_dims, moveaxis
 
 if TYPE_CHECKING:
@@ -38,7 +40,13 @@ def _length(start: Any, stop: Any, step: Any) -> int:
 
 
 def arange(
-    start: Any = None, stop: Any = None, step: Any = None, dtype: DTypeLike | None = None
+    start: Any = None,
+    stop: Any = None,
+    step: Any = None,
+    dtype: DTypeLike | None = None,
+    *,
+    device: DeviceLike | None = None,
+    like: Any = None,
 ) -> ndarray:
     """The values from `start` (default 0) up to but not including `stop`, `step` apart.
 
@@ -48,6 +56,8 @@ def arange(
         start, stop = None, start
     if stop is None:
         raise TypeError("arange() needs a stop")
+    if device is not None or like is not None:
+        return placed(arange, device, like, 0 if start is None else start, stop, step, dtype=dtype)
     start, stop = 0 if start is None else _on_host(start), _on_host(stop)
     step = 1 if step is None else _on_host(step)
     if dtype is None:
@@ -78,11 +88,15 @@ def linspace(
     retstep: bool = False,
     dtype: DTypeLike | None = None,
     axis: int = 0,
+    *,
+    device: DeviceLike | None = None,
 ) -> Any:
     """`num` evenly spaced values from `start` to `stop`, which may be arrays.
 
     With `retstep` it returns the values and their spacing.
     """
+    if device is not None:
+        return placed(linspace, device, None, start, stop, num, endpoint, retstep, dtype, axis)
     num = operator.index(num)
     if num < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
@@ -150,7 +164,8 @@ def geomspace(
     It waits only if an end is a device array, to check that it holds no zero.
     """
     for end in (start, stop):
-        if not (end.all() if isinstance(end, ndarray) else numpy.all(end)):
+        host = host_array(end)
+        if not (as_operand(end) if host is None else host).all():
             raise ValueError("a geometric sequence cannot include zero: move start or stop")
     first, last = as_operand(start), as_operand(stop)
     wanted = () if dtype is None else (supported_dtype(dtype),)

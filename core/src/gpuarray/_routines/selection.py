@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, overload
 
 from gpuarray._core import clipping
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand, to_array
 from gpuarray._core.reductions import NOT_GIVEN
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._routines.overrides import overrides
 
 __all__ = ["clip", "where"]
 
 
-def where(condition: Any, x: Any = NOT_GIVEN, y: Any = NOT_GIVEN, /) -> ndarray:
+@overload
+def where(condition: Any, /) -> tuple[ndarray, ...]: ...
+@overload
+def where(condition: Any, x: Any, y: Any, /) -> ndarray: ...
+def where(condition: Any, x: Any = NOT_GIVEN, y: Any = NOT_GIVEN, /) -> Any:
     """`x` where `condition` is true and `y` elsewhere. It does not wait.
 
     A Python integer that does not fit the result's dtype raises OverflowError.
+    Without `x` and `y` it is `nonzero(condition)`, which waits.
     """
     if x is NOT_GIVEN:
-        raise NotImplementedError("where(condition), which finds indices, is not supported yet")
+        return as_operand(condition).nonzero()
     if y is NOT_GIVEN:
         raise ValueError("where needs both x and y")
     return to_array(UFUNCS["where"](condition, x, y))
@@ -45,4 +51,7 @@ def clip(
         raise TypeError("clip() needs both a_min and a_max: pass None for an open end")
     elif min is not NOT_GIVEN or max is not NOT_GIVEN:
         raise ValueError("give the bounds as a_min and a_max or as min and max, not both")
+    if type(a) is not ndarray and overrides(a, "clip"):
+        own: ndarray = a.clip(a_min, a_max, out=out, **options)
+        return own
     return clipping.clip(as_operand(a), a_min, a_max, out, options)

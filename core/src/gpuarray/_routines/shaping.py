@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
+from gpuarray._core.subclassing import inherit, plain_view
 from gpuarray._core.views import broadcast_view
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ __all__ = [
     "broadcast_to",
     "expand_dims",
     "flip",
+    "fliplr",
+    "flipud",
     "imag",
     "matrix_transpose",
     "moveaxis",
@@ -30,6 +34,8 @@ __all__ = [
     "ravel",
     "real",
     "reshape",
+    "rollaxis",
+    "rot90",
     "squeeze",
     "swapaxes",
     "transpose",
@@ -42,6 +48,8 @@ def _axes(axes: Any, rank: int, name: str) -> tuple[int, ...]:
 
 def reshape(a: Any, /, shape: ShapeLike, order: str = "C", *, copy: bool | None = None) -> ndarray:
     """`a` under another shape, of which one extent may be -1: a view if the strides allow it."""
+    if copy is None:  # a subclass's method may lack the parameter
+        return as_operand(a).reshape(shape, order=order)
     return as_operand(a).reshape(shape, order=order, copy=copy)
 
 
@@ -77,11 +85,50 @@ def moveaxis(a: Any, source: int | Sequence[int], destination: int | Sequence[in
     )
 
 
+def rollaxis(a: Any, axis: int, start: int = 0) -> ndarray:
+    """A view with `axis` moved to just before the axis that is now at `start`."""
+    array = as_operand(a)
+    rank = array.ndim
+    axis = normalize_axis_index(axis, rank)
+    if not -rank <= start <= rank:
+        raise numpy.exceptions.AxisError(f"start must lie in [{-rank}, {rank}], but is {start}")
+    place = start + rank if start < 0 else start
+    return moveaxis(array, axis, place - 1 if place > axis else place)
+
+
 def flip(m: Any, axis: int | Sequence[int] | None = None) -> ndarray:
     """A view that runs backwards along the given axes, or along all of them."""
     array = as_operand(m)
     axes = range(array.ndim) if axis is None else _axes(axis, array.ndim, "axis")
     return array[tuple(slice(None, None, -1 if i in axes else 1) for i in range(array.ndim))]
+
+
+def _flipped(m: Any, axis: int) -> ndarray:
+    array = as_operand(m)
+    if array.ndim <= axis:
+        raise ValueError(f"the input must be at least {axis + 1}-d, but has shape {array.shape}")
+    return flip(array, axis)
+
+
+def flipud(m: Any) -> ndarray:
+    """A view that runs backwards along the first axis."""
+    return _flipped(m, 0)
+
+
+def fliplr(m: Any) -> ndarray:
+    """A view that runs backwards along the second axis."""
+    return _flipped(m, 1)
+
+
+def rot90(m: Any, k: int = 1, axes: Sequence[int] = (0, 1)) -> ndarray:
+    """A view turned by `k` right angles, from the first of two axes towards the second."""
+    array, plane = as_operand(m), tuple(axes)
+    if len(plane) != 2:
+        raise ValueError(f"axes must name two axes, but got {axes}")
+    first, second = _axes(plane, array.ndim, "axes")
+    turns = operator.index(k) % 4
+    flipped = flip(array, ((), second, (first, second), first)[turns])
+    return flipped.swapaxes(first, second) if turns % 2 else flipped
 
 
 def expand_dims(a: Any, axis: int | Sequence[int]) -> ndarray:
@@ -120,19 +167,20 @@ def swapaxes(a: Any, axis1: int, axis2: int) -> ndarray:
 
 def squeeze(a: Any, axis: int | tuple[int, ...] | None = None) -> ndarray:
     """A view without the given axes of extent 1, or without all of them."""
-    return as_operand(a).squeeze(axis)
+    return as_operand(a).squeeze() if axis is None else as_operand(a).squeeze(axis=axis)
 
 
-def broadcast_to(array: Any, shape: ShapeLike) -> ndarray:
-    """A read-only view that repeats `array` to fill `shape`."""
-    return broadcast_view(as_operand(array), shape)
+def broadcast_to(array: Any, shape: ShapeLike, subok: bool = False) -> ndarray:
+    """A read-only view that repeats `array` to fill `shape`. `subok` keeps a subclass."""
+    view = broadcast_view(plain_view(as_operand(array)), shape)
+    return inherit(view, array) if subok else view
 
 
-def broadcast_arrays(*args: Any) -> tuple[ndarray, ...]:
+def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[ndarray, ...]:
     """The arrays under their common shape. Those that had another become read-only views."""
-    arrays = [as_operand(each) for each in args]
+    arrays = [as_operand(each) if subok else plain_view(as_operand(each)) for each in args]
     common = numpy.broadcast_shapes(*(a.shape for a in arrays))
-    return tuple(a if a.shape == common else broadcast_view(a, common) for a in arrays)
+    return tuple(a if a.shape == common else broadcast_to(a, common, subok) for a in arrays)
 
 
 def real(val: Any) -> ndarray:

@@ -1,11 +1,15 @@
+from typing import final
+
 from gpuarray._runtime.stream import Stream
 
+@final
 class Function:
     @property
     def name(self) -> str: ...
     @property
     def device_id(self) -> int: ...
 
+@final
 class Module:
     @property
     def device_id(self) -> int: ...

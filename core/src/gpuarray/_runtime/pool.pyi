@@ -1,10 +1,12 @@
 from collections.abc import Callable
+from typing import Self, final
 
 from gpuarray._runtime.errors import OutOfMemoryError
 from gpuarray._runtime.stream import Stream
 
 ROUNDING: int
 
+@final
 class Ledger:
     limit: int
     @property
@@ -12,9 +14,13 @@ class Ledger:
     @property
     def total(self) -> int: ...
 
+@final
 class Pool:
-    def __init__(self, source: Callable[[int, Stream], tuple[int, object]] | None) -> None: ...
+    def __new__(cls, source: Callable[[int, Stream], tuple[int, object]] | None) -> Self: ...
     def ledger(self, device: int) -> Ledger: ...
     def trim(self, device: int, stream: Stream | None) -> None: ...
     def free_chunks(self, device: int) -> int: ...
     def out_of_memory(self, size: int, device: int) -> OutOfMemoryError: ...
+
+@final
+class Arena: ...

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import final
 
 from gpuarray._runtime.pointer import MemoryPointer
 from gpuarray._runtime.pool import Pool
@@ -22,3 +23,7 @@ def borrow(owner: object, address: int, nbytes: int, device: int) -> Storage: ..
 def adopt(memory_pointer: MemoryPointer) -> tuple[Storage, int, int]: ...
 def get_process_allocator() -> tuple[Callable[[int], MemoryPointer], Pool | None]: ...
 def set_process_allocator(function: Callable[[int], MemoryPointer], pool: Pool | None) -> None: ...
+
+@final
+class BorrowedStorage(Storage):
+    def __del__(self) -> None: ...

@@ -43,6 +43,8 @@ cdef extern from *:
     """
     uint64_t this_thread_id()
 
+cdef Py_ssize_t RECORD_BYTES = faults.RECORD_BYTES
+
 cdef set living = set()  # every stream that is not retired
 cdef dict borrowed = {}  # (device, handle) -> the null stream or an external one
 cdef dict spare = {}  # (device, non_blocking, priority) -> handles that must not be destroyed
@@ -177,8 +179,9 @@ cdef class Stream:
         if self.fault == NULL or self.fault[0] == 0:
             return 0
         code = self.fault[0]
+        record = (<const char*>self.fault)[:RECORD_BYTES]
         self.fault[0] = 0
-        raise faults.exception(code)
+        raise faults.exception(code, record)
 
     def synchronize(self):
         self.wait()

@@ -1,0 +1,54 @@
+"""Runs NumPy's functions and ufuncs as ours, when they are called with device arrays."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import operator
+from typing import TYPE_CHECKING, Any
+
+import numpy
+
+from gpuarray._core.promotion import numpy_ufunc
+from gpuarray._core.routines import ROUTINES, SUBMODULES
+from gpuarray._core.strided import Strided
+from gpuarray._core.ufunc import UFUNCS
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Mapping
+
+__all__ = ["OUR_UFUNCS", "run_function"]
+
+OUR_UFUNCS: dict[object, Any] = {ours: ours for ours in UFUNCS.values()}
+"""Our ufunc for each of NumPy's. A namesake, such as one of `scipy.special`, has none."""
+OUR_UFUNCS |= {
+    numpy_ufunc(name): ours
+    for name, ours in UFUNCS.items()
+    if name == "clip" or isinstance(vars(numpy).get(name), numpy.ufunc)
+}
+
+
+@functools.lru_cache(maxsize=1024)
+def _counterpart(function: Callable[..., Any]) -> Callable[..., Any] | None:
+    name = getattr(function, "__name__", "")
+    if vars(numpy).get(name) is function:
+        return ROUTINES.get(name)
+    for path in SUBMODULES:
+        if getattr(operator.attrgetter(path)(numpy), name, None) is function:
+            return getattr(importlib.import_module(f"gpuarray.{path}"), name, None)
+    return None
+
+
+def run_function(
+    function: Callable[..., Any],
+    types: Collection[type],
+    args: tuple[Any, ...],
+    kwargs: Mapping[str, Any],
+) -> Any:
+    """`ndarray.__array_function__`. NumPy turns `NotImplemented` into a `TypeError`."""
+    if not all(issubclass(each, (Strided, numpy.ndarray)) for each in types):
+        return NotImplemented
+    ours = _counterpart(function)
+    if ours is None or ours is function:
+        return NotImplemented
+    return ours(*args, **kwargs)

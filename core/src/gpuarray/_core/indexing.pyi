@@ -1,0 +1,3 @@
+from gpuarray._core.array import ndarray
+
+def element_positions(array: ndarray, key: object, operation: str = "indexing") -> ndarray: ...

@@ -1,0 +1,5 @@
+from gpuarray._core.operators cimport Operators
+
+
+cdef class Methods(Operators):
+    pass

@@ -1,0 +1,5 @@
+from gpuarray._core.methods cimport Methods
+
+
+cdef class Protocols(Methods):
+    pass

@@ -1,0 +1,13 @@
+from typing import final
+
+class Launcher:
+    @property
+    def nin(self) -> int: ...
+    @property
+    def nout(self) -> int: ...
+
+@final
+class Loop: ...
+
+@final
+class Options: ...

@@ -1,0 +1,23 @@
+"""The table of dedicated kernels, one file for each family. The build reads this too."""
+
+from functools import cache
+
+from gpuarray._kernels.dedicated import (
+    counting,
+    indexing,
+    manipulation,
+    numerics,
+    ordering,
+    ufunc_methods,
+)
+from gpuarray._kernels.dedicated.entry import Dedicated
+
+__all__ = ["dedicated_kernels"]
+
+_FAMILIES = (counting, indexing, manipulation, numerics, ordering, ufunc_methods)
+
+
+@cache
+def dedicated_kernels() -> dict[str, Dedicated]:
+    """Every dedicated kernel, by name."""
+    return {kernel.name: kernel for family in _FAMILIES for kernel in family.kernels()}

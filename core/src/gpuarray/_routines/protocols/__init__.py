@@ -1,0 +1,21 @@
+"""Functions about an array as an object: its memory, type and text, and its exchange."""
+
+from gpuarray._routines.protocols.exchange import from_dlpack
+from gpuarray._routines.protocols.memory import isfortran, may_share_memory, shares_memory
+from gpuarray._routines.protocols.requirements import asarray_chkfinite, require
+from gpuarray._routines.protocols.text import array2string, array_repr, array_str
+from gpuarray._routines.protocols.typing_rules import common_type, min_scalar_type
+
+__all__ = [
+    "array2string",
+    "array_repr",
+    "array_str",
+    "asarray_chkfinite",
+    "common_type",
+    "from_dlpack",
+    "isfortran",
+    "may_share_memory",
+    "min_scalar_type",
+    "require",
+    "shares_memory",
+]
