@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,7 @@ from ci.sessions.building import (
     PYPROJECT,
     build_wheelhouse,
     check_wheels,
+    conda_environment,
     install_group,
     rocm_path,
 )
@@ -33,6 +35,9 @@ _NO_TESTS_SELECTED = 5
 _KERNELS = ("-m", "kernels")
 # These install stand-ins and never reach a device, so they are the same under every toolkit.
 _ON_THE_DEVICE = ("--ignore=tests/install", "--ignore=tests/ci")
+# The release that docs/numpy_test_counts.md counts, and the Python that it needs.
+_COUNTED_NUMPY = "2.5.5"
+_ITS_PYTHON = (3, 12)
 
 
 @nox.session(venv_backend="virtualenv", reuse_venv=False)
@@ -51,6 +56,10 @@ def test(session: nox.Session) -> None:
     _pytest(session, backend, "blocking", _KERNELS)
     if backend == "cpu":
         _pytest(session, backend, "off", _KERNELS, GPUARRAY_CPU_WARP_SIZE="64")
+    if not session.posargs:
+        lint = PYPROJECT["dependency-groups"]["lint"]
+        session.install(*(each for each in lint if Requirement(each).name == "mypy"))
+        session.run("python", "ci/check_stubs.py")
 
 
 @nox.session(venv_backend="virtualenv", reuse_venv=False)
@@ -60,6 +69,18 @@ def sanitize(session: nox.Session) -> None:
         session.error("compute-sanitizer needs an NVIDIA GPU")
     install_group(session, "test")
     session.run("bash", "ci/sanitize.sh", *session.posargs, external=True)
+
+
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+def numpy_tests(session: nox.Session) -> None:
+    """Run NumPy's own tests against gpuarray. Arguments after -- go to pytest."""
+    if sys.version_info < _ITS_PYTHON:
+        wanted = "python={}.{}".format(*_ITS_PYTHON)
+        python = conda_environment(session, "python", [wanted]) / "bin" / "python"
+        virtualenv = (sys.executable, "-m", "virtualenv", "--quiet", "--clear", "--python", python)
+        session.run(*virtualenv, session.virtualenv.location, external=True)
+    session.install(f"numpy=={_COUNTED_NUMPY}", "hypothesis", "pytest>=8.4", "pytest-xdist")
+    _pytest(session, _install_for_this_machine(session), "off", ["tests/upstream"])
 
 
 def _add_cpu_session(pair: str, python: str, numpy: str) -> None:
