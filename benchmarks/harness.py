@@ -54,7 +54,7 @@ def measure(name: str, table: Table, only: str) -> dict[str, tuple[float, float]
 
     times = {}
     for case, (call, nbytes) in table(name, xp, put).items():
-        if only not in case:
+        if not any(part in case for part in only.split(",")):
             continue
         try:
             batch(call, 1)
@@ -85,7 +85,9 @@ def main(table: Table) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", nargs="+")
     parser.add_argument("--json", type=Path, help="also write the times to this file")
-    parser.add_argument("--only", default="", help="time only the cases whose names hold this")
+    parser.add_argument(
+        "--only", default="", help="time only the cases whose names hold one of a,b,..."
+    )
     parser.add_argument("--one", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     os.environ.setdefault("GPUARRAY_BACKEND", "cuda")  # never time a fallback
