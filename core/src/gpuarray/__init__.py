@@ -53,7 +53,6 @@ from gpuarray._routines.selection import *
 from gpuarray._routines.shaping import *
 from gpuarray._routines.statistics import *
 from gpuarray._routines.summaries import *
-from gpuarray._routines.ufunc_methods import *
 from gpuarray._routines.ufuncs import *
 from gpuarray._version import __version__
 from gpuarray.cuda import get_default_memory_pool, get_default_pinned_memory_pool, is_available
@@ -89,7 +88,6 @@ __all__ += _selection.__all__
 __all__ += _shaping.__all__
 __all__ += _statistics.__all__
 __all__ += _summaries.__all__
-__all__ += _ufunc_methods.__all__
 __all__ += _ufuncs.__all__
 
 _ROUTINES.update({name: globals()[name] for name in __all__ if callable(globals()[name])})

@@ -42,10 +42,7 @@ cdef object spread(Strided array, axis, dtype, out, ddof, keepdims, where, mean,
         return reductions.spread(
             "var", array, axis, dtype, out, ddof, keepdims, where, mean, correction, root
         )
-    if correction is not NOT_GIVEN:
-        if ddof != 0:
-            raise ValueError(f"give ddof or correction, not both: got {ddof} and {correction}")
-        ddof = correction
+    ddof = reductions.degrees_given_up(ddof, correction)
     return overridden_reductions.spread(array, axis, dtype, out, ddof, keepdims, where, mean, root)
 
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
-from gpuarray._core.subclassing import plain_view, wrap_like
+from gpuarray._core.subclassing import wrap_like
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import empty, zeros
+from gpuarray._routines.operands import plain
 from gpuarray._routines.placement import DeviceLike, placed
 from gpuarray._routines.ranges import arange
 
@@ -82,5 +83,5 @@ def diag(v: Any, k: int = 0) -> ndarray:
 
 def diagflat(v: Any, k: int = 0) -> ndarray:
     """A matrix with the flattened values of `v` on diagonal `k`."""
-    matrix: ndarray = wrap_like(diag(plain_view(as_operand(v)).ravel(), k), v)
+    matrix: ndarray = wrap_like(diag(plain(v).ravel(), k), v)
     return matrix

@@ -13,6 +13,7 @@ from gpuarray._core.fold_types import IDENTITIES, method_for
 from gpuarray._core.folding import check_out, result_like
 from gpuarray._core.reductions import scan
 from gpuarray._core.subclassing import plain_view, wrap_like
+from gpuarray._routines.operands import along, with_extent
 from gpuarray._routines.overrides import call_override, overrides, sees_ufuncs, with_nan_as
 
 if TYPE_CHECKING:
@@ -80,14 +81,13 @@ def _cumulative(
     if not include_initial:
         return _running(name, x, axis, dtype, out)
     wanted = None if dtype is None else supported_dtype(dtype)
-    shape = tuple(extent + (d == axis) for d, extent in enumerate(x.shape))
+    shape = with_extent(x.shape, axis, x.shape[axis] + 1)
     result = result_like(x, shape, method_for(name, x.dtype, wanted).dtype)
     if out is not None:
         check_out(result, out)
         result = plain_view(out)
-    before = (slice(None),) * axis
-    _running(name, x, axis, dtype, result[(*before, slice(1, None))])
-    result[(*before, 0)] = IDENTITIES[name]
+    _running(name, x, axis, dtype, result[along(axis, slice(1, None))])
+    result[along(axis, 0)] = IDENTITIES[name]
     return wrap_like(result, x) if out is None else out
 
 

@@ -11,8 +11,9 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
-from gpuarray._core.subclassing import inherit, plain_view
+from gpuarray._core.subclassing import inherit
 from gpuarray._core.views import broadcast_view
+from gpuarray._routines.operands import plain
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ShapeLike
@@ -172,13 +173,13 @@ def squeeze(a: Any, axis: int | tuple[int, ...] | None = None) -> ndarray:
 
 def broadcast_to(array: Any, shape: ShapeLike, subok: bool = False) -> ndarray:
     """A read-only view that repeats `array` to fill `shape`. `subok` keeps a subclass."""
-    view = broadcast_view(plain_view(as_operand(array)), shape)
+    view = broadcast_view(plain(array), shape)
     return inherit(view, array) if subok else view
 
 
 def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[ndarray, ...]:
     """The arrays under their common shape. Those that had another become read-only views."""
-    arrays = [as_operand(each) if subok else plain_view(as_operand(each)) for each in args]
+    arrays = [as_operand(each) if subok else plain(each) for each in args]
     common = numpy.broadcast_shapes(*(a.shape for a in arrays))
     return tuple(a if a.shape == common else broadcast_to(a, common, subok) for a in arrays)
 

@@ -9,16 +9,15 @@ import numpy
 from numpy.lib.array_utils import normalize_axis_index
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.array_likes import host_array
-from gpuarray._core.construction import as_operand, stands_for_scalar, to_array
+from gpuarray._core.construction import stands_for_scalar, to_array
 from gpuarray._core.index_arrays import Mode
 from gpuarray._core.keys import as_index_array
 from gpuarray._core.subclassing import plain_view
+from gpuarray._routines.operands import host_or_device
 
 __all__ = [
     "check_out",
     "check_target",
-    "host_or_device",
     "read_axis",
     "read_indices",
     "read_mode",
@@ -54,15 +53,6 @@ def read_axis(axis: Any, rank: int) -> int:
     if isinstance(axis, bool):
         raise TypeError(f"an axis is an integer, but got {axis}")
     return normalize_axis_index(axis, rank)
-
-
-def host_or_device(values: Any) -> Any:
-    """A NumPy array, or a plain device array if any of the values is on the device."""
-    if not isinstance(values, ndarray) and getattr(values, "mask", None) is None:
-        host = host_array(values)
-        if host is not None:
-            return host
-    return plain_view(as_operand(values))
 
 
 def read_indices(indices: Any, casting: Any = "same_kind") -> Any:

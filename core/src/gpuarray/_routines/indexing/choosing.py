@@ -14,13 +14,8 @@ from gpuarray._core.gathering import Selection
 from gpuarray._core.index_arrays import Index, Mode
 from gpuarray._core.subclassing import inherit, plain_view
 from gpuarray._core.views import broadcast_view
-from gpuarray._routines.indexing.arguments import (
-    check_out,
-    host_or_device,
-    read_indices,
-    read_mode,
-    returned_out,
-)
+from gpuarray._routines.indexing.arguments import check_out, read_indices, read_mode, returned_out
+from gpuarray._routines.operands import host_or_device, plain
 from gpuarray._runtime.faults import code_for
 
 __all__ = ["choose", "select"]
@@ -86,7 +81,7 @@ def choose(a: Any, choices: Any, out: ndarray | None = None, mode: Any = "raise"
     if len(choices) == 0:
         raise ValueError("choose needs at least one choice")
     if isinstance(choices, ndarray | numpy.ndarray):
-        table = plain_view(as_operand(choices))
+        table = plain(choices)
         shape = numpy.broadcast_shapes(table.shape[1:], indices.shape)
         result = _from_table(table, indices, mode, shape)
     else:
@@ -108,7 +103,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> ndarray:
     if len(condlist) == 0:
         raise ValueError("select needs at least one condition")
     parts, dtype = _in_common_type([*choicelist, default])
-    conditions = [plain_view(as_operand(condition)) for condition in condlist]
+    conditions = [plain(condition) for condition in condlist]
     shape = numpy.broadcast_shapes(*{each.shape for each in (*conditions, *parts)})
     for number, condition in enumerate(conditions):
         if condition.dtype != bool:

@@ -16,7 +16,8 @@ from gpuarray._core.gathering import Selection
 from gpuarray._core.index_arrays import Index, Mode
 from gpuarray._core.keys import as_index_array
 from gpuarray._core.masks import Census, unravel
-from gpuarray._routines.indexing.arguments import host_or_device, read_indices, read_mode
+from gpuarray._routines.indexing.arguments import read_indices, read_mode
+from gpuarray._routines.operands import host_or_device
 from gpuarray._runtime.faults import code_for
 
 __all__ = ["ix_", "ravel_multi_index", "unravel_index"]

@@ -7,9 +7,10 @@ from typing import Any
 from gpuarray._core.array import ndarray
 from gpuarray._core.gathering import Selection
 from gpuarray._core.subclassing import plain_view
-from gpuarray._routines.indexing.arguments import check_target, host_or_device, read_values
+from gpuarray._routines.indexing.arguments import check_target, read_values
 from gpuarray._routines.indexing.flat import flatiter
 from gpuarray._routines.indexing.taking import cycled
+from gpuarray._routines.operands import host_or_device
 from gpuarray._routines.ranges import arange
 from gpuarray._runtime.faults import index_code
 

@@ -8,7 +8,6 @@ from typing import Any, NoReturn, Self
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import as_operand
 from gpuarray._core.host import ImplicitDownloadError
 from gpuarray._core.index_arrays import Mode
 from gpuarray._core.keys import as_index_array
@@ -16,6 +15,7 @@ from gpuarray._core.subclassing import inherit, plain_view
 from gpuarray._routines.indexing.arguments import check_target, read_values
 from gpuarray._routines.indexing.masking import place
 from gpuarray._routines.indexing.taking import cycled, select_flat
+from gpuarray._routines.operands import plain
 from gpuarray._routines.ranges import arange
 
 __all__ = ["flatiter", "ndenumerate"]
@@ -202,7 +202,7 @@ class ndenumerate:
     __module__ = "gpuarray"
 
     def __init__(self, arr: Any) -> None:
-        self.iter = flatiter(plain_view(as_operand(arr)))
+        self.iter = flatiter(plain(arr))
 
     def __iter__(self) -> Self:
         return self

@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import allocate_like, as_operand
 from gpuarray._core.subclassing import inherit, wrap_like
-from gpuarray._routines.manipulation.operands import plain
+from gpuarray._routines.operands import plain
 from gpuarray._routines.shaping import expand_dims, moveaxis
 
 __all__ = ["apply_along_axis", "apply_over_axes"]

@@ -10,8 +10,8 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Walk, Written, dedicated
 from gpuarray._core.subclassing import inherit
-from gpuarray._routines.manipulation.operands import order_of, plain, with_axis, with_rank
 from gpuarray._routines.manipulation.words import blocks_for, slowest_first
+from gpuarray._routines.operands import order_of, plain, with_axis, with_extent, with_rank
 
 __all__ = ["packbits", "unpackbits"]
 
@@ -26,7 +26,7 @@ def _is_little(bitorder: str) -> bool:
 
 def _converted(job: str, source: ndarray, axis: int, extent: int, little: bool) -> ndarray:
     """Runs a kernel of bits.cuh, which takes one packed byte at a time."""
-    shape = [*source.shape[:axis], extent, *source.shape[axis + 1 :]]
+    shape = with_extent(source.shape, axis, extent)
     result = ndarray(shape, numpy.uint8, order=order_of(source))
     if result.size == 0:
         return result

@@ -10,7 +10,7 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
 from gpuarray._routines.manipulation.joining import concatenate
-from gpuarray._routines.manipulation.operands import with_rank
+from gpuarray._routines.operands import with_extent, with_rank
 
 __all__ = ["block"]
 
@@ -48,7 +48,7 @@ def _shape(node: Any, axis: int, rank: int) -> tuple[int, ...]:
     shapes = [_shape(each, axis + 1, rank) for each in node]
     if len({shape[:axis] + shape[axis + 1 :] for shape in shapes}) > 1:
         raise ValueError(f"Mismatched array shapes in block along axis {axis}: {shapes}")
-    return (*shapes[0][:axis], sum(shape[axis] for shape in shapes), *shapes[0][axis + 1 :])
+    return with_extent(shapes[0], axis, sum(shape[axis] for shape in shapes))
 
 
 def _places(node: Any, axis: int, rank: int) -> Iterator[tuple[slice, ...]]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._routines.manipulation.operands import plain
+from gpuarray._routines.operands import plain
 from gpuarray._routines.shaping import broadcast_arrays
 
 __all__ = ["broadcast"]

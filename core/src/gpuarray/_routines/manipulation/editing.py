@@ -11,13 +11,14 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand, to_array
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.creation import ones
-from gpuarray._routines.indexing.arguments import host_or_device
 from gpuarray._routines.manipulation.joining import concatenate, stack
-from gpuarray._routines.manipulation.operands import (
+from gpuarray._routines.operands import (
     along,
+    host_or_device,
     order_of,
     plain,
     with_axis,
+    with_extent,
     with_rank,
 )
 from gpuarray._routines.ranges import arange
@@ -27,9 +28,7 @@ __all__ = ["delete", "insert", "trim_zeros"]
 
 
 def _longer_by(a: ndarray, axis: int, change: int, order: str) -> ndarray:
-    shape = list(a.shape)
-    shape[axis] += change
-    return ndarray(shape, a.dtype, order=order)
+    return ndarray(with_extent(a.shape, axis, a.shape[axis] + change), a.dtype, order=order)
 
 
 def _indices(obj: Any) -> Any:
@@ -60,7 +59,7 @@ def _insert_once(a: ndarray, axis: int, index: Any, values: Any, order: str) -> 
     new = with_rank(plain(to_array(values, a.dtype)), a.ndim)
     if index.ndim == 0:
         new = moveaxis(new, 0, axis)
-    shape = (*a.shape[:axis], new.shape[axis], *a.shape[axis + 1 :])
+    shape = with_extent(a.shape, axis, new.shape[axis])
     while new.ndim > a.ndim and new.shape[0] == 1:
         new = new[0]
     return _splice(a, axis, place, place, [broadcast_to(new, shape)], order)

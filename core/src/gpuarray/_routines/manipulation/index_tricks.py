@@ -11,7 +11,7 @@ from numpy import index_exp, s_
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
 from gpuarray._routines.manipulation.joining import concatenate
-from gpuarray._routines.manipulation.operands import with_rank
+from gpuarray._routines.operands import with_rank
 from gpuarray._routines.ranges import arange, linspace
 from gpuarray._routines.shaping import moveaxis
 

@@ -10,9 +10,8 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.routines import ROUTINES
 from gpuarray._core.ufunc import UFUNCS
-from gpuarray._routines.indexing.arguments import host_or_device
 from gpuarray._routines.manipulation.extension import extend
-from gpuarray._routines.manipulation.operands import along, on_host, order_of, plain
+from gpuarray._routines.operands import along, host_or_device, on_host, order_of, plain
 from gpuarray._routines.ranges import linspace
 from gpuarray._routines.shaping import broadcast_to, flip, moveaxis
 

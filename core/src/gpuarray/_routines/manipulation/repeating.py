@@ -14,10 +14,9 @@ from gpuarray._core.dedicated import Walk, Written, dedicated
 from gpuarray._core.restriding import strided_view
 from gpuarray._core.subclassing import inherit
 from gpuarray._routines.creation import zeros
-from gpuarray._routines.indexing.arguments import host_or_device
 from gpuarray._routines.manipulation.joining import stack
-from gpuarray._routines.manipulation.operands import plain, with_axis, with_rank
 from gpuarray._routines.manipulation.words import blocks_for, widest_word
+from gpuarray._routines.operands import host_or_device, plain, with_axis, with_extent, with_rank
 from gpuarray._routines.overrides import overrides
 
 __all__ = ["repeat", "resize", "tile"]
@@ -34,8 +33,8 @@ def _spread(result: ndarray, a: ndarray, axes: Sequence[tuple[int, int]]) -> nda
     return result
 
 
-def _with_extent(a: ndarray, axis: int, extent: int) -> ndarray:
-    return ndarray((*a.shape[:axis], extent, *a.shape[axis + 1 :]), a.dtype)
+def _new_result(a: ndarray, axis: int, extent: int) -> ndarray:
+    return ndarray(with_extent(a.shape, axis, extent), a.dtype)
 
 
 def _counts(repeats: Any) -> Any:
@@ -105,11 +104,11 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> ndarray:
             raise ValueError(f"repeats may not be negative, but is {count}")
         axes = list(zip(source.shape, source.strides, strict=True))
         axes.insert(axis + 1, (count, 0))
-        return inherit(_spread(_with_extent(source, axis, slices * count), source, axes), a)
+        return inherit(_spread(_new_result(source, axis, slices * count), source, axes), a)
     if counts.size != slices:
         raise ValueError(f"cannot broadcast {counts.size} repeats to an axis of length {slices}")
     totals, total = _running_totals(counts) if slices else (source, 0)
-    result = _with_extent(source, axis, total)
+    result = _new_result(source, axis, total)
     if result.size:
         _repeat_unevenly(result, source, axis, totals)
     return inherit(result, a)

@@ -12,7 +12,7 @@ from gpuarray._core.construction import allocate_like
 from gpuarray._core.joining import join_along
 from gpuarray._core.subclassing import inherit
 from gpuarray._routines.manipulation.extension import extend
-from gpuarray._routines.manipulation.operands import on_host, plain
+from gpuarray._routines.operands import along, on_host, plain
 
 __all__ = ["roll"]
 
@@ -35,8 +35,7 @@ def _shifts(shift: Any, axis: Any, shape: tuple[int, ...]) -> dict[int, int]:
 def _roll_into(result: ndarray, a: ndarray, shifts: dict[int, int]) -> None:
     if len(shifts) == 1:
         ((axis, distance),) = shifts.items()
-        lead = (slice(None),) * axis
-        halves = a[(*lead, slice(-distance, None))], a[(*lead, slice(-distance))]
+        halves = a[along(axis, slice(-distance, None))], a[along(axis, slice(-distance))]
         join_along(halves, axis, result, None, "same_kind")
     elif shifts:
         extend(result, a, [shifts.get(axis, 0) for axis in range(a.ndim)], "wrap")

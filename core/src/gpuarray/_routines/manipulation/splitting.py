@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
-from gpuarray._routines.manipulation.operands import along
+from gpuarray._routines.operands import along
 from gpuarray._routines.shaping import moveaxis
 
 __all__ = ["array_split", "dsplit", "hsplit", "split", "unstack", "vsplit"]

@@ -13,8 +13,8 @@ from gpuarray._core.construction import as_operand
 from gpuarray._core.dedicated import Divisor, Walk, Written, dedicated
 from gpuarray._core.restriding import allocate_matrices
 from gpuarray._routines.creation import ones
-from gpuarray._routines.manipulation.operands import plain
 from gpuarray._routines.manipulation.words import blocks_for, slowest_first, widest_word
+from gpuarray._routines.operands import plain
 from gpuarray._routines.shaping import broadcast_to
 
 __all__ = [

@@ -12,7 +12,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand, to_array
 from gpuarray._core.restriding import strided_view
 from gpuarray._core.subclassing import inherit
-from gpuarray._routines.manipulation.operands import plain
+from gpuarray._routines.operands import plain
 
 __all__ = ["as_strided", "sliding_window_view"]
 

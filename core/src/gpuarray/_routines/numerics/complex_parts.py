@@ -11,6 +11,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.conversion import asanyarray
+from gpuarray._routines.operands import order_of
 from gpuarray._routines.ufuncs import absolute, arctan2
 
 __all__ = ["angle", "iscomplex", "isreal", "real_if_close"]
@@ -22,7 +23,7 @@ def isreal(x: Any) -> ndarray:
     if x.dtype.kind == "c":
         found: ndarray = x.imag == 0
         return found
-    everywhere = ndarray(x.shape, bool, order="F" if x.flags.fnc else "C")
+    everywhere = ndarray(x.shape, bool, order=order_of(x))
     everywhere.fill(True)
     wrapped: ndarray = wrap_like(everywhere if x.ndim else everywhere[()], x)
     return wrapped

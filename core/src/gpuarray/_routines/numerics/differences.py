@@ -17,7 +17,8 @@ from gpuarray._core.views import broadcast_view
 from gpuarray._routines.creation import empty_like
 from gpuarray._routines.inspection import result_type
 from gpuarray._routines.manipulation import concatenate
-from gpuarray._routines.numerics.operands import along, number_or_array
+from gpuarray._routines.numerics.operands import number_or_array
+from gpuarray._routines.operands import along, with_extent
 from gpuarray._routines.ufuncs import absolute, add, multiply, not_equal, remainder, subtract
 
 __all__ = ["diff", "ediff1d", "trapezoid", "unwrap"]
@@ -32,7 +33,7 @@ def _as_border(value: Any, a: ndarray, axis: int) -> ndarray:
     border: ndarray = as_operand(value)
     if border.ndim:
         return border
-    return broadcast_view(border, (*a.shape[:axis], 1, *a.shape[axis + 1 :]))
+    return broadcast_view(border, with_extent(a.shape, axis, 1))
 
 
 def diff(

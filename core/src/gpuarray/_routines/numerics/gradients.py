@@ -12,7 +12,8 @@ from gpuarray._core.construction import as_operand
 from gpuarray._routines.conversion import copyto
 from gpuarray._routines.creation import empty_like
 from gpuarray._routines.inspection import ndim
-from gpuarray._routines.numerics.operands import along, number_or_array
+from gpuarray._routines.numerics.operands import number_or_array
+from gpuarray._routines.operands import along
 from gpuarray._routines.ufuncs import add, divide, multiply
 
 if TYPE_CHECKING:

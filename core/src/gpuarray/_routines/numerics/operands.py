@@ -15,28 +15,17 @@ from gpuarray._core.ufunc import UFUNCS
 
 __all__ = [
     "aligned",
-    "along",
     "in_one_pass",
-    "is_number",
     "kernel_for",
     "number_or_array",
     "step_of",
 ]
 
 
-def is_number(value: object) -> bool:
-    """Whether this is a Python or NumPy scalar, which a kernel takes without an upload."""
-    return isinstance(value, (int, float, complex, numpy.number, numpy.bool))
-
-
 def number_or_array(value: Any) -> Any:
     """`value` on the device, unless it is a number: a Python one must stay free to adapt."""
-    return value if is_number(value) else as_operand(value)
-
-
-def along(axis: int, index: int | slice) -> tuple[int | slice, ...]:
-    """The key that applies `index` to an axis, which must not be negative."""
-    return (*(slice(None),) * axis, index)
+    is_number = isinstance(value, (int, float, complex, numpy.number, numpy.bool))
+    return value if is_number else as_operand(value)
 
 
 def in_one_pass(row: str, a: ndarray, *constants: complex, out: Any = None) -> ndarray:

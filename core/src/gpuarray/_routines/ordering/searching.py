@@ -7,14 +7,13 @@ from typing import Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import as_operand, to_array
+from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Written, alignment_of, dedicated
 from gpuarray._core.deferred_checks import normalize_indices
 from gpuarray._core.index_arrays import Mode
-from gpuarray._core.subclassing import plain_view
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import full
-from gpuarray._routines.indexing.arguments import host_or_device
+from gpuarray._routines.operands import host_or_device, plain
 from gpuarray._routines.ordering.keys import keys_of
 from gpuarray._routines.ordering.lines import sorted_lines
 from gpuarray._runtime.faults import code_for
@@ -64,7 +63,7 @@ def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> ndar
         raise TypeError(f"search side must be str, not {type(side).__name__}")
     if side not in ("left", "right"):
         raise ValueError(f"search side must be 'left' or 'right', not {side!r}")
-    table, values = plain_view(as_operand(a)), plain_view(as_operand(v))
+    table, values = plain(a), plain(v)
     if table.ndim != 1:
         raise ValueError(f"searchsorted searches a vector, but got shape {table.shape}")
     if sorter is not None:

@@ -11,7 +11,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import allocate_like, as_operand, to_array
 from gpuarray._core.subclassing import inherit, plain_view
 from gpuarray._routines.creation import zeros
-from gpuarray._routines.manipulation.operands import on_host
+from gpuarray._routines.operands import on_host, plain
 from gpuarray._routines.ordering.lines import lexical_order, sorted_lines, sorting_order
 from gpuarray._routines.ordering.ranking import order_by_rows
 from gpuarray._routines.overrides import overrides
@@ -39,14 +39,14 @@ def _with_axis(a: Any, axis: int | None, takes_scalar: bool) -> tuple[ndarray, i
 
 
 def _sorted(a: ndarray, axis: int, descending: bool) -> ndarray:
-    plain = plain_view(a)
+    source = plain_view(a)
     if a.ndim == 1 or (axis == a.ndim - 1 and a.flags.c_contiguous):
-        return inherit(sorted_lines(plain, descending), a)
+        return inherit(sorted_lines(source, descending), a)
     # With the other axes in memory order, the lines need no copy if they are contiguous.
     axes = sorted(range(a.ndim), key=lambda each: (each == axis, -abs(a.strides[each])))
-    values = sorted_lines(plain.transpose(axes), descending)
+    values = sorted_lines(source.transpose(axes), descending)
     values = values.transpose([axes.index(each) for each in range(a.ndim)])
-    result = allocate_like(plain, None, "K", None)
+    result = allocate_like(source, None, "K", None)
     if result.strides == values.strides:
         return inherit(values, a)
     result[...] = values
@@ -122,8 +122,8 @@ def lexsort(keys: Any, axis: int = -1) -> ndarray:
         raise TypeError("lexsort needs a sequence of at least one key")
     if isinstance(keys, ndarray | numpy.ndarray) and keys.ndim == 2:
         normalize_axis_index(axis, 1)
-        return order_by_rows(plain_view(as_operand(keys)))
-    arrays = [plain_view(as_operand(keys[i])) for i in range(len(keys))]
+        return order_by_rows(plain(keys))
+    arrays = [plain(keys[i]) for i in range(len(keys))]
     if len(shapes := {key.shape for key in arrays}) > 1:
         raise ValueError(f"all keys need to be the same shape, but got {sorted(shapes)}")
     axis = normalize_axis_index(axis, max(arrays[0].ndim, 1))

@@ -16,14 +16,12 @@ from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import full
 from gpuarray._routines.shaping import broadcast_to
 
-__all__ = ["aligned_weights", "average", "host_or_device"]
+__all__ = ["aligned_weights", "any_array", "average"]
 
 
-def host_or_device(value: Any) -> Any:
-    """`value` as a NumPy array, which can be checked without a wait, unless it is on the device."""
-    if isinstance(value, ndarray):
-        return value
-    if isinstance(value, numpy.ndarray):
+def any_array(value: Any) -> Any:
+    """Like `host_or_device`, but an array of either side keeps its class."""
+    if isinstance(value, (ndarray, numpy.ndarray)):
         return value
     host = host_array(value)
     return as_operand(value) if host is None else host
@@ -66,7 +64,7 @@ def average(
         with numpy.errstate(over="ignore"):
             return mean, full(mean.shape, mean.dtype.type(count))[()]
 
-    weights = aligned_weights(host_or_device(weights), a.shape, axes)
+    weights = aligned_weights(any_array(weights), a.shape, axes)
     uploaded = as_operand(weights)
     dtype = numpy.promote_types(a.dtype if is_inexact(a.dtype) else float, uploaded.dtype)
     total = uploaded.sum(axis=axes, dtype=dtype, **kept)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import as_operand, to_array
-from gpuarray._core.subclassing import plain_view
+from gpuarray._core.construction import to_array
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import zeros
+from gpuarray._routines.operands import plain
 from gpuarray._routines.summaries.binning import EXACT_INTEGERS, cells_of, totals_between
 from gpuarray._routines.summaries.counts import real_weights
 from gpuarray._routines.summaries.edges import (
@@ -34,13 +34,13 @@ __all__ = ["digitize", "histogram", "histogram2d", "histogram_bin_edges", "histo
 
 
 def _flattened(a: Any, weights: Any) -> tuple[ndarray, ndarray | None]:
-    values = plain_view(as_operand(a))
+    values = plain(a)
     if values.dtype.kind == "b":
         warnings.warn("Converting input from bool to uint8 to bin it", RuntimeWarning, stacklevel=3)
         values = values.astype(numpy.uint8)
     if weights is None:
         return (values if values.ndim == 1 else values.ravel("K")), None
-    weights = plain_view(as_operand(weights))
+    weights = plain(weights)
     if weights.shape != values.shape:
         raise ValueError(
             f"weights should have the same shape as a, {values.shape}, but have {weights.shape}"
@@ -96,7 +96,7 @@ def histogram(
 
 def _columns(sample: Any) -> list[ndarray]:
     """An array for each coordinate. A 2-d array has a point in each row; a list, in each column."""
-    points = plain_view(as_operand(sample))
+    points = plain(sample)
     if points.ndim > 2:
         raise ValueError(f"sample must have at most 2 axes, but has shape {points.shape}")
     if points.ndim < 2:
@@ -182,7 +182,7 @@ def histogram2d(
     """
     if len(x) != len(y):
         raise ValueError(f"x and y must have the same length, but have {len(x)} and {len(y)}")
-    columns = [plain_view(as_operand(each)) for each in (x, y)]
+    columns = [plain(each) for each in (x, y)]
     if any(each.ndim != 1 for each in columns):
         raise ValueError(f"x and y must be 1-d, but have shapes {[c.shape for c in columns]}")
     common = numpy.promote_types(columns[0].dtype, columns[1].dtype)
@@ -211,7 +211,7 @@ def digitize(x: Any, bins: Any, right: bool = False) -> ndarray:
     A bin includes its lower edge, or with `right` its upper one. It waits only if `bins` is on the
     device, to learn which way the edges run.
     """
-    values, edges = plain_view(as_operand(x)), numpy.asarray(on_host(bins))
+    values, edges = plain(x), numpy.asarray(on_host(bins))
     if "c" in (values.dtype.kind, edges.dtype.kind):
         raise TypeError(f"x and bins may not be complex, but are {values.dtype} and {edges.dtype}")
     if edges.ndim != 1:

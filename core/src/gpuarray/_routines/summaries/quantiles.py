@@ -17,7 +17,7 @@ from gpuarray._routines.conversion import get_array_module
 from gpuarray._routines.ordering import order_statistics
 from gpuarray._routines.shaping import broadcast_to
 from gpuarray._routines.statistics import nanmean
-from gpuarray._routines.summaries.averages import aligned_weights, host_or_device
+from gpuarray._routines.summaries.averages import aligned_weights, any_array
 from gpuarray._routines.summaries.lines import Lines, last_valid_ranks, spread_nan
 from gpuarray._routines.summaries.positions import METHODS, position
 from gpuarray._routines.summaries.weighted_quantiles import weighted_quantiles
@@ -27,7 +27,7 @@ __all__ = ["nanpercentile", "nanquantile", "percentile", "quantile"]
 
 def _fractions(q: Any, whole: int) -> Any:
     """`q` out of `whole` as an array of int64 or floats in [0, 1], on the side where it was."""
-    given = host_or_device(q)
+    given = any_array(q)
     if given.dtype.kind not in "biufV":
         raise TypeError(f"q must hold real numbers, but has dtype {given.dtype}")
     if given.ndim > 2:
@@ -99,7 +99,7 @@ def _summarise(
     if weights is not None:
         if method != "inverted_cdf":
             raise ValueError(f"Only method 'inverted_cdf' supports weights, but got {method!r}")
-        weights = aligned_weights(host_or_device(weights), a.shape, lines.axes)
+        weights = aligned_weights(any_array(weights), a.shape, lines.axes)
     if skip_nan and not a.size:
         return nanmean(a, axis, out=out, keepdims=keepdims)
     if not lines.length:

@@ -7,7 +7,7 @@ from gpuarray._routines.ufunc_methods.folds import accumulate, reduce, reduceat
 from gpuarray._routines.ufunc_methods.outer import outer
 from gpuarray._routines.ufunc_methods.updates import at
 
-__all__: list[str] = []
+__all__ = ["METHODS"]
 
 METHODS: dict[str, Callable[..., Any]] = {
     f"ufunc.{method.__name__}": method for method in (reduce, accumulate, reduceat, outer, at)

@@ -18,8 +18,9 @@ from gpuarray._core.folding import axes_of, check_out, deliver, mask_for, result
 from gpuarray._core.index_arrays import Mode
 from gpuarray._core.reductions import NOT_GIVEN, Axes
 from gpuarray._core.subclassing import plain_view, wrap_like
+from gpuarray._routines.operands import along, with_extent
 from gpuarray._routines.ufunc_methods.loops import REORDERABLE, ROWS, Fold, fold_for
-from gpuarray._routines.ufunc_methods.segments import Lines, Starts, with_extent
+from gpuarray._routines.ufunc_methods.segments import Lines, Starts
 from gpuarray._runtime.faults import index_code
 
 if TYPE_CHECKING:
@@ -165,16 +166,16 @@ def accumulate(
     """At each element, the `reduce` of its line along `axis` up to there."""
     _check_arity(function, "accumulate")
     a, out = as_operand(array), _one_output(out)
-    along = _only_axis(a, axis, "accumulate")
+    axis = _only_axis(a, axis, "accumulate")
     fold = _resolve(function, a, dtype, out)
     _check_types(fold, "accumulate")
     if row := ROWS.get("logical_xor" if fold.name == "not_equal" else fold.name):
-        return reductions.scan(row, a, along, fold.dtype, out)
+        return reductions.scan(row, a, axis, fold.dtype, out)
     if out is not None:
         check_out(a, out)
     result = result_like(a, a.shape, fold.dtype)
     if result.size:
-        Lines(fold, _in_loop_type(plain_view(a), fold.dtype), along).fold_running(result)
+        Lines(fold, _in_loop_type(plain_view(a), fold.dtype), axis).fold_running(result)
     return _finished(result, a, out)
 
 
@@ -194,16 +195,16 @@ def reduceat(
     model, out = as_operand(array), _one_output(out)
     a = plain_view(model)
     indices = _index_list(indices)
-    along = _only_axis(a, axis, "reduceat")
-    starts = _starts(indices, along, a.shape[along], function.__name__)
+    axis = _only_axis(a, axis, "reduceat")
+    starts = _starts(indices, axis, a.shape[axis], function.__name__)
     fold = _resolve(function, a, dtype, out)
     _check_types(fold, "reduceat")
-    first = a[(*[slice(None)] * along, slice(1))]
-    result = result_like(first, with_extent(a.shape, along, len(indices)), fold.dtype)
+    first = a[along(axis, slice(1))]
+    result = result_like(first, with_extent(a.shape, axis, len(indices)), fold.dtype)
     if out is not None:
         check_out(result, out)
     if result.size:
-        lines = Lines(_with_wide_total(fold), _in_loop_type(a, fold.dtype), along)
+        lines = Lines(_with_wide_total(fold), _in_loop_type(a, fold.dtype), axis)
         lines.fold_segments(result, starts)
     return _finished(result, model, out)
 

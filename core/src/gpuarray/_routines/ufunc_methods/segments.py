@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 
@@ -16,12 +16,10 @@ from gpuarray._kernels.dedicated.ufunc_methods import CONVERTING
 from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.generic import SEGMENT_PADDING
 from gpuarray._kernels.reductions import REDUCTIONS
+from gpuarray._routines.operands import with_extent
 from gpuarray._routines.ufunc_methods.loops import ASSOCIATIVE, ROWS, Fold
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-__all__ = ["Lines", "Starts", "with_extent"]
+__all__ = ["Lines", "Starts"]
 
 _RADIX_BITS, _LARGEST_TOTAL = 7, 32
 _SEGMENTS, _BUILDS, _HAS_INITIAL, _RUNNING = 1, 2, 4, 8
@@ -47,11 +45,6 @@ class _Kernel(NamedTuple):
     total: DType
     faults: bool = False
     is_reducer: bool = False
-
-
-def with_extent(shape: Sequence[int], axis: int, extent: int) -> tuple[int, ...]:
-    """`shape` with another value for one axis."""
-    return (*shape[:axis], extent, *shape[axis + 1 :])
 
 
 def _kernel_for(fold: Fold) -> _Kernel:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import as_operand, stands_for_scalar
+from gpuarray._core.construction import stands_for_scalar
 from gpuarray._core.dedicated import FAULT, Typed, Walk, dedicated, may_overlap
 from gpuarray._core.element import supported_dtype
 from gpuarray._core.fold_types import DType
 from gpuarray._core.indexing import element_positions
 from gpuarray._core.subclassing import plain_view
 from gpuarray._kernels.generic import RUN_PADDING
+from gpuarray._routines.operands import plain
 from gpuarray._routines.ordering import sort
 from gpuarray._routines.shaping import broadcast_to
 from gpuarray._routines.ufunc_methods.atomics import update_atomically
@@ -67,7 +68,7 @@ def _second_input(b: Any) -> Any:
     if isinstance(b, (int, float, complex, numpy.generic)):
         host = numpy.asarray(b)
         return host.astype(supported_dtype(host.dtype))[()]
-    return None if b is None else plain_view(as_operand(b))
+    return None if b is None else plain(b)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Reads the arguments that the functions of this package have in common."""
+"""Reads the arguments that routines of every kind have in common."""
 
 from __future__ import annotations
 
@@ -7,19 +7,39 @@ from typing import TYPE_CHECKING, Any
 from numpy.lib.array_utils import normalize_axis_index
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.array_likes import host_array
 from gpuarray._core.construction import as_operand
 from gpuarray._core.subclassing import plain_view
-from gpuarray._routines.indexing.arguments import host_or_device
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from numpy.typing import NDArray
 
-__all__ = ["along", "on_host", "order_of", "plain", "with_axis", "with_rank"]
+__all__ = [
+    "along",
+    "host_or_device",
+    "on_host",
+    "order_of",
+    "plain",
+    "with_axis",
+    "with_extent",
+    "with_rank",
+]
 
 
 def plain(value: Any) -> ndarray:
     """`value` on the device, without its subclass."""
     return plain_view(as_operand(value))
+
+
+def host_or_device(values: Any) -> Any:
+    """A NumPy array, or a plain device array if any of the values is on the device."""
+    if not isinstance(values, ndarray) and getattr(values, "mask", None) is None:
+        host = host_array(values)
+        if host is not None:
+            return host
+    return plain(values)
 
 
 def on_host(value: Any) -> NDArray[Any]:
@@ -41,12 +61,16 @@ def with_rank(a: ndarray, rank: int) -> ndarray:
     return a if a.ndim >= rank else a[(None,) * (rank - a.ndim)]
 
 
+def with_extent(shape: Sequence[int], axis: int, extent: int) -> tuple[int, ...]:
+    """`shape` with another value for one axis."""
+    return (*shape[:axis], extent, *shape[axis + 1 :])
+
+
 def along(axis: int, index: Any) -> tuple[Any, ...]:
-    """The key that applies `index` to one axis."""
+    """The key that applies `index` to one axis, which must not be negative."""
     return (slice(None),) * axis + (index,)
 
 
 def order_of(a: ndarray) -> str:
     """Fortran order for an array that is contiguous only that way, and otherwise C order."""
-    flags = a.flags
-    return "F" if flags.f_contiguous and not flags.c_contiguous else "C"
+    return "F" if a.flags.fnc else "C"
