@@ -24,6 +24,7 @@ __all__ = [
     "inside",
     "limits_of",
     "on_host",
+    "outer_edges",
 ]
 
 Limits = tuple[Any, Any]
@@ -51,13 +52,17 @@ def extremes(values: ndarray) -> Limits:
 def limits_of(values: ndarray, range: Any) -> Limits:
     """The outer edges: `range`, or else the extremes of `values`, for which it waits."""
     if range is None:
-        low, high = extremes(values) if values.size else (0, 1)
-    else:
-        low, high = map(on_host, range)
+        return outer_edges(extremes(values) if values.size else (0, 1))
+    low, high = map(on_host, range)
+    return outer_edges((low, high), "supplied")
+
+
+def outer_edges(ends: Limits, origin: str = "autodetected") -> Limits:
+    """`ends`, checked, and moved apart if they are equal."""
+    low, high = ends
     if low > high:
         raise ValueError(f"max must be larger than min in range, but it is [{low}, {high}]")
     if not (numpy.isfinite(low) and numpy.isfinite(high)):
-        origin = "autodetected" if range is None else "supplied"
         raise ValueError(f"{origin} range of [{low}, {high}] is not finite")
     return (low - 0.5, high + 0.5) if low == high else (low, high)
 

@@ -10,7 +10,14 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._routines.summaries.binning import totals_between
-from gpuarray._routines.summaries.edges import Limits, even_edges, extremes, inside, limits_of
+from gpuarray._routines.summaries.edges import (
+    Limits,
+    even_edges,
+    extremes,
+    inside,
+    limits_of,
+    outer_edges,
+)
 from gpuarray._routines.summaries.quantiles import quantile
 
 if TYPE_CHECKING:
@@ -100,14 +107,16 @@ def estimate(values: ndarray, rule: str, range: Any, weighted: bool) -> tuple[Li
         raise ValueError(f"{rule!r} is not a valid estimator: use one of {', '.join(_RULES)}")
     if weighted:
         raise TypeError(f"the estimator {rule!r} cannot take weights: give a number of bins")
-    limits = limits_of(values, range)
+    ends = extremes(values) if range is None and values.size else None
+    limits = outer_edges(ends) if ends else limits_of(values, range)
     if range is not None:
         values = values[inside(values, limits)]
     if not values.size:
         return limits, 1
     if values.dtype.kind == "c":
         raise TypeError(f"the estimator {rule!r} takes real values, but these are {values.dtype}")
-    width = _RULES[rule](_Sample(values, values.size, _distance(*extremes(values)), limits))
+    spread = _distance(*(ends or extremes(values)))
+    width = _RULES[rule](_Sample(values, values.size, spread, limits))
     if not width:
         return limits, 1
     narrowest = 1 if values.dtype.kind in "iu" else 0
