@@ -60,6 +60,11 @@ def one_axis(rank):
     return st.sampled_from([None, *range(-rank, rank)])
 
 
+def with_one_in_range(axis, a):
+    """A drawn axis, which the pair `a` often lacks, and then one that it has."""
+    return [axis] if axis is None else dict.fromkeys([axis, axis % max(a.host.ndim, 1)])
+
+
 def any_axes(rank):
     """None, an axis, or a tuple of axes in any order."""
     subsets = st.tuples(st.permutations(range(rank)), st.integers(0, rank))

@@ -7,9 +7,9 @@ from pathlib import Path
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "numpy_test_counts.md"
 
 
-def read(page=PAGE):
+def read():
     """The release of NumPy that was counted, and the passes in each file."""
-    text = page.read_text()
+    text = PAGE.read_text()
     rows = re.findall(r"^\| `(\S+\.py)` \| (\d+) \|", text, re.MULTILINE)
     return re.search(r"NumPy (\d\S*\d)", text)[1], {file: int(count) for file, count in rows}
 

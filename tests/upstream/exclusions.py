@@ -21,9 +21,9 @@ class Exclusion(NamedTuple):
 
 
 @functools.cache
-def read(folder=FOLDER):
+def read():
     found = []
-    for path in sorted(folder.glob("*.toml")):
+    for path in sorted(FOLDER.glob("*.toml")):
         for entry in tomllib.loads(path.read_text()).get("exclusion", ()):
             reason = " ".join(entry.pop("reason", "").split())
             if not reason or not entry or set(entry) - set(KINDS):

@@ -14,16 +14,12 @@ _SUBMODULES = (
     *("emath", "fft", "linalg", "lib", "lib.array_utils", "lib.format", "lib.mixins"),
     *("lib.npyio", "lib.scimath", "lib.stride_tricks"),
 )
-DTYPE_CODES = "?bhilqnpBHILQNPefdFD"
+DTYPE_CODES = gpuarray.typecodes["All"]
 
 # As on a platform whose long double is a double, and without the dtypes that are not numbers.
 _REPLACED = {
     id(numpy.longdouble): numpy.float64,
     id(numpy.clongdouble): numpy.complex128,
-    id(numpy.typecodes): {
-        group: "".join(code for code in codes if code in DTYPE_CODES)
-        for group, codes in numpy.typecodes.items()
-    },
     id(numpy._core.sctypes): {
         group: [each for each in members if numpy.dtype(each).char in DTYPE_CODES]
         for group, members in numpy._core.sctypes.items()

@@ -28,7 +28,8 @@ def test_the_positions_of_nonzero_elements_are_numpys(p):
     xp.compress(True, d)
     xp.compress(b, d, 1)
     xp.place(d, b, [1, 2]); xp.place(f.T, i > 0, [[7, 8, 9]]); xp.place(i, [1, 0] * 3, 2.5); d, f, i
-    xp.place(d, d > 99, []); xp.place(z, b, xp.arange(9)); d, z
+    xp.place(z, b, xp.arange(9))
+    xp.place(d, d > 99, []); xp.place(z, b, xp.arange(9, dtype='i1')); d, z
     xp.place(d, d < 99, []); d
     xp.place(d, b[:2], 1); d
     xp.place(i, b, d); i

@@ -11,6 +11,7 @@ from support.arrays import (
     pairs,
     shapes,
 )
+from support.folds import one_axis
 
 ORDERS = st.sampled_from(["big", "little"])
 
@@ -31,7 +32,7 @@ def test_calls_give_what_numpy_does(source):
 
 
 def axis_of(data, a):
-    return data.draw(st.sampled_from([None, *range(a.host.ndim)]))
+    return data.draw(one_axis(a.host.ndim))
 
 
 @given(st.data(), pairs(shapes(1, 3, 0, 19), st.sampled_from(["bool", *INTEGERS])), ORDERS)

@@ -8,17 +8,13 @@ import gpuarray
 from support.arrays import (
     COMPLEXES,
     FLOATS,
-    Pair,
     assert_expression,
     assert_like_numpy,
     expressions,
     pairs,
 )
 from support.element_values import cross, special_values
-
-
-def both(host):
-    return Pair(host, gpuarray.array(host))
+from support.folds import both
 
 
 @pytest.mark.parametrize("equal_nan", [False, True])

@@ -11,12 +11,14 @@ from support.arrays import (
     pairs,
     shapes,
 )
+from support.folds import with_one_in_range
 
 
 @settings(max_examples=60)
 @given(pairs(), st.integers(1, 6), st.integers(-2, 1))
 def test_diff_takes_any_dtype_and_layout(a, n, axis):
-    assert_like_numpy(lambda xp, a: xp.diff(a, n, axis), a)
+    for each in with_one_in_range(axis, a):
+        assert_like_numpy(lambda xp, a, axis: xp.diff(a, n, axis), a, each)
 
 
 @settings(max_examples=60)

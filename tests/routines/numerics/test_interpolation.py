@@ -2,8 +2,8 @@ import numpy
 import pytest
 from hypothesis import given, settings
 
-import gpuarray
 from support.arrays import Pair, assert_expression, assert_like_numpy, expressions, pairs
+from support.folds import misaligned
 
 inf, nan = numpy.inf, numpy.nan
 
@@ -41,8 +41,7 @@ def test_interp_takes_any_dtype_and_layout(x, values):
 
 def test_interp_takes_misaligned_arrays():
     host = numpy.array([0.0, 1, 3])
-    device = gpuarray.empty(25, "u1")[1:].view(float)
-    device[...] = host
+    device = misaligned(host)
     assert_like_numpy(lambda xp, a: xp.interp(a, a, a, a[1, ...]), Pair(host, device))
 
 

@@ -11,13 +11,13 @@ from support.arrays import (
     DTYPES,
     FLOATS,
     NUMPY,
-    Pair,
     assert_expression,
     assert_like_numpy,
     expressions,
     pairs,
 )
 from support.element_values import random_values, special_values
+from support.folds import both
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -29,8 +29,7 @@ def test_round_gives_numpys_bits(dtype):
     if host.dtype.kind in "iu" and host.itemsize >= 4:
         host //= 4  # what a float beyond the range casts to varies with NumPy's loop
     for decimals in (0, 1, 2, 5, 23, 40, 400, -1, -2, -9, -30):
-        both = Pair(host, gpuarray.array(host))
-        assert_like_numpy(lambda xp, a, d=decimals: xp.round(a, d), both)
+        assert_like_numpy(lambda xp, a, d=decimals: xp.round(a, d), both(host))
 
 
 @settings(max_examples=40)

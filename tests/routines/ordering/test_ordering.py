@@ -19,15 +19,15 @@ from support.arrays import (
     pairs,
     shapes,
 )
+from support.folds import both, misaligned, with_one_in_range
 
 AXES = st.none() | st.integers(-3, 2)
 PARTS = [1.0, -0.0, 0.0, -2.0, numpy.inf, numpy.nan]
 SPECIAL_COMPLEX = [complex(re, im) for re, im in itertools.product(PARTS, PARTS)]
 
 
-def both(values, dtype=None):
-    host = numpy.random.default_rng(0).permutation(numpy.array(values, dtype))
-    return Pair(host, gpuarray.array(host))
+def shuffled(values, dtype=None):
+    return both(numpy.random.default_rng(0).permutation(numpy.array(values, dtype)))
 
 
 @settings(max_examples=60)
@@ -42,7 +42,7 @@ def test_any_layout_sorts_on_any_axis(a, axis):
 def test_complex_numbers_with_nan_come_last_in_numpys_order(dtype, options):
     if options and NUMPY < (2, 5):
         pytest.skip("NumPy sorts in descending order from 2.5")
-    z = both(SPECIAL_COMPLEX * 2, dtype)
+    z = shuffled(SPECIAL_COMPLEX * 2, dtype)
     assert_like_numpy(lambda xp, x: xp.argsort(x, stable=True, **options), z)
     assert_like_numpy(lambda xp, x: xp.sort(x, stable=True, **options).view(x.real.dtype), z)
 
@@ -57,8 +57,7 @@ def test_bfloat16_sorts_and_searches():
 
 def test_a_misaligned_array_sorts_and_searches():
     host = numpy.sort(pair(9, "float64").host)
-    device = gpuarray.zeros(73, "u1")[1:].view("f8")
-    device[...] = host
+    device = misaligned(host)
     assert_same(gpuarray.sort(device), host)
     assert_same(gpuarray.searchsorted(device, device), numpy.searchsorted(host, host))
 
@@ -67,7 +66,8 @@ def test_a_misaligned_array_sorts_and_searches():
 @given(st.data(), shapes(max_rank=3), st.integers(-3, 2))
 def test_lexsort_orders_by_the_last_key_first(data, shape, axis):
     keys = data.draw(st.lists(pairs(shape), min_size=1, max_size=3))
-    assert_like_numpy(lambda xp, *arrays: xp.lexsort(arrays, axis), *keys, strides=False)
+    for each in with_one_in_range(axis, keys[0]):
+        assert_like_numpy(lambda xp, d, *arrays: xp.lexsort(arrays, d), each, *keys, strides=False)
 
 
 @pytest.mark.parametrize("kth", [0, -1, 7, [2, 9], numpy.uint8(3)])
@@ -84,7 +84,7 @@ def test_a_partition_puts_the_kth_in_place(kth, axis):
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_searchsorted_finds_numpys_places(dtype, side):
     special = {"c": SPECIAL_COMPLEX, "f": PARTS}.get(numpy.dtype(dtype).kind, [])
-    values = both([*pair(300, dtype).host, *special], dtype)
+    values = shuffled([*pair(300, dtype).host, *special], dtype)
     table = numpy.sort(values.host)[::-1].copy()
     table = Pair(table[::-3], gpuarray.array(table)[::-3])
     assert_like_numpy(lambda xp, a, v: xp.searchsorted(a, v, side), table, values)
@@ -95,13 +95,16 @@ def test_searchsorted_finds_numpys_places(dtype, side):
 def test_unique_gives_numpys_tuple(a, axis, wanted):
     if axis is not None and (NUMPY < (2, 1) or a.host.dtype == "float16"):
         return  # NumPy 2.0 shapes the inverse differently, and orders rows of float16 by their bits
-    assert_like_numpy(lambda xp, x: xp.unique(x + 0 * x[...], *wanted, axis), a, strides=False)
+    for each in with_one_in_range(axis, a):
+        assert_like_numpy(
+            lambda xp, x, d: xp.unique(x + 0 * x[...], *wanted, d), a, each, strides=False
+        )
 
 
 @pytest.mark.parametrize("values", [PARTS, SPECIAL_COMPLEX])
 @pytest.mark.parametrize("equal_nan", [False, True])
 def test_unique_merges_nan_on_request(values, equal_nan):
-    a = both(values * 2)
+    a = shuffled(values * 2)
     assert_like_numpy(lambda xp, x: xp.unique(x, True, True, True, equal_nan=equal_nan), a)
 
 
@@ -121,7 +124,7 @@ def test_rows_with_many_columns_are_ordered_by_all_of_them(monkeypatch, dtype, p
     host = numpy.tile(random.choice(pool, 113), (40, 1))
     for row, column in enumerate(random.integers(113, size=30)):
         host[row, column:] = random.choice(pool, 113 - column)
-    a = Pair(host, gpuarray.array(host))
+    a = both(host)
     assert_like_numpy(lambda xp, x: (xp.lexsort(x.T), xp.lexsort(x.T[::-1])), a)
     assert_like_numpy(lambda xp, x: xp.unique(x, True, False, True, axis=0), a)
 

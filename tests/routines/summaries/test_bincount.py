@@ -3,6 +3,7 @@ import pytest
 
 import gpuarray
 from support.arrays import DTYPES, INTEGERS, assert_expression, assert_same, expressions, sample
+from support.folds import misaligned
 
 SIZE = 5 * 4096 + 2048 + 77  # several blocks, and a last one with a whole tile and a part
 
@@ -45,9 +46,7 @@ def test_weights_may_have_any_real_dtype_and_stride(dtype, view):
 
 def test_misaligned_keys_are_counted():
     keys = abs(sample(3000, "int64"))
-    shifted = gpuarray.zeros(keys.nbytes + 1, "uint8")[1:].view("int64")
-    shifted[...] = keys
-    assert_same(gpuarray.bincount(shifted), numpy.bincount(keys))
+    assert_same(gpuarray.bincount(misaligned(keys)), numpy.bincount(keys))
 
 
 @pytest.mark.parametrize("key", [-1, -(2**63), 2**62, 2**63 - 1])

@@ -8,7 +8,6 @@ from gpuarray._routines.summaries.positions import METHODS
 from support.arrays import (
     DTYPES,
     NUMPY,
-    Pair,
     assert_expression,
     assert_like_numpy,
     assert_same,
@@ -17,6 +16,7 @@ from support.arrays import (
     pairs,
     shapes,
 )
+from support.folds import both
 
 pytestmark = pytest.mark.filterwarnings("ignore:All-NaN slice", "ignore:Mean of empty slice")
 current_promotion = pytest.mark.skipif(NUMPY < (2, 5), reason="NumPy changed how q is promoted")
@@ -30,7 +30,7 @@ def with_gaps(shape, dtype):
     values = random.normal(size=shape).astype(dtype)
     values[2:][random.random(values[2:].shape) < 0.4] = numpy.nan
     values[1] = numpy.nan
-    return Pair(values, gpuarray.array(values))
+    return both(values)
 
 
 @pytest.mark.parametrize("name", ["quantile", "nanquantile"])
