@@ -28,7 +28,7 @@ REASONS = {
     "They are about NumPy's own installation. `show_config` describes ours.": """
         test show_runtime core
     """,
-    "The positions are CuPy's: `shape, dtype, memptr, strides, order`. Pass these by keyword.": """
+    "The signature is CuPy's. NumPy's positions apply if the fourth argument is an integer.": """
         ndarray(buffer) ndarray(offset) ndarray(strides) ndarray(order)
     """,
     "There are no masked arrays. Pass `where`, or use the `nan` functions.": "ma",
