@@ -51,6 +51,9 @@ toolkits:
       - nvidia-nvfatbin-cu12==12.4.*
     libraries:
       libnvrtc.so.11.2: nvidia-cuda-nvrtc-cu11>=11.3,<12
+      libcublas.so.11: nvidia-cublas-cu11>=11,<12
+      libcusolver.so.11: nvidia-cusolver-cu11>=11,<12
+      libcufft.so.10: nvidia-cufft-cu11>=10,<11
     test_compilers:
       - nvidia-cuda-nvrtc-cu11==11.7.*; platform_machine == 'x86_64'
       - nvidia-cuda-nvrtc-cu11==11.8.*
@@ -69,6 +72,9 @@ toolkits:
       - nvidia-nvfatbin-cu12==12.9.*
     libraries:
       libnvrtc.so.12: nvidia-cuda-nvrtc-cu12>=12,<13
+      libcublas.so.12: nvidia-cublas-cu12>=12,<13
+      libcusolver.so.11: nvidia-cusolver-cu12>=11,<12
+      libcufft.so.11: nvidia-cufft-cu12>=11,<12
     test_compilers:
       - nvidia-cuda-nvrtc-cu12==12.0.*; platform_machine == 'x86_64'
       - nvidia-cuda-nvrtc-cu12==12.9.*
@@ -87,6 +93,9 @@ toolkits:
       - nvidia-nvfatbin==13.0.*
     libraries:
       libnvrtc.so.13: nvidia-cuda-nvrtc>=13,<14
+      libcublas.so.13: nvidia-cublas>=13,<14
+      libcusolver.so.12: nvidia-cusolver>=12,<13
+      libcufft.so.12: nvidia-cufft>=12,<13
     test_compilers: [nvidia-cuda-nvrtc==13.0.*, nvidia-cuda-nvrtc==13.5.*]
     image: python:3.13-slim
     hardware: [H100, H200]

@@ -65,16 +65,22 @@ def files(matrix: Matrix) -> dict[str, str]:
             fields.append(("minimum_nvrtc", numbers(toolkit.minimum_nvrtc)))
         lines += [
             "    Toolkit(",
-            *(f"        {k}={_literal(v)}," for k, v in fields if v),
+            *(f"        {k}={_value(v)}," for k, v in fields if v),
             "    ),",
         ]
     lines += [")", "WHEELS = {toolkit.name: toolkit for toolkit in TOOLKITS}", ""]
     return {"core/src/gpuarray/_matrix.py": "\n".join(lines)}
 
 
+def _value(value: object) -> str:
+    if not isinstance(value, dict):
+        return _literal(value)
+    return (
+        "(\n" + "".join(f"            {_literal(pair)},\n" for pair in value.items()) + "        )"
+    )
+
+
 def _literal(value: object) -> str:
-    if isinstance(value, dict):
-        value = list(value.items())
     if isinstance(value, list | tuple):
         return f"({', '.join(map(_literal, value))}{',' if len(value) == 1 else ''})"
     return json.dumps(value)

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GA_BACKEND_ABI 2
+#define GA_BACKEND_ABI 3
 #define GA_BACKEND_CAPSULE "gpuarray.backend"
 
 enum ga_status { GA_OK = 0, GA_NOT_READY = 1, GA_OUT_OF_MEMORY = 2, GA_FAILED = 3 };
@@ -89,6 +89,9 @@ typedef struct ga_backend {
   int (*module_load)(int device, const void* image, size_t bytes, ga_module* module);
   int (*module_function)(int device, ga_module module, const char* name, ga_function* function);
   int (*launch)(int device, ga_function function, const ga_launch* launch, ga_stream stream);
+
+  /* Runs `action(data)` with the device current, which is how a vendor's library learns of it. */
+  int (*run_on_device)(int device, void (*action)(void*), void* data);
 } ga_backend;
 
 #endif

@@ -50,6 +50,7 @@ class Table:
         declarations = re.findall(r"int \(\*(\w+)\)\((.*?)\);", HEADER.read_text())
         for slot, (name, parameters) in enumerate(declarations, start=2):
             assert slots[slot], f"{name} is not filled in"
+            parameters = re.sub(r"void \(\*(\w+)\)\(.*?\)", r"void* \1", parameters)
             kinds = [parameter.rpartition(" ")[0] for parameter in parameters.split(", ")]
             types = [_SCALARS.get(kind, ctypes.c_void_p) for kind in kinds]
             self.entries[name] = ctypes.CFUNCTYPE(ctypes.c_int, *types)(slots[slot])

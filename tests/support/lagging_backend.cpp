@@ -250,5 +250,8 @@ extern "C" const ga_backend* lagging_table(const ga_backend* inner) {
     });
     return int{GA_OK};
   };
+  table.run_on_device = [](int, void (*action)(void*), void* data) {
+    return cpu.run_on_device(0, action, data);
+  };
   return &table;
 }

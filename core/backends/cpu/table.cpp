@@ -47,6 +47,11 @@ int launch(ga_function function, const ga_launch* launch, ga_stream stream) {
   return run_grid(*reinterpret_cast<Function*>(function), *launch, warp_size);
 }
 
+int run(void (*action)(void*), void* data) {
+  action(data);
+  return GA_OK;
+}
+
 template <unsigned warp_size>
 constexpr ga_backend fill_table() {
   ga_backend table{};
@@ -80,6 +85,7 @@ constexpr ga_backend fill_table() {
   table.module_load = on_device<module_load>;
   table.module_function = on_device<module_function>;
   table.launch = on_device<launch<warp_size>>;
+  table.run_on_device = on_device<run>;
   return table;
 }
 

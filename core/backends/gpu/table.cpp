@@ -209,6 +209,13 @@ int launch(int device, ga_function function, const ga_launch* launch, ga_stream 
   });
 }
 
+int run_on_device(int device, void (*action)(void*), void* data) {
+  return in_context(device, [&] {
+    action(data);
+    return int{GA_OK};
+  });
+}
+
 constexpr ga_backend fill_table() {
   ga_backend filled{};
   filled.abi = GA_BACKEND_ABI;
@@ -223,6 +230,7 @@ constexpr ga_backend fill_table() {
   GA_FILL(stream_wait_event) GA_FILL(event_create) GA_FILL(event_destroy) GA_FILL(event_record)
   GA_FILL(event_synchronize) GA_FILL(event_query) GA_FILL(event_elapsed)
   GA_FILL(module_open) GA_FILL(module_load) GA_FILL(module_function) GA_FILL(launch)
+  GA_FILL(run_on_device)
 #undef GA_FILL
       // clang-format on
       return filled;

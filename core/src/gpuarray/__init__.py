@@ -30,6 +30,10 @@ from gpuarray._routines import statistics as _statistics
 from gpuarray._routines import summaries as _summaries
 from gpuarray._routines import ufunc_methods as _ufunc_methods
 from gpuarray._routines import ufuncs as _ufuncs
+from gpuarray._routines.algebra import einsum as _einsum
+from gpuarray._routines.algebra import products as _products
+from gpuarray._routines.algebra.einsum import *
+from gpuarray._routines.algebra.products import *
 from gpuarray._routines.conversion import *
 from gpuarray._routines.creation import *
 from gpuarray._routines.files import *
@@ -71,6 +75,7 @@ __all__ = [
 ]
 __all__ += _conversion.__all__
 __all__ += _creation.__all__
+__all__ += _einsum.__all__
 __all__ += _files.__all__
 __all__ += _grids.__all__
 __all__ += _indexing.__all__
@@ -80,6 +85,7 @@ __all__ += _matrices.__all__
 __all__ += _numerics.__all__
 __all__ += _numpy_names.__all__
 __all__ += _ordering.__all__
+__all__ += _products.__all__
 __all__ += _protocols.__all__
 __all__ += _ranges.__all__
 __all__ += _reductions.__all__
@@ -93,11 +99,20 @@ __all__ += _ufuncs.__all__
 _ROUTINES.update({name: globals()[name] for name in __all__ if callable(globals()[name])})
 _ROUTINES.update(_ufunc_methods.METHODS)
 
+# These are imported at first use, since most programs need few of them.
+_LAZY = ("blas", "fft", "lapack", "linalg", "random", "scipy", "testing")
+
 if _typing.TYPE_CHECKING:
+    from gpuarray import blas as blas
+    from gpuarray import fft as fft
+    from gpuarray import lapack as lapack
+    from gpuarray import linalg as linalg
+    from gpuarray import random as random
+    from gpuarray import scipy as scipy
     from gpuarray import testing as testing
 else:
 
     def __getattr__(name):
-        if name == "testing":  # it imports unittest, which is slow
-            return _importlib.import_module("gpuarray.testing")
+        if name in _LAZY:
+            return _importlib.import_module(f"gpuarray.{name}")
         raise AttributeError(f"module 'gpuarray' has no attribute {name!r}")

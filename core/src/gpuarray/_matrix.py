@@ -49,7 +49,12 @@ TOOLKITS: tuple[Toolkit, ...] = (
         minimum_driver=450,
         architectures=(35, 50, 60, 70, 72, 75, 80, 87, 90),
         ptx=90,
-        libraries=(("libnvrtc.so.11.2", "nvidia-cuda-nvrtc-cu11>=11.3,<12"),),
+        libraries=(
+            ("libnvrtc.so.11.2", "nvidia-cuda-nvrtc-cu11>=11.3,<12"),
+            ("libcublas.so.11", "nvidia-cublas-cu11>=11,<12"),
+            ("libcusolver.so.11", "nvidia-cusolver-cu11>=11,<12"),
+            ("libcufft.so.10", "nvidia-cufft-cu11>=10,<11"),
+        ),
         minimum_nvrtc=(11, 3),
     ),
     Toolkit(
@@ -59,7 +64,12 @@ TOOLKITS: tuple[Toolkit, ...] = (
         minimum_driver=525,
         architectures=(50, 60, 70, 72, 75, 80, 87, 90, 100, 101, 120),
         ptx=120,
-        libraries=(("libnvrtc.so.12", "nvidia-cuda-nvrtc-cu12>=12,<13"),),
+        libraries=(
+            ("libnvrtc.so.12", "nvidia-cuda-nvrtc-cu12>=12,<13"),
+            ("libcublas.so.12", "nvidia-cublas-cu12>=12,<13"),
+            ("libcusolver.so.11", "nvidia-cusolver-cu12>=11,<12"),
+            ("libcufft.so.11", "nvidia-cufft-cu12>=11,<12"),
+        ),
     ),
     Toolkit(
         name="cuda13x",
@@ -68,7 +78,12 @@ TOOLKITS: tuple[Toolkit, ...] = (
         minimum_driver=580,
         architectures=(75, 80, 87, 88, 90, 100, 110, 120),
         ptx=120,
-        libraries=(("libnvrtc.so.13", "nvidia-cuda-nvrtc>=13,<14"),),
+        libraries=(
+            ("libnvrtc.so.13", "nvidia-cuda-nvrtc>=13,<14"),
+            ("libcublas.so.13", "nvidia-cublas>=13,<14"),
+            ("libcusolver.so.12", "nvidia-cusolver>=12,<13"),
+            ("libcufft.so.12", "nvidia-cufft>=12,<13"),
+        ),
     ),
     Toolkit(
         name="rocm",

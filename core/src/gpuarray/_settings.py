@@ -24,6 +24,7 @@ __all__ = [
     "jit",
     "sync",
     "system_root",
+    "tf32",
     "variant",
 ]
 
@@ -102,6 +103,11 @@ def sync() -> bool:
     return _read("GPUARRAY_SYNC", {"0": False, "1": True}) or False
 
 
+def tf32() -> bool:
+    """Whether products of float32 and complex64 matrices may round their factors to TF32."""
+    return _read("GPUARRAY_TF32", {"0": False, "1": True}) or False
+
+
 def cpu_warp_size() -> int:
     """The number of threads in a warp of the CPU back end."""
     return _read("GPUARRAY_CPU_WARP_SIZE", {"32": 32, "64": 64}) or 32
@@ -120,7 +126,7 @@ def cache_dir() -> str:
 
 def check() -> None:
     """Raise `ValueError` if any setting that is read at run time has a bad value."""
-    for setting in (backend, jit, sync, cpu_warp_size):
+    for setting in (backend, jit, sync, tf32, cpu_warp_size):
         setting()
 
 

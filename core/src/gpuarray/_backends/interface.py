@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from gpuarray._machine.problems import Problem
+    from gpuarray._matrix import Toolkit
 
-__all__ = ["Backend", "BackendUnavailable", "CompileError", "Compiler"]
+__all__ = ["Backend", "BackendUnavailable", "CompileError", "Compiler", "LibraryUnavailable"]
 
 
 class BackendUnavailable(RuntimeError):
@@ -17,6 +18,12 @@ class BackendUnavailable(RuntimeError):
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.problem = problem
+
+
+class LibraryUnavailable(RuntimeError):
+    """A library, or one of its routines, is not installed. The message says how to get it."""
+
+    __module__ = "gpuarray.cuda"
 
 
 class CompileError(RuntimeError):
@@ -52,6 +59,10 @@ class Backend(Protocol):
     @property
     def table(self) -> object:
         """A capsule that holds the `ga_backend` table, ready for use."""
+
+    @property
+    def toolkit(self) -> Toolkit | None:
+        """The toolkit whose libraries work on its memory. None if the host's do."""
 
     def module_path(self, module: str) -> str:
         """The file that holds a precompiled module."""

@@ -24,7 +24,7 @@ class _WheelBackend:
     def __init__(self, toolkit: Toolkit, table: object, directory: str, library: str) -> None:
         self.name = toolkit.name
         self.table = table
-        self._cuda = toolkit.cuda
+        self.toolkit = toolkit
         self._directory = directory
         self._library = library
 
@@ -37,7 +37,8 @@ class _WheelBackend:
     def compiler_attempts(self) -> Iterator[tuple[str, Compiler | Exception]]:
         from gpuarray._backends import hiprtc, nvrtc
 
-        return nvrtc.attempts(self._cuda) if self._cuda else hiprtc.attempts(self._library)
+        major = self.toolkit.cuda
+        return nvrtc.attempts(major) if major else hiprtc.attempts(self._library)
 
     @functools.cached_property
     def _compiler(self) -> Compiler | None:

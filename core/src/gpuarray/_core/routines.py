@@ -10,5 +10,5 @@ __all__ = ["ROUTINES", "SUBMODULES"]
 ROUTINES: dict[str, Callable[..., Any]] = {}
 """Each public function, and each method of a ufunc as `ufunc.reduce`. `gpuarray` fills it."""
 
-SUBMODULES = ("emath", "lib.stride_tricks")
+SUBMODULES = ("emath", "fft", "lib.stride_tricks", "linalg")
 """The modules below `gpuarray` that take the calls of their namesakes below `numpy`."""

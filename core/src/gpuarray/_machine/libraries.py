@@ -19,9 +19,11 @@ __all__ = [
     "find_libraries",
     "on_library_path",
     "runtime_sonames",
+    "toolkit_libraries",
 ]
 
 NVRTC, HIP, HIPRTC = "libnvrtc.so.", "libamdhip64.so.", "libhiprtc.so."
+_CUBLAS, _CUSOLVER = "libcublas.so.", "libcusolver.so."
 _HOMES = ("CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "ROCM_HOME", "HIP_PATH")
 VARIABLES = ("CONDA_PREFIX", "LD_LIBRARY_PATH", *_HOMES)
 """The variables that steer the search."""
@@ -34,6 +36,22 @@ def runtime_sonames(toolkit: Toolkit) -> list[str]:
     """The names of NVRTC or HIP, whose presence shows that a toolkit is installed."""
     nvrtc = [soname for soname, _ in toolkit.libraries if soname.startswith(NVRTC)]
     return [*nvrtc, *(f"{HIP}{major}" for major in toolkit.hip)]
+
+
+def toolkit_libraries(toolkit: Toolkit, libraries: Sequence[Library]) -> list[Library]:
+    """Those that belong to a CUDA toolkit.
+
+    cuSOLVER has one soname in CUDA 11 and 12, so the cuBLAS that it was installed with must tell.
+    """
+    sonames = dict(toolkit.libraries)
+    own = [library for library in libraries if library.soname in sonames]
+    homes = {_home(library) for library in own if library.soname.startswith(_CUBLAS)}
+    return [each for each in own if not each.soname.startswith(_CUSOLVER) or _home(each) in homes]
+
+
+def _home(library: Library) -> str:
+    folder = os.path.dirname(library.path)
+    return os.path.dirname(os.path.dirname(folder)) if library.origin == "pip" else folder
 
 
 def find_hiprtc(toolkit: Toolkit, libraries: Sequence[Library]) -> Library | None:

@@ -70,3 +70,5 @@ cdef extern from "backend.h":
         int (*module_load)(int, const void*, size_t, ga_module*) nogil
         int (*module_function)(int, ga_module, const char*, ga_function*) nogil
         int (*launch)(int, ga_function, const ga_launch*, ga_stream) nogil
+
+        int (*run_on_device)(int, void (*)(void*) noexcept, void*)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gpuarray._backends.interface import LibraryUnavailable
 from gpuarray._runtime import backend as _backend
 from gpuarray._runtime.device import Device
 from gpuarray.cuda import memory, pinned_memory, runtime, stream
@@ -33,6 +34,7 @@ __all__ = [
     "Device",
     "Event",
     "ExternalStream",
+    "LibraryUnavailable",
     "Memory",
     "MemoryPointer",
     "MemoryPool",

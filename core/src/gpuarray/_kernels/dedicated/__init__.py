@@ -4,17 +4,36 @@ from functools import cache
 
 from gpuarray._kernels.dedicated import (
     counting,
+    factors,
+    fourier,
     indexing,
     manipulation,
     numerics,
     ordering,
+    products,
+    random,
+    sampling,
+    spectra,
     ufunc_methods,
 )
 from gpuarray._kernels.dedicated.entry import Dedicated
 
 __all__ = ["dedicated_kernels"]
 
-_FAMILIES = (counting, indexing, manipulation, numerics, ordering, ufunc_methods)
+_FAMILIES = (
+    counting,
+    factors,
+    fourier,
+    indexing,
+    manipulation,
+    numerics,
+    ordering,
+    products,
+    random,
+    sampling,
+    spectra,
+    ufunc_methods,
+)
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Products and factors of matrices, which `gpuarray` and its submodules share."""

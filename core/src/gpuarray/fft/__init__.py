@@ -1,0 +1,1 @@
+"""`numpy.fft` for device arrays."""

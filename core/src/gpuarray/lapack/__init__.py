@@ -1,0 +1,1 @@
+"""LAPACK's drivers for linear systems."""

@@ -1,0 +1,1 @@
+"""Random numbers, drawn on the device."""

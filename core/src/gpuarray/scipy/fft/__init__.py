@@ -1,0 +1,1 @@
+"""`scipy.fft` for device arrays."""

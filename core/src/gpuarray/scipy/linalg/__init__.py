@@ -1,0 +1,29 @@
+"""`scipy.linalg` for device arrays."""
+
+from numpy.linalg import LinAlgError
+
+from gpuarray.scipy.linalg import (
+    _exponential,
+    _factors,
+    _indefinite,
+    _norms,
+    _special_matrices,
+    _spectra,
+    _systems,
+)
+from gpuarray.scipy.linalg._exponential import *
+from gpuarray.scipy.linalg._factors import *
+from gpuarray.scipy.linalg._indefinite import *
+from gpuarray.scipy.linalg._norms import *
+from gpuarray.scipy.linalg._special_matrices import *
+from gpuarray.scipy.linalg._spectra import *
+from gpuarray.scipy.linalg._systems import *
+
+__all__ = ["LinAlgError"]
+__all__ += _exponential.__all__
+__all__ += _factors.__all__
+__all__ += _indefinite.__all__
+__all__ += _norms.__all__
+__all__ += _special_matrices.__all__
+__all__ += _spectra.__all__
+__all__ += _systems.__all__
