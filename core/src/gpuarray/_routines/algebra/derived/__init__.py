@@ -1,3 +1,5 @@
-"""To be filled."""
+"""The functions of `numpy.linalg` that are built from products, reductions and factorisations."""
 
-__all__: list[str] = []
+from gpuarray._routines.algebra.derived.norms import matrix_norm, norm, vector_norm
+
+__all__ = ["matrix_norm", "norm", "vector_norm"]
