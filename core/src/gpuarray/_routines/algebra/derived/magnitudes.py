@@ -14,6 +14,8 @@ __all__ = ["euclidean", "largest", "smallest", "total"]
 
 def euclidean(x: ndarray, axes: tuple[int, ...] | None, keepdims: bool) -> ndarray:
     """The root of the sum of squared magnitudes."""
+    if x.itemsize == 2:
+        return euclidean(x.astype("f4"), axes, keepdims).astype(x.dtype)
     squares = square(x.real) + square(x.imag) if x.dtype.kind == "c" else square(x)
     root: ndarray = sqrt(squares.sum(axes, keepdims=keepdims))
     return root

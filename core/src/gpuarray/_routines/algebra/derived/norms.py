@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from gpuarray._core.fold_types import is_inexact, widened
-from gpuarray._routines.algebra import spectra
 from gpuarray._routines.algebra.derived.magnitudes import euclidean, largest, smallest, total
 from gpuarray._routines.operands import plain
 from gpuarray._routines.shaping import moveaxis
@@ -55,6 +54,8 @@ def _of_vectors(x: ndarray, order: Any, axes: tuple[int, ...] | None, keepdims: 
 
 
 def _from_singular_values(x: ndarray, order: float | str, axes: tuple[int, ...]) -> ndarray:
+    from gpuarray._routines.algebra import spectra  # which imports this module, for `cond`
+
     values: ndarray = spectra.svdvals(moveaxis(x, axes, (-2, -1)))
     if order == "nuc":
         return values.sum(-1)
