@@ -32,6 +32,7 @@ from gpuarray._matrix import WHEELS
 __all__: list[str] = []
 
 _NO_TESTS_SELECTED = 5
+_DECLARATIONS = "tests/providers/test_declarations.py"
 _KERNELS = ("-m", "kernels")
 # These install stand-ins and never reach a device, so they are the same under every toolkit.
 _ON_THE_DEVICE = ("--ignore=tests/install", "--ignore=tests/ci")
@@ -124,8 +125,13 @@ def _test_toolkit(session: nox.Session, entry: Entry) -> None:
         # conda-forge's HIP needs a newer one than the system's, which NumPy would load first.
         if (standard_library := home / "lib" / "libstdc++.so.6").exists():
             session.env["LD_PRELOAD"] = str(standard_library)
+    if isinstance(entry, Cuda):
+        session.env["VENDOR_HEADERS"] = headers = session.create_tmp()
+        session.run("python", "-m", "ci.vendor_headers", entry.name, f"{headers}/{entry.name}")
+    _pytest(session, "cpu", "off", [_DECLARATIONS, f"--toolkit={entry.name}"])
     if decision.served and isinstance(entry, Cuda):
-        # First with only the driver, as far as this environment goes.
+        session.install(*entry.libraries.values())
+        # First with no compiler, as far as this environment goes.
         session.run("python", "-m", "pip", "uninstall", "--yes", Requirement(compilers[0]).name)
         _pytest(session, entry.name, "off", _ON_THE_DEVICE)
     for compiler in compilers:

@@ -10,7 +10,7 @@ from upstream import exclusions
 HERE = Path(__file__).resolve().parent
 INSTALLED = {
     f"{package}/{path.name}": path
-    for package in ("_core", "lib")
+    for package in ("_core", "fft", "lib", "linalg")
     for path in sorted(Path(numpy.__path__[0], package, "tests").glob("test_*.py"))
 }
 
