@@ -12,18 +12,19 @@ import numpy
 from gpuarray._core.promotion import numpy_ufunc
 from gpuarray._core.routines import ROUTINES, SUBMODULES
 from gpuarray._core.strided import Strided
-from gpuarray._core.ufunc import UFUNCS
+from gpuarray._core.ufunc import GENERALIZED_UFUNCS, UFUNCS
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Mapping
 
 __all__ = ["OUR_UFUNCS", "run_function"]
 
-OUR_UFUNCS: dict[object, Any] = {ours: ours for ours in UFUNCS.values()}
+_BY_NAME = UFUNCS | GENERALIZED_UFUNCS
+OUR_UFUNCS: dict[object, Any] = {ours: ours for ours in _BY_NAME.values()}
 """Our ufunc for each of NumPy's. A namesake, such as one of `scipy.special`, has none."""
 OUR_UFUNCS |= {
     numpy_ufunc(name): ours
-    for name, ours in UFUNCS.items()
+    for name, ours in _BY_NAME.items()
     if name == "clip" or isinstance(vars(numpy).get(name), numpy.ufunc)
 }
 

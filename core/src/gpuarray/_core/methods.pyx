@@ -175,6 +175,10 @@ cdef class Methods(Operators):
             return total if (<Strided>total).is_scalar else total[()]
         return total
 
+    def dot(self, other, /, out=None):
+        """See `gpuarray.dot`."""
+        return ROUTINES["dot"](self, other, out)
+
     def take(self, indices, axis=None, out=None, mode="raise"):
         """See `gpuarray.take`."""
         return unless_given(out, ROUTINES["take"](self, indices, axis, out, mode), self)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy
 
-from gpuarray._core.ufunc import UFUNCS
+from gpuarray._core.ufunc import GENERALIZED_UFUNCS, UFUNCS
 
 
 cdef extern from *:
@@ -44,6 +44,7 @@ cdef ufunc positive = UFUNCS["positive"]
 cdef ufunc absolute = UFUNCS["absolute"]
 cdef ufunc invert = UFUNCS["invert"]
 cdef ufunc quotient_and_remainder = UFUNCS["divmod"]
+cdef object matmul = GENERALIZED_UFUNCS["matmul"]
 # In the order of Py_LT to Py_GE.
 cdef list comparisons = [
     UFUNCS[name]
@@ -150,6 +151,26 @@ cdef class Operators(Strided):
 
     def __imul__(self, other):
         return in_place(multiply, self, other)
+
+    def __matmul__(self, other):
+        if not is_plain(other) and (not is_operand(other) or yields_to(self, other, False)):
+            return NotImplemented
+        return matmul(self, other)
+
+    def __rmatmul__(self, other):
+        return matmul(other, self) if is_operand(other) else NotImplemented
+
+    def __imatmul__(self, other):
+        if not is_operand(other) or yields_to(self, other, True):
+            return NotImplemented
+        # Naming the axes keeps a vector on the right from being broadcast into the result.
+        own = tuple(range(-1 if self.rank == 1 else -2, 0))
+        try:
+            return matmul(self, other, out=(self,), axes=[own, (-2, -1), own])
+        except numpy.exceptions.AxisError:
+            raise ValueError(
+                "a @= b needs at least one axis in a and two in b: write a = a @ b"
+            ) from None
 
     def __truediv__(self, other):
         return binary(divide, self, other)

@@ -10,6 +10,7 @@ from gpuarray._core.ufunc_launch import Launcher
 _Out: TypeAlias = ndarray | tuple[ndarray | None, ...] | EllipsisType | None
 
 UFUNCS: dict[str, ufunc]
+GENERALIZED_UFUNCS: dict[str, ufunc]
 
 @final
 class ufunc(Launcher):
@@ -24,7 +25,7 @@ class ufunc(Launcher):
     @property
     def identity(self) -> Any: ...
     @property
-    def signature(self) -> None: ...
+    def signature(self) -> str | None: ...
     # An array, or a pair of them if `nout` is 2.
     def __call__(
         self,
@@ -37,6 +38,10 @@ class ufunc(Launcher):
         order: str | None = "K",
         subok: bool = True,
         sig: object = None,
+        # Only those with core axes take these.
+        axes: list[Any] = ...,
+        axis: SupportsIndex = ...,
+        keepdims: bool = False,
     ) -> Any: ...
     def reduce(
         self,

@@ -12,16 +12,18 @@ import warnings
 
 import numpy
 
-from gpuarray._core import overrides
+from gpuarray._core import generalized, overrides
 from gpuarray._core.promotion import call_signature, listed_loops, numpy_ufunc, resolve_dtypes
 from gpuarray._core.routines import ROUTINES
 from gpuarray._kernels.operations import OPERATIONS
 
+cdef int GENERALIZED = -1  # the operation of a ufunc with core axes
 cdef int where_id = operation_id("where")
 cdef int minimum_id = operation_id("minimum"), maximum_id = operation_id("maximum")
 cdef frozenset keyword_names = frozenset(
     ["out", "where", "dtype", "signature", "casting", "order", "subok"]
 )
+cdef frozenset generalized_names = keyword_names - {"where"} | {"axes", "axis", "keepdims"}
 # A warning about a call's form is given only if the installed NumPy gives it too.
 cdef bint numpy_warns = tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 4)
 
@@ -39,8 +41,9 @@ cdef int check_keywords(ufunc function, dict keywords) except -1:
         if "signature" in keywords:
             raise TypeError("give either sig or signature, not both")
         keywords["signature"] = keywords.pop("sig")
+    names = generalized_names if function.operation == GENERALIZED else keyword_names
     for name in keywords:
-        if name not in keyword_names:
+        if name not in names:
             raise TypeError(f"{function.name}() got an unexpected keyword argument {name!r}")
     return 0
 
@@ -112,7 +115,11 @@ cdef object call(ufunc function, tuple args, dict keywords):
                 "'where' used without 'out' leaves the other elements of the result "
                 "uninitialised: pass out=None if that is meant"
             )
-    result = function.apply(inputs, outputs, read_options(keywords) if has_options else None)
+    cdef Options options = read_options(keywords) if has_options else None
+    if function.operation == GENERALIZED:
+        result = ROUTINES["ufunc.generalized"](function.name, inputs, outputs, keywords)
+    else:
+        result = function.apply(inputs, outputs, options)
     if out is Ellipsis:
         for array in result if nout > 1 else (result,):
             (<Strided>array).is_scalar = False
@@ -127,6 +134,9 @@ cdef object call_method(ufunc function, str method, tuple args, dict options):
     for value in (*args, *options.values()):
         if any_special(value) if type(value) is tuple else is_special(value):
             return overrides.call_method(function, method, args, options)
+    if function.operation == GENERALIZED:
+        error = TypeError if method in ("outer", "at") else RuntimeError
+        raise error(f"{function.name} has the signature {function.signature}, and so no {method}")
     return ROUTINES["ufunc." + method](function, *args, **options)
 
 
@@ -155,26 +165,27 @@ cdef class ufunc(Launcher):
     @property
     def types(self):
         """The loops for NumPy's own dtypes, written as `ff->f`."""
-        return listed_loops(self.name)
+        return generalized.loops() if self.operation == GENERALIZED else listed_loops(self.name)
 
     @property
     def ntypes(self):
         """The number of loops."""
-        return len(listed_loops(self.name))
+        return len(self.types)
 
     @property
     def identity(self):
         """The value that leaves the other operand unchanged, or None."""
-        return numpy_ufunc(self.name).identity
+        return None if self.operation == GENERALIZED else numpy_ufunc(self.name).identity
 
     @property
     def signature(self):
-        """None, since the function has no core axes."""
-        return None
+        """The core axes of the operands, or None for a function that works element by element."""
+        return generalized.PRODUCTS[self.name].signature if self.operation == GENERALIZED else None
 
     def __call__(self, *args, **keywords):
         if not keywords and len(args) == self.nin and not any_special(args):
-            return self.apply(args, None, None)
+            if self.operation != GENERALIZED:
+                return self.apply(args, None, None)
         return call(self, args, keywords)
 
     def reduce(self, *args, **options):
@@ -212,6 +223,8 @@ cdef class ufunc(Launcher):
 
         An output may be None, and `int`, `float` and `complex` stand for Python numbers.
         """
+        if self.operation == GENERALIZED:
+            return generalized.resolve_dtypes(self.name, dtypes, signature, casting, reduction)
         return resolve_dtypes(self.name, dtypes, signature, casting, reduction)
 
 
@@ -225,4 +238,14 @@ cdef ufunc from_table(str name):
     return function
 
 
+cdef ufunc with_core_axes(str name):
+    cdef ufunc function = ufunc.__new__(ufunc)
+    function.name, function.nin, function.nout, function.operation = name, 2, 1, GENERALIZED
+    function.__name__, function.__qualname__, function.__module__ = name, name, "gpuarray"
+    function.__signature__ = generalized.call_signature(name)
+    function.__doc__ = generalized.docstring(name)
+    return function
+
+
 UFUNCS = {name: from_table(name) for name in OPERATIONS}
+GENERALIZED_UFUNCS = {name: with_core_axes(name) for name in generalized.PRODUCTS}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from gpuarray._core.ufunc import UFUNCS
+from gpuarray._core.ufunc import GENERALIZED_UFUNCS, UFUNCS
 
 __all__ = ["NDArrayOperatorsMixin"]
 
@@ -22,6 +22,7 @@ _ARITHMETIC = {
     "add": "add",
     "sub": "subtract",
     "mul": "multiply",
+    "matmul": "matmul",
     "truediv": "divide",
     "floordiv": "floor_divide",
     "mod": "remainder",
@@ -43,16 +44,18 @@ class NDArrayOperatorsMixin:
 
 
 def _method(ufunc: str, form: str) -> Callable[..., Any]:
+    function = UFUNCS.get(ufunc) or GENERALIZED_UFUNCS[ufunc]
+
     def unary(self: Any) -> Any:
-        return UFUNCS[ufunc](self)
+        return function(self)
 
     def in_place(self: Any, other: Any) -> Any:
-        return UFUNCS[ufunc](self, other, out=(self,))
+        return function(self, other, out=(self,))
 
     def binary(self: Any, other: Any) -> Any:
         if getattr(other, "__array_ufunc__", True) is None:
             return NotImplemented
-        return UFUNCS[ufunc](other, self) if form == "r" else UFUNCS[ufunc](self, other)
+        return function(other, self) if form == "r" else function(self, other)
 
     return unary if form == "unary" else in_place if form == "i" else binary
 
