@@ -1,0 +1,87 @@
+"""Eigenvalues and eigenvectors of real symmetric and complex Hermitian matrices."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy
+from numpy.linalg import LinAlgError
+
+import gpuarray._providers as providers
+from gpuarray._core.array import ndarray
+from gpuarray._core.subclassing import wrap_like
+from gpuarray._routines.algebra.operands import check_square, numpy_dtype
+from gpuarray._routines.algebra.spectra.outcomes import DONE, UNCONVERGED, worst
+from gpuarray._routines.algebra.spectra.scaling import Scaled
+from gpuarray._routines.creation import ones
+from gpuarray._routines.manipulation import tril
+from gpuarray._routines.operands import plain
+
+__all__ = ["EighResult", "diagonalize", "eigh", "eigvalsh", "mirrored"]
+
+
+class EighResult(NamedTuple):
+    """What `eigh` returns."""
+
+    eigenvalues: ndarray
+    eigenvectors: ndarray
+
+
+def _lower_half(a: ndarray, lower: bool) -> ndarray:
+    half = tril(a if lower else a.mT.conj())
+    if half.dtype.kind == "c":
+        half.imag[..., range(a.shape[-1]), range(a.shape[-1])] = 0
+    return half
+
+
+def mirrored(a: ndarray, lower: bool) -> ndarray:
+    """The Hermitian matrices that one triangle of `a` stands for."""
+    half = _lower_half(a, lower)
+    return half + tril(half, -1).mT.conj()
+
+
+def _by_library(
+    a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool
+) -> tuple[ndarray, ndarray | None, ndarray]:
+    scaled, w = Scaled(_lower_half(a, lower), dtype), ndarray(a.shape[:2], dtype.char.lower())
+    providers.spectra.eigh(scaled.matrices, w, scaled.info, vectors)
+    return scaled.restore(w), scaled.spoil(scaled.matrices) if vectors else None, scaled.outcomes()
+
+
+def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool) -> Any:
+    """The eigenvalues of a stack, and its eigenvectors or None. It waits."""
+    n, count = a.shape[-1], math.prod(a.shape[:-2])
+    if n == 1 or a.size == 0:
+        w = a.real.reshape(a.shape[:-1]).astype(dtype.char.lower(), "C")
+        return w, ones(a.shape, dtype) if vectors else None
+    w, v, outcomes = _by_library(a.reshape(count, n, n), dtype, lower, vectors)
+    outcome = worst(outcomes)
+    # LAPACK has a formula for order 2, which passes NaN on. Its iteration fails on it.
+    if outcome == UNCONVERGED or (outcome != DONE and n > 2):
+        cause = "" if outcome == UNCONVERGED else ": the matrix holds NaN or infinity"
+        raise LinAlgError(f"Eigenvalues did not converge{cause}")
+    return w.reshape(a.shape[:-1]), None if v is None else v.reshape(a.shape)
+
+
+def _checked(a: Any, triangle: str, vectors: bool) -> Any:
+    if triangle.upper() not in ("L", "U"):
+        raise ValueError(f"UPLO must be 'L' or 'U', but is {triangle!r}")
+    a = plain(a)
+    check_square(a)
+    return diagonalize(a, numpy_dtype(a), triangle.upper() == "L", vectors)
+
+
+def eigh(a: Any, UPLO: str = "L") -> EighResult:
+    """The ascending eigenvalues of Hermitian matrices, and orthonormal eigenvectors as columns.
+
+    Only the triangle `UPLO` is read. A vector's sign or phase may differ from NumPy's. It waits.
+    """
+    w, v = _checked(a, UPLO, True)
+    return EighResult(w, wrap_like(v, a))
+
+
+def eigvalsh(a: Any, UPLO: str = "L") -> ndarray:
+    """The ascending eigenvalues of Hermitian matrices, from the triangle `UPLO`. It waits."""
+    w: ndarray = _checked(a, UPLO, False)[0]
+    return w
