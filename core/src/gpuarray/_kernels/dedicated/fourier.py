@@ -1,12 +1,19 @@
-"""The kernels of this family."""
+"""The kernels around the libraries' Fourier transforms."""
 
 from collections.abc import Iterator
 
 from gpuarray._kernels.dedicated.entry import Dedicated
 
-__all__ = ["kernels"]
+__all__ = ["RESCALED_BINS", "kernels"]
+
+RESCALED_BINS = 2
+"""The complex numbers that a thread rescales."""
 
 
 def kernels() -> Iterator[Dedicated]:
-    """Each kernel of this family."""
-    yield from ()
+    """Each kernel of this family, with the name of its dtype at the end of its own."""
+    header = "fourier/spectrum.cuh"
+    for dtype, part in (("complex64", "f32"), ("complex128", "f64")):
+        rescale = f"RescaleBins<{part}, {RESCALED_BINS}>"
+        yield Dedicated(f"rescale_bins_{dtype}", "fourier", header, rescale)
+        yield Dedicated(f"mirror_planes_{dtype}", "fourier", header, f"MirrorPlanes<{part}>")
