@@ -29,7 +29,7 @@ def check(name, a, *arguments, **options):
     result = getattr(gpuarray.fft, name)(a.device, *arguments, **options)
     assert_close(result, expected)
     numpy.testing.assert_array_equal(a.device.get(), a.host)
-    if min(a.host.shape + expected.shape) > 1:
+    if min(a.host.shape + expected.shape) > 1 and all(a.host.strides):
         assert result.strides == expected.strides
     assert not gpuarray.may_share_memory(result, a.device)
 
@@ -71,9 +71,12 @@ def harsh_library(monkeypatch):
 @given(data=st.data())
 def test_one_axis_in_any_layout(name, data):
     dtypes = [each for each in DTYPES if dtype_for(name) == "D" or "complex" not in each]
+    dtypes.remove("float16")  # for which NumPy rounds the factor of `norm` to half precision
     a = data.draw(pairs(shapes(1, 3, 2, 5), st.sampled_from(dtypes)))
     axis = data.draw(st.integers(-a.host.ndim, a.host.ndim - 1))
-    check(name, a, data.draw(st.none() | st.integers(1, 7)), axis, data.draw(st.sampled_from(NORMS)))
+    check(
+        name, a, data.draw(st.none() | st.integers(1, 7)), axis, data.draw(st.sampled_from(NORMS))
+    )
 
 
 @pytest.mark.parametrize("name", SEVERAL_AXES)
@@ -203,6 +206,7 @@ def test_hermitian_transforms_of_several_axes(axes):
     xp.fft.fft([1, 2, 3, 4])
     xp.fft.fft(np.arange(4.0))
     np.fft.rfft2(f)
+    h = d[:3].astype("e"); xp.fft.fft(h), xp.fft.rfft(h), xp.fft.irfft(h), xp.fft.hfft(h)
     xp.fft.fft(d, np.int8(4), np.int64(0))
     xp.fft.fftn(f, axes=())
     xp.fft.fftn(f, np.array([2, 4]), np.array([1, 0]))

@@ -114,7 +114,9 @@ class PlanCache:
             return reversed(list(self._handles.items()))
 
     def __repr__(self) -> str:
-        size, memsize = ("no limit" if n < 0 else f"limit {n:,}" for n in (self._size, self._memsize))
+        size, memsize = (
+            "no limit" if n < 0 else f"limit {n:,}" for n in (self._size, self._memsize)
+        )
         lines = [
             f"FFT plan cache of device {self._device}",
             f"  plans: {self.get_curr_size()} ({size})",
@@ -123,7 +125,9 @@ class PlanCache:
         ]
         for (kind, dtype, lengths, batch, interleaved), handle in self:
             layout = "interleaved batch" if interleaved else "batch"
-            lines.append(f"  {kind} {dtype} {lengths}, {layout} of {batch}: {handle.scratch:,} bytes")
+            lines.append(
+                f"  {kind} {dtype} {lengths}, {layout} of {batch}: {handle.scratch:,} bytes"
+            )
         return "\n".join(lines)
 
 

@@ -123,7 +123,9 @@ def _steps(
         inner = math.prod(shape[axis] for axis in moving[run.stop :])
         slices = outer if inner > 1 else 1
         slice_bytes = math.prod(shape) // slices * dtype.itemsize
-        if slices > 1 and (halved is not None or slice_bytes < _SLICE_BYTES or slice_bytes % ALIGNMENT):
+        if slices > 1 and (
+            halved is not None or slice_bytes < _SLICE_BYTES or slice_bytes % ALIGNMENT
+        ):
             order = units + sorted(moving, key=lambda axis: (axis in wanted, axis == halved))
             continue
         lengths = tuple(shape[axis] for axis in moving[run])
