@@ -1,0 +1,254 @@
+// One panel of the factorisation A = L D L' with Bunch and Kaufman's pivots, where ' transposes, and
+// for a Hermitian matrix also conjugates. A column is brought up to date only when the search for a
+// pivot needs it. The caller then subtracts the whole panel from the rest as a product of matrices.
+//
+// A panel starts at column `base`, or at the next if the last panel ended inside a 2 by 2 pivot. So
+// its buffers have one column more than `width`, and the columns that it does not use are zero.
+#pragma once
+
+#include "types/complex.cuh"
+#include "types/traits.cuh"
+
+namespace ga {
+
+template <class T>
+struct IndefinitePanel {
+  static constexpr int threads = 1024;
+  static constexpr bool cooperative = true;
+  using R = Real<T>;
+
+  // Each matrix is dense and column-major, and each has `n` rows.
+  struct Params {
+    T* a;            // the lower triangle of what is left to factor, with the exchanges made
+    T* multipliers;  // this panel's columns of L, in the rows of `a`
+    T* columns;      // the same of L D
+    T* lu;           // L, in the rows of the original matrix; starts as zeros
+    T* d;            // starts as zeros
+    i64* order;      // the original row at each position
+    i64 count, n, base, width;
+    i64 by_warps;  // whether a matrix has one warp and not a block
+    i64 hermitian, last_of_ties;
+  };
+
+  struct Largest {
+    R size;
+    int row;
+  };
+
+  struct Shared {
+    Largest of_warps[threads / 32];
+  };
+
+  static GA_INLINE R size_of(T x) {
+    if constexpr (is_complex<T>) return fabs(x.re) + fabs(x.im);
+    else return fabs(x);
+  }
+
+  static GA_INLINE T minus_product(T sum, T a, T b) {
+    if constexpr (is_complex<T>) {
+      return {fma(a.im, b.im, fma(-a.re, b.re, sum.re)), fma(-a.im, b.re, fma(-a.re, b.im, sum.im))};
+    } else {
+      return fma(-a, b, sum);
+    }
+  }
+
+  static GA_NOINLINE T quotient(T a, T b) { return a / b; }
+
+  // The threads that share one matrix.
+  struct Crew {
+    const Params& p;
+    const Thread& thread;
+    Shared& shared;
+    int lane, lanes;
+    i64 n;
+    T *a, *multipliers, *columns, *lu, *d;
+    i64* order;
+
+    GA_INLINE void wait() const {
+      if (p.by_warps) thread.warp_barrier();
+      else thread.barrier();
+    }
+
+    GA_INLINE T mirrored(T x) const {
+      if constexpr (is_complex<T>) x.im = p.hermitian ? -x.im : x.im;
+      return x;
+    }
+
+    GA_INLINE Largest larger(Largest x, Largest y) const {
+      const bool wins_tie = (y.row > x.row) == (p.last_of_ties != 0);
+      return y.size > x.size || (y.size == x.size && wins_tie) ? y : x;
+    }
+
+    // Every thread gets the result, and sees what the others wrote before the call.
+    GA_INLINE Largest largest_of_all(Largest mine) const {
+      const u32 width = thread.warp_size(), place = thread.index() & (width - 1);
+      GA_NO_UNROLL
+      for (int round = p.by_warps ? 1 : 0;; ++round) {
+        GA_NO_UNROLL
+        for (u32 distance = 1; distance < width; distance *= 2) {
+          const u32 other = place ^ distance;
+          const u64 bits = bit_cast<choose<sizeof(R) == 8, u64, u32>>(mine.size);
+          u64 theirs = thread.shuffle((u32)bits, other);
+          if constexpr (sizeof(R) == 8) theirs |= (u64)thread.shuffle((u32)(bits >> 32), other) << 32;
+          const R size = bit_cast<R>((choose<sizeof(R) == 8, u64, u32>)theirs);
+          mine = larger(mine, {size, (int)thread.shuffle((u32)mine.row, other)});
+        }
+        if (round == 0 && place == 0) shared.of_warps[thread.index() / width] = mine;
+        wait();
+        if (round == 1) return mine;
+        mine = shared.of_warps[place & (threads / width - 1)];
+      }
+    }
+
+    // Writes column `q` from row `k` down, less the panel's first `done` terms. Returns its largest
+    // element off the diagonal.
+    GA_INLINE Largest bring_up_to_date(int q, int k, int done, T* target) const {
+      Largest largest = {0, q};
+      GA_NO_UNROLL
+      for (int i = k + lane; i < n; i += lanes) {
+        T value = a[i >= q ? i + q * n : q + i * n];
+        if (i < q) value = mirrored(value);
+        const T *left = multipliers + i, *right = columns + q;
+        int t = 0;
+        constexpr int in_flight = sizeof(T) > 8 ? 2 : 4;
+        GA_NO_UNROLL
+        for (; t < done; t += in_flight, left += in_flight * n, right += in_flight * n) {
+          T x[in_flight], y[in_flight];
+          GA_UNROLL
+          for (int u = 0; u < in_flight; ++u) {
+            x[u] = t + u < done ? left[u * n] : T{};
+            y[u] = t + u < done ? right[u * n] : T{};
+          }
+          GA_UNROLL
+          for (int u = 0; u < in_flight; ++u) value = minus_product(value, x[u], mirrored(y[u]));
+        }
+        if constexpr (is_complex<T>) {
+          if (i == q && p.hermitian) value.im = 0;
+        }
+        target[i] = value;
+        if (i != q) largest = larger(largest, {size_of(value), i});
+      }
+      return largest_of_all(largest);
+    }
+
+    // Exchanges the positions `near` and `far`. Column `near` of `a` is not needed again.
+    GA_INLINE void exchange(int near, int far, int slots) const {
+      GA_NO_UNROLL
+      for (int i = near + lane; i < n; i += lanes) {
+        const T value = a[i + near * n];
+        const bool crosses = i > near && i < far;
+        const i64 place = crosses ? far + i * n : (i == near ? far : i) + far * n;
+        if (i != far) a[place] = crosses ? mirrored(value) : value;
+      }
+      GA_NO_UNROLL
+      for (int t = lane; t < 2 * slots; t += lanes) {
+        T* const column = (t & 1 ? multipliers : columns) + (t >> 1) * n;
+        const T held = column[near];
+        column[near] = column[far];
+        column[far] = held;
+      }
+      if (lane == 0) {
+        const i64 held = order[near];
+        order[near] = order[far];
+        order[far] = held;
+      }
+    }
+
+    // Divides by the pivot at `k`, of `step` rows. A pivot of one row has its column in `source`.
+    GA_INLINE void eliminate(int k, int step, const T* source) const {
+      const i64 slot = (k - p.base) * n;
+      const T pivot = source[k];
+      T first_ratio{}, second_ratio{}, scale{};
+      if (step == 2) {
+        // The element off the diagonal is the largest, so dividing through by it avoids overflow.
+        const T off = source[k + 1], last = source[n + k + 1];
+        first_ratio = quotient(last, off);
+        second_ratio = quotient(pivot, mirrored(off));
+        scale = quotient(T{-1}, minus_product(T{1}, first_ratio, second_ratio) * off);
+        if (lane == 0) {
+          T* const block = d + k + k * n;
+          block[1] = off, block[n] = mirrored(off), block[n + 1] = last;
+        }
+      }
+      if (lane == 0) d[k + k * n] = pivot;
+      GA_NO_UNROLL
+      for (int i = k + lane; i < n; i += lanes) {
+        const T x = source[i];
+        const bool is_below = i >= k + step;
+        T factor = x;
+        if (step == 2) {
+          const T y = source[n + i];
+          factor = -minus_product(y, first_ratio, x) * mirrored(scale);
+          const T next = is_below ? -minus_product(x, second_ratio, y) * scale : T{R(i > k)};
+          multipliers[slot + n + i] = lu[order[i] + (k + 1) * n] = next;
+        } else if (is_below) {
+          columns[slot + i] = x;
+          if (pivot != T{}) factor = quotient(x, pivot);
+        }
+        multipliers[slot + i] = lu[order[i] + k * n] = is_below ? factor : T{R(i == k)};
+      }
+    }
+
+    GA_INLINE void factor() const {
+      const R threshold = R(0.6403882032022076);  // (1 + sqrt(17)) / 8 bounds the growth best
+      const int base = (int)p.base, end = (int)(p.base + p.width < n ? p.base + p.width : n);
+      GA_NO_UNROLL
+      for (int i = base + lane; i < n; i += lanes) {
+        if (base == 0) order[i] = i;
+        multipliers[i] = columns[i] = multipliers[i + p.width * n] = columns[i + p.width * n] = T{};
+      }
+      int k = base + (base > 0 && d[base + (base - 1) * n] != T{});
+      wait();
+      GA_NO_UNROLL
+      while (k < end) {
+        const int done = k - base;
+        T* const own = columns + done * n;
+        const T* source = own;
+        int row = k, step = 1;
+        R diagonal = 0, column_largest = 0;
+        // Column `k`, and then if its diagonal is too small, that of its largest element.
+        GA_NO_UNROLL
+        for (T* target = own;; target += n) {
+          const Largest largest = bring_up_to_date(row, k, done, target);
+          const R on_diagonal = size_of(target[row]);
+          const bool is_enough = !(on_diagonal < threshold * largest.size);
+          if (target == own) {
+            if (is_enough) break;
+            diagonal = on_diagonal, column_largest = largest.size, row = largest.row;
+            continue;
+          }
+          const R needed = threshold * column_largest * (column_largest / largest.size);
+          // Where `needed` underflows, it must not admit a pivot of zero.
+          if (diagonal >= needed && diagonal > 0) row = k;
+          else if (is_enough) source = target;
+          else step = 2;
+          break;
+        }
+        if (row > k + step - 1) {
+          wait();
+          exchange(k + step - 1, row, done + 2);
+          wait();
+        }
+        eliminate(k, step, source);
+        wait();
+        k += step;
+      }
+    }
+  };
+
+  static GA_INLINE void run(const Params& p, const Thread& thread, Shared& shared) {
+    const u32 lanes = p.by_warps ? thread.warp_size() : threads;
+    const u32 crews = p.by_warps ? threads / thread.warp_size() : 1;
+    const u32 crew = p.by_warps ? thread.index() / thread.warp_size() : 0;
+    const i64 square = p.n * p.n, panel = p.n * (p.width + 1);
+    GA_NO_UNROLL
+    for (i64 m = (i64)crew * thread.blocks() + thread.block(); m < p.count;
+         m += (i64)crews * thread.blocks()) {
+      Crew{p, thread, shared, (int)(thread.index() & (lanes - 1)), (int)lanes, p.n,
+           p.a + m * square, p.multipliers + m * panel, p.columns + m * panel,
+           p.lu + m * square, p.d + m * square, p.order + m * p.n}.factor();
+    }
+  }
+};
+
+}  // namespace ga
