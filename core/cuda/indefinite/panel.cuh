@@ -1,6 +1,6 @@
-// One panel of the factorisation A = L D L' with Bunch and Kaufman's pivots, where ' transposes, and
-// for a Hermitian matrix also conjugates. A column is brought up to date only when the search for a
-// pivot needs it. The caller then subtracts the whole panel from the rest as a product of matrices.
+// One panel of the factorisation A = L D L' with Bunch and Kaufman's pivots, where ' transposes
+// and for a Hermitian matrix also conjugates. A column is brought up to date only when the search
+// for a pivot needs it. The caller then subtracts the whole panel from the rest, as one product.
 //
 // A panel starts at column `base`, or at the next if the last panel ended inside a 2 by 2 pivot. So
 // its buffers have one column more than `width`, and the columns that it does not use are zero.
@@ -15,9 +15,10 @@ template <class T>
 struct IndefinitePanel {
   static constexpr int threads = 1024;
   static constexpr bool cooperative = true;
-  using R = Real<T>;
+  using R = f64;
+  static_assert(is_same<Real<T>, R>);
 
-  // Each matrix is dense and column-major, and each has `n` rows.
+  // Each matrix is dense and column-major, with `n` rows, and its offsets fit in 32 bits.
   struct Params {
     T* a;            // the lower triangle of what is left to factor, with the exchanges made
     T* multipliers;  // this panel's columns of L, in the rows of `a`
@@ -32,7 +33,7 @@ struct IndefinitePanel {
 
   struct Largest {
     R size;
-    int row;
+    u32 row;
   };
 
   struct Shared {
@@ -46,7 +47,8 @@ struct IndefinitePanel {
 
   static GA_INLINE T minus_product(T sum, T a, T b) {
     if constexpr (is_complex<T>) {
-      return {fma(a.im, b.im, fma(-a.re, b.re, sum.re)), fma(-a.im, b.re, fma(-a.re, b.im, sum.im))};
+      return {fma(a.im, b.im, fma(-a.re, b.re, sum.re)),
+              fma(-a.im, b.re, fma(-a.re, b.im, sum.im))};
     } else {
       return fma(-a, b, sum);
     }
@@ -59,23 +61,22 @@ struct IndefinitePanel {
     const Params& p;
     const Thread& thread;
     Shared& shared;
-    int lane, lanes;
-    i64 n;
+    u32 lane, lanes, n;
     T *a, *multipliers, *columns, *lu, *d;
     i64* order;
 
     GA_INLINE void wait() const {
-      if (p.by_warps) thread.warp_barrier();
+      if ((u32)p.by_warps) thread.warp_barrier();
       else thread.barrier();
     }
 
     GA_INLINE T mirrored(T x) const {
-      if constexpr (is_complex<T>) x.im = p.hermitian ? -x.im : x.im;
+      if constexpr (is_complex<T>) x.im = (u32)p.hermitian ? -x.im : x.im;
       return x;
     }
 
     GA_INLINE Largest larger(Largest x, Largest y) const {
-      const bool wins_tie = (y.row > x.row) == (p.last_of_ties != 0);
+      const bool wins_tie = (y.row > x.row) == ((u32)p.last_of_ties != 0);
       return y.size > x.size || (y.size == x.size && wins_tie) ? y : x;
     }
 
@@ -87,11 +88,10 @@ struct IndefinitePanel {
         GA_NO_UNROLL
         for (u32 distance = 1; distance < width; distance *= 2) {
           const u32 other = place ^ distance;
-          const u64 bits = bit_cast<choose<sizeof(R) == 8, u64, u32>>(mine.size);
-          u64 theirs = thread.shuffle((u32)bits, other);
-          if constexpr (sizeof(R) == 8) theirs |= (u64)thread.shuffle((u32)(bits >> 32), other) << 32;
-          const R size = bit_cast<R>((choose<sizeof(R) == 8, u64, u32>)theirs);
-          mine = larger(mine, {size, (int)thread.shuffle((u32)mine.row, other)});
+          const u64 bits = bit_cast<u64>(mine.size);
+          const u64 high = thread.shuffle((u32)(bits >> 32), other);
+          const R size = bit_cast<R>(high << 32 | thread.shuffle((u32)bits, other));
+          mine = larger(mine, {size, thread.shuffle(mine.row, other)});
         }
         if (round == 0 && place == 0) shared.of_warps[thread.index() / width] = mine;
         wait();
@@ -102,25 +102,22 @@ struct IndefinitePanel {
 
     // Writes column `q` from row `k` down, less the panel's first `done` terms. Returns its largest
     // element off the diagonal.
-    GA_INLINE Largest bring_up_to_date(int q, int k, int done, T* target) const {
+    GA_INLINE Largest bring_up_to_date(u32 q, u32 k, u32 done, T* target) const {
       Largest largest = {0, q};
       GA_NO_UNROLL
-      for (int i = k + lane; i < n; i += lanes) {
+      for (u32 i = k + lane; i < n; i += lanes) {
         T value = a[i >= q ? i + q * n : q + i * n];
         if (i < q) value = mirrored(value);
-        const T *left = multipliers + i, *right = columns + q;
-        int t = 0;
-        constexpr int in_flight = sizeof(T) > 8 ? 2 : 4;
+        constexpr u32 in_flight = sizeof(T) > 8 ? 2 : 4;
         GA_NO_UNROLL
-        for (; t < done; t += in_flight, left += in_flight * n, right += in_flight * n) {
-          T x[in_flight], y[in_flight];
+        for (u32 column = 0; column < done * n; column += in_flight * n) {
+          T x[in_flight] = {}, y[in_flight] = {};
           GA_UNROLL
-          for (int u = 0; u < in_flight; ++u) {
-            x[u] = t + u < done ? left[u * n] : T{};
-            y[u] = t + u < done ? right[u * n] : T{};
+          for (u32 u = 0, at = column; u < in_flight; ++u, at += n) {
+            if (at < done * n) x[u] = multipliers[at + i], y[u] = columns[at + q];
           }
           GA_UNROLL
-          for (int u = 0; u < in_flight; ++u) value = minus_product(value, x[u], mirrored(y[u]));
+          for (u32 u = 0; u < in_flight; ++u) value = minus_product(value, x[u], mirrored(y[u]));
         }
         if constexpr (is_complex<T>) {
           if (i == q && p.hermitian) value.im = 0;
@@ -132,16 +129,16 @@ struct IndefinitePanel {
     }
 
     // Exchanges the positions `near` and `far`. Column `near` of `a` is not needed again.
-    GA_INLINE void exchange(int near, int far, int slots) const {
+    GA_INLINE void exchange(u32 near, u32 far, u32 slots) const {
       GA_NO_UNROLL
-      for (int i = near + lane; i < n; i += lanes) {
+      for (u32 i = near + lane; i < n; i += lanes) {
         const T value = a[i + near * n];
         const bool crosses = i > near && i < far;
-        const i64 place = crosses ? far + i * n : (i == near ? far : i) + far * n;
+        const u32 place = crosses ? far + i * n : (i == near ? far : i) + far * n;
         if (i != far) a[place] = crosses ? mirrored(value) : value;
       }
       GA_NO_UNROLL
-      for (int t = lane; t < 2 * slots; t += lanes) {
+      for (u32 t = lane; t < 2 * slots; t += lanes) {
         T* const column = (t & 1 ? multipliers : columns) + (t >> 1) * n;
         const T held = column[near];
         column[near] = column[far];
@@ -155,8 +152,8 @@ struct IndefinitePanel {
     }
 
     // Divides by the pivot at `k`, of `step` rows. A pivot of one row has its column in `source`.
-    GA_INLINE void eliminate(int k, int step, const T* source) const {
-      const i64 slot = (k - p.base) * n;
+    GA_INLINE void eliminate(u32 k, u32 step, const T* source) const {
+      const u32 slot = (k - (u32)p.base) * n;
       const T pivot = source[k];
       T first_ratio{}, second_ratio{}, scale{};
       if (step == 2) {
@@ -172,7 +169,7 @@ struct IndefinitePanel {
       }
       if (lane == 0) d[k + k * n] = pivot;
       GA_NO_UNROLL
-      for (int i = k + lane; i < n; i += lanes) {
+      for (u32 i = k + lane; i < n; i += lanes) {
         const T x = source[i];
         const bool is_below = i >= k + step;
         T factor = x;
@@ -180,31 +177,31 @@ struct IndefinitePanel {
           const T y = source[n + i];
           factor = -minus_product(y, first_ratio, x) * mirrored(scale);
           const T next = is_below ? -minus_product(x, second_ratio, y) * scale : T{R(i > k)};
-          multipliers[slot + n + i] = lu[order[i] + (k + 1) * n] = next;
+          multipliers[slot + n + i] = lu[(u32)order[i] + (k + 1) * n] = next;
         } else if (is_below) {
           columns[slot + i] = x;
           if (pivot != T{}) factor = quotient(x, pivot);
         }
-        multipliers[slot + i] = lu[order[i] + k * n] = is_below ? factor : T{R(i == k)};
+        multipliers[slot + i] = lu[(u32)order[i] + k * n] = is_below ? factor : T{R(i == k)};
       }
     }
 
     GA_INLINE void factor() const {
       const R threshold = R(0.6403882032022076);  // (1 + sqrt(17)) / 8 bounds the growth best
-      const int base = (int)p.base, end = (int)(p.base + p.width < n ? p.base + p.width : n);
+      const u32 base = (u32)p.base, width = (u32)p.width, end = base + width < n ? base + width : n;
       GA_NO_UNROLL
-      for (int i = base + lane; i < n; i += lanes) {
+      for (u32 i = base + lane; i < n; i += lanes) {
         if (base == 0) order[i] = i;
-        multipliers[i] = columns[i] = multipliers[i + p.width * n] = columns[i + p.width * n] = T{};
+        multipliers[i] = columns[i] = multipliers[i + width * n] = columns[i + width * n] = T{};
       }
-      int k = base + (base > 0 && d[base + (base - 1) * n] != T{});
+      u32 k = base + (base > 0 && d[base + (base - 1) * n] != T{});
       wait();
       GA_NO_UNROLL
       while (k < end) {
-        const int done = k - base;
+        const u32 done = k - base;
         T* const own = columns + done * n;
         const T* source = own;
-        int row = k, step = 1;
+        u32 row = k, step = 1;
         R diagonal = 0, column_largest = 0;
         // Column `k`, and then if its diagonal is too small, that of its largest element.
         GA_NO_UNROLL
@@ -244,7 +241,7 @@ struct IndefinitePanel {
     GA_NO_UNROLL
     for (i64 m = (i64)crew * thread.blocks() + thread.block(); m < p.count;
          m += (i64)crews * thread.blocks()) {
-      Crew{p, thread, shared, (int)(thread.index() & (lanes - 1)), (int)lanes, p.n,
+      Crew{p, thread, shared, thread.index() & (lanes - 1), lanes, (u32)p.n,
            p.a + m * square, p.multipliers + m * panel, p.columns + m * panel,
            p.lu + m * square, p.d + m * square, p.order + m * p.n}.factor();
     }

@@ -120,7 +120,11 @@ class Call:
                 raise TypeError(f"this scalar must fit {dtype}, but it is of type {value.dtype}")
             if type(value) is not ndarray:
                 value = value.item()
-            elif value.dtype != dtype or not _step(value, dtype.itemsize) or self._is_clobbered(value):
+            elif (
+                value.dtype != dtype
+                or not _step(value, dtype.itemsize)
+                or self._is_clobbered(value)
+            ):
                 value = value.astype(dtype)
         return value.conjugate() if self._conjugated else value
 

@@ -41,7 +41,9 @@ def _check_receiver(out: Any, dtype: numpy.dtype[Any]) -> None:
         writable(out, "out")
     if out.size != 1:
         raise ValueError(f"out must have one element, but has shape {out.shape}")
-    if not numpy.can_cast(dtype, out.dtype, "same_kind") and {dtype.kind, out.dtype.kind} != {*"iu"}:
+    if not numpy.can_cast(dtype, out.dtype, "same_kind") and {dtype.kind, out.dtype.kind} != {
+        *"iu"
+    }:
         raise TypeError(f"out has dtype {out.dtype}, which cannot hold a result of {dtype}")
 
 

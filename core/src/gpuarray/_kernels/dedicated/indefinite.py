@@ -9,8 +9,8 @@ __all__ = ["kernels"]
 
 
 def kernels() -> Iterator[Dedicated]:
-    """The panel's kernel, with the name of each dtype at the end of its own."""
-    for element in map(BY_CODE.__getitem__, "fdFD"):
+    """The panel's kernel, in double precision only: it is large, and bound by latency."""
+    for element in map(BY_CODE.__getitem__, "dD"):
         yield Dedicated(
             f"indefinite_panel_{element.name}",
             "indefinite",

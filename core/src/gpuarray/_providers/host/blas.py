@@ -45,7 +45,9 @@ def _by_reference(value: str | int | NDArray[Any]) -> Any:
     if isinstance(value, numpy.ndarray):
         return value.ctypes.data
     if value >= 1 << 31:
-        raise ValueError(f"BLAS counts in 32 bits, and {value:,} is too many: work in smaller parts")
+        raise ValueError(
+            f"BLAS counts in 32 bits, and {value:,} is too many: work in smaller parts"
+        )
     # The low bytes come first, so this suits a BLAS with integers of either width.
     return ctypes.byref(ctypes.c_int64(value))
 
@@ -82,7 +84,9 @@ def _add_matrices(first: str, second: str, *values: Any) -> None:
     c[...] = 0
     for operation, factor, term in ((first, alpha, a), (second, beta, b)):
         if factor != 0:
-            c += factor * (term if operation == "N" else (term.conj() if operation == "C" else term).T)
+            c += factor * (
+                term if operation == "N" else (term.conj() if operation == "C" else term).T
+            )
 
 
 def _rank_two_update(dtype: numpy.dtype[Any], fill: str, n: int, *values: Any) -> None:
