@@ -35,7 +35,7 @@ _SIDES = {"L": True, "R": False, 0: True, 1: False}
 
 
 def named(name: str, summary: str) -> Callable[[_Function], _Function]:
-    """Makes a closure the public function `name`. `summary` goes ahead of its family's docstring."""
+    """Makes a closure the public function `name`, whose docstring starts with `summary`."""
 
     def rename(function: _Function) -> _Function:
         function.__name__ = function.__qualname__ = name

@@ -81,7 +81,7 @@ def gbmv(
     kl, ku = band_width(kl, "kl"), band_width(ku, "ku")
     sizes = extents(target, "y", 1) + extents(x, "x", 1)
     m, n = sizes if trans == "N" else sizes[::-1]
-    check_shape(a, "a", max(a.shape[:1] + (kl + ku + 1,)), n)
+    check_shape(a, "a", max((*a.shape[:1], kl + ku + 1)), n)
     if x.size == 0:
         return gemv("N", alpha, zeros(sizes, a.dtype), x, beta, y)
     call = Call(a.dtype, target)

@@ -134,7 +134,7 @@ def _mirrored_product(name: str, kind: str) -> Any:
         beta: Any = 0.0,
         lower: bool = False,
     ) -> ndarray:
-        """The side "R" takes `b @ a` in place of "L"'s `a @ b`. Only one triangle of `a` is read."""
+        """That is the side "L", and "R" takes `b @ a`. Only one triangle of `a` is read."""
         a, b = _operands(out, a, b)
         left = is_left(side)
         n = extents(b, "b", 2)[0 if left else 1]
@@ -233,7 +233,7 @@ def _triangular(name: str, summary: str) -> Any:
         lower: bool = False,
         unit_diagonal: bool = False,
     ) -> ndarray:
-        """The side "R" puts the triangular `a` on the right of `b`, and "L" on the left. Returns `b`."""
+        """That is the side "L": "R" puts the triangular `a` on the right. Returns `b`."""
         a, c = arrays(a, writable(b, "b"))
         left, trans = is_left(side), operation(transa, a.dtype)
         n = extents(c, "b", 2)[0 if left else 1]

@@ -41,7 +41,7 @@ def full(a: ndarray, n: int, lower: bool, may_turn: bool = True) -> Triangle:
 def banded(a: ndarray, n: int, lower: bool, k: Any) -> Triangle:
     """The main diagonal and `k` more, each in a row. Further rows are padding."""
     k = band_width(k, "k")
-    check_shape(a, "a", max(a.shape[:1] + (k + 1,)), n)
+    check_shape(a, "a", max((*a.shape[:1], k + 1)), n)
     return Triangle(a[: k + 1], lower, (n, k))
 
 
