@@ -1,0 +1,250 @@
+// Factors matrices of order 32 at most, and solves with them, in one launch.
+//
+// A team has one matrix in shared memory, and each of its lanes has one row. Columns pass through
+// registers a panel at a time, so that one read of a factor serves the whole panel. A panel of the
+// matrix and a panel of the right-hand side take the same forward substitution.
+//
+// Products are rounded before they are subtracted, and quotients are true ones, so that a row that
+// is a multiple of another usually leaves the exact zero that marks a singular matrix.
+#pragma once
+
+#include "factors/team.cuh"
+#include "math/float_traits.cuh"
+#include "skeletons/walk.cuh"
+#include "types/traits.cuh"
+
+namespace ga {
+
+// As in gpuarray/_routines/algebra/factors/small.py.
+enum class SmallTask : u64 { lu, cholesky, lower, unit_lower, upper, unit_upper };
+
+template <class T, int Threads, int ColumnsOfTeam>
+struct SmallSystems {
+  static constexpr int threads = Threads;
+  static constexpr bool cooperative = true;
+  static constexpr int panel = 4;
+  // Odd, so that neither a row nor a column lies in one bank.
+  static constexpr u32 pitch = threads + 1;
+  using R = Real<T>;
+
+  struct Params {
+    SmallTask task;
+    u64 count, order, log_team;
+    Stack<T> a;
+    Stack<T> b;  // Without data, the identity.
+    Stack<T> x;
+    u64 width;           // The columns of `b` and `x`.
+    Divisor<u64> parts;  // The teams that divide those, each of which factors `a` for itself.
+    // The outputs below are optional.
+    Stack<T> factors;
+    T* diagonal;  // U's, with the sign changed wherever rows were exchanged.
+    i32* pivots;  // From 1, as LAPACK counts.
+    i32* info;    // The first pivot that fails, from 1, or 0.
+  };
+
+  struct Shared {
+    T columns[team_size * pitch];
+  };
+
+  static GA_INLINE T of_real(R value) {
+    if constexpr (is_complex<T>) return {value, 0};
+    else return value;
+  }
+
+  // One lane's state.
+  struct Row {
+    Team team;
+    u32 n;
+    T* matrix;
+    u32 slot;  // The row of `a` that this lane has, which stays in its place in shared memory.
+    u32 pivot;
+    bool failed;
+    T x[panel];
+
+    GA_INLINE T& at(u32 column) { return matrix[column * pitch + slot]; }
+
+    // Lanes go along the axis with the shorter stride. Storing zeroes the upper triangle if asked.
+    template <bool Load>
+    GA_INLINE void move(const Stack<T>& stack, u64 index, bool only_lower) {
+      const bool down = stack.row < stack.column;
+      char* global = (char*)&stack.at(index, down ? team.lane : 0, down ? 0 : team.lane);
+      T* local = matrix + team.lane * (down ? 1 : pitch);
+      const i64 global_step = down ? stack.column : stack.row;
+      const u32 local_step = down ? pitch : 1;
+      if (team.lane >= n) return;
+      if constexpr (Load) {
+        GA_NO_UNROLL
+        for (u32 start = 0; start < n; start += panel) {
+          GA_UNROLL
+          for (u32 c = 0; c < panel; ++c, global += global_step) {
+            if (start + c < n) x[c] = *(const T*)global;
+          }
+          GA_UNROLL
+          for (u32 c = 0; c < panel; ++c) local[(start + c) * local_step] = x[c];
+        }
+      } else {
+        if (down) local = &at(0);
+        GA_NO_UNROLL
+        for (u32 k = 0; k < n; ++k, global += global_step) {
+          const bool above = down ? k > team.lane : k < team.lane;
+          *(T*)global = only_lower && above ? T{} : local[k * local_step];
+        }
+      }
+    }
+
+    GA_INLINE void take_panel(u32 start) {
+      GA_UNROLL
+      for (u32 c = 0; c < panel; ++c) x[c] = team.lane < n && start + c < n ? at(start + c) : T{};
+    }
+
+    // Forward substitution with the first `steps` columns of a unit lower triangle.
+    GA_INLINE void eliminate(u32 steps) {
+      GA_NO_UNROLL
+      for (u32 k = 0; k < steps; ++k) {
+        const bool below = team.lane > k && team.lane < n;
+        const T factor = below ? at(k) : T{};
+        GA_UNROLL
+        for (u32 c = 0; c < panel; ++c) {
+          const T known = team.from(k, x[c]);
+          if (below) x[c] = x[c] - factor * known;
+        }
+      }
+    }
+
+    // Substitution in either direction, for the first `columns` of the panel.
+    GA_INLINE void substitute(bool lower, bool unit, u32 columns) {
+      GA_NO_UNROLL
+      for (u32 step = 0; step < n; ++step) {
+        const u32 k = lower ? step : n - 1 - step;
+        const bool pending = team.lane < n && (lower ? team.lane > k : team.lane < k);
+        const T factor = team.lane < n ? at(k) : T{};
+        const T divisor = team.from(k, factor);
+        GA_UNROLL
+        for (u32 c = 0; c < panel; ++c) {
+          if (c >= columns) break;
+          T known = team.from(k, x[c]);
+          if (!unit) known = known / divisor;
+          if (pending) x[c] = x[c] - factor * known;
+          if (team.lane == k) x[c] = known;
+        }
+      }
+    }
+
+    // LAPACK's choice: the first of the largest, where a NaN wins only if it is in place already.
+    GA_INLINE u32 find_pivot(u32 k) const {
+      R size;
+      if constexpr (is_complex<T>) size = fabs(x[0].re) + fabs(x[0].im);
+      else size = fabs(x[0]);
+      if (isnan(size)) size = team.lane == k ? FloatTraits<R>::infinity() : R(-1);
+      if (team.lane < k || team.lane >= n) size = -1;
+      return team.first_with(size == team.largest(size));
+    }
+
+    GA_INLINE void factor_lu() {
+      GA_NO_UNROLL
+      for (u32 k = 0; k < n; ++k) {
+        if (k % panel == 0) {
+          take_panel(k);
+          eliminate(k);
+        }
+        const u32 chosen = find_pivot(k);
+        const u32 source = team.lane == k ? chosen : team.lane == chosen ? k : team.lane;
+        // A row changes hands, with what its last owner wrote.
+        team.thread.warp_barrier();
+        slot = team.from(source, slot);
+        const bool below = team.lane > k && team.lane < n;
+        const T divisor = team.from(chosen, x[0]);
+        T factor = team.from(source, x[0]);
+        if (below && divisor != T{}) factor = factor / divisor;
+        if (team.lane < n) at(k) = factor;
+        if (team.lane == k) pivot = chosen, failed = divisor == T{};
+        // The panel moves left, so that no register is indexed by `k`.
+        GA_UNROLL
+        for (u32 c = 1; c < panel; ++c) {
+          if (k % panel + c >= panel) break;
+          const T known = team.from(chosen, x[c]), own = team.from(source, x[c]);
+          x[c - 1] = below ? own - factor * known : own;
+        }
+      }
+    }
+
+    // A NaN does not count as a failure, and spreads.
+    GA_INLINE void factor_cholesky() {
+      GA_NO_UNROLL
+      for (u32 k = 0; k < n; ++k) {
+        const bool active = team.lane >= k && team.lane < n;
+        T sum = active ? at(k) : T{};
+        GA_NO_UNROLL
+        for (u32 j = 0; j < (active ? k : 0); ++j) {
+          T mirrored = matrix[j * pitch + k];
+          if constexpr (is_complex<T>) mirrored.im = -mirrored.im;
+          sum = sum - at(j) * mirrored;
+        }
+        R square;
+        if constexpr (is_complex<T>) square = team.from(k, sum.re);
+        else square = team.from(k, sum);
+        const R root = sqrt(square);
+        if (team.lane == k) {
+          at(k) = of_real(root), failed = square <= 0;
+        } else if (active) {
+          if constexpr (is_complex<T>) at(k) = {sum.re / root, sum.im / root};
+          else at(k) = sum / root;
+        }
+        team.thread.warp_barrier();
+      }
+    }
+  };
+
+  static GA_INLINE void run(const Params& p, const Thread& thread, Shared& shared) {
+    const Team team(thread, threads, (u32)p.log_team);
+    const u64 wanted = p.parts.divide(team.number);
+    const u64 part = team.number - wanted * p.parts.value;
+    // Teams past the end repeat the last matrix, since their lanes must join in the shuffles.
+    const u64 index = smaller(wanted, p.count - 1);
+    const u32 n = (u32)p.order;
+    const bool writes = wanted < p.count && team.lane < n;
+    Row row{team, n, shared.columns + team.first, team.lane, team.lane, false, {}};
+
+    row.template move<true>(p.a, index, false);
+    thread.warp_barrier();
+    if (p.task == SmallTask::lu) row.factor_lu();
+    else if (p.task == SmallTask::cholesky) row.factor_cholesky();
+    else row.failed = team.lane < n && row.at(team.lane) == T{};
+
+    const u32 failure = team.first_with(row.failed);
+    if (writes && part == 0) {
+      const u64 place = index * n + team.lane;
+      if (p.info && team.lane == 0) p.info[index] = failure < n ? failure + 1 : 0;
+      if (p.pivots) p.pivots[place] = row.pivot + 1;
+      if (p.diagonal) {
+        p.diagonal[place] = row.pivot == team.lane ? row.at(team.lane) : -row.at(team.lane);
+      }
+      if (p.factors.data) row.template move<false>(p.factors, index, p.task != SmallTask::lu);
+    }
+
+    const bool forward = p.task == SmallTask::lu || p.task == SmallTask::unit_lower;
+    const u32 columns = (u32)smaller<u64>(p.width, ColumnsOfTeam);
+    GA_NO_UNROLL
+    for (u32 done = 0; done < columns; done += panel) {
+      const u64 start = part * ColumnsOfTeam + done;
+      const u32 present = writes && start < p.width ? (u32)smaller<u64>(p.width - start, panel) : 0;
+      const char* from = (const char*)&p.b.at(index, row.slot, start);
+      GA_UNROLL
+      for (u32 c = 0; c < panel; ++c, from += p.b.column) {
+        row.x[c] = of_real(row.slot == (u32)start + c);
+        if (p.b.data && c < present) row.x[c] = *(const T*)from;
+      }
+      if (forward) row.eliminate(n - 1);
+      if (p.task != SmallTask::unit_lower) {
+        row.substitute(p.task == SmallTask::lower, p.task == SmallTask::unit_upper, columns - done);
+      }
+      char* to = (char*)&p.x.at(index, team.lane, start);
+      GA_UNROLL
+      for (u32 c = 0; c < panel; ++c, to += p.x.column) {
+        if (c < present) *(T*)to = row.x[c];
+      }
+    }
+  }
+};
+
+}  // namespace ga

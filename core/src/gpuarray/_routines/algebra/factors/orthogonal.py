@@ -1,0 +1,105 @@
+"""QR factorisation by Householder's reflections. Nothing here waits."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import gpuarray._providers as providers
+from gpuarray._core.array import ndarray
+from gpuarray._core.construction import to_array
+from gpuarray._core.subclassing import wrap_like
+from gpuarray._routines.algebra.factors.stacks import flat
+from gpuarray._routines.algebra.factors.triangular import Triangle, substitute
+from gpuarray._routines.algebra.operands import (
+    by_columns,
+    check_stacked,
+    empty_by_columns,
+    numpy_dtype,
+)
+from gpuarray._routines.manipulation.triangles import tril, triu
+from gpuarray._routines.matrices import eye
+from gpuarray._routines.operands import plain
+
+if TYPE_CHECKING:
+    import numpy
+
+__all__ = ["QRResult", "orthogonal_factors", "qr", "reflections", "upper_part"]
+
+_MODES = ("reduced", "complete", "r", "raw")
+_OLD_MODES = {"f": "reduced", "full": "reduced", "e": "economic", "economic": "economic"}
+_MOST_LOOPED = 4  # no library forms a batch of Qs
+
+
+class QRResult(NamedTuple):
+    """`Q` has orthonormal columns, and `R` is upper triangular."""
+
+    Q: ndarray
+    R: ndarray
+
+
+def reflections(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray]:
+    """R above the reflections' vectors, column-major as LAPACK leaves them, and their scales."""
+    packed, shape = by_columns(a, dtype), (*a.shape[:-2], min(a.shape[-2:]))
+    if a.size == 0:
+        return packed, ndarray(shape, dtype)
+    return packed, providers.factors.reflect(flat(packed)).reshape(shape)
+
+
+def upper_part(packed: ndarray, height: int) -> ndarray:
+    """The first rows of R, in C order."""
+    return triu(to_array(packed[..., :height, :], order="C"))
+
+
+def _multiplied_out(packed: ndarray, scales: ndarray, width: int) -> ndarray:
+    """The first columns of the reflections' product, by a few operations on the whole stack.
+
+    With the vectors as the columns of V and the scales on the diagonal of D, the product is
+    `I - V T V^H`, where `(I + D S) T = D` and S is the part of `V^H V` above its diagonal.
+    """
+    m, k = packed.shape[-2], scales.shape[-1]
+    vectors = tril(packed[..., :k], -1)
+    vectors += eye(m, k, dtype=packed.dtype)
+    scaled = vectors.conj().mT * scales[..., None]
+    unit_upper = Triangle(lower=False, unit=True)
+    q: ndarray = vectors @ substitute(scaled @ vectors, scaled[..., :width], packed.dtype, unit_upper)
+    return eye(m, width, dtype=packed.dtype) - q
+
+
+def orthogonal_factors(a: ndarray, dtype: numpy.dtype[Any], complete: bool) -> QRResult:
+    """Q, in either order, and R."""
+    *leading, m, n = a.shape
+    width = m if complete else min(m, n)
+    if a.size and a.size // (m * n) > _MOST_LOOPED:
+        packed, scales = reflections(a, dtype)
+        return QRResult(_multiplied_out(packed, scales, width), upper_part(packed, width))
+    packed, q = by_columns(a, dtype), empty_by_columns((*leading, m, width), dtype)
+    if a.size:
+        providers.factors.qr(flat(packed), flat(q))
+    else:
+        q[...] = eye(m, width, dtype=dtype)
+    return QRResult(q, upper_part(packed, width))
+
+
+def qr(a: Any, mode: str = "reduced") -> Any:
+    """`Q` with orthonormal columns and upper triangular `R` whose product is `a`.
+
+    "complete" makes `Q` square, "r" gives `R` alone, and "raw" gives the transpose of LAPACK's
+    packed form with the scales of its reflections. It does not wait for the device.
+    """
+    if mode in _OLD_MODES:
+        warnings.warn(f"the mode {mode!r} is deprecated: use one of {_MODES}", DeprecationWarning, 2)
+        mode = _OLD_MODES[mode]
+    elif mode not in _MODES:
+        raise ValueError(f"mode must be one of {_MODES}, but got {mode!r}")
+    matrices = plain(a)
+    check_stacked(matrices)
+    dtype = numpy_dtype(matrices)
+    if mode in ("reduced", "complete"):
+        q, r = orthogonal_factors(matrices, dtype, mode == "complete")
+        return QRResult(wrap_like(to_array(q, order="C"), a), wrap_like(r, a))
+    packed, scales = reflections(matrices, dtype)
+    if mode == "r":
+        return wrap_like(upper_part(packed, scales.shape[-1]), a)
+    packed = to_array(packed, order="F" if matrices.flags.fnc else "C")
+    return (wrap_like(packed.mT, a), scales) if mode == "raw" else wrap_like(packed, a)
