@@ -4,8 +4,8 @@
 // registers a panel at a time, so that one read of a factor serves the whole panel. A panel of the
 // matrix and a panel of the right-hand side take the same forward substitution.
 //
-// Products are rounded before they are subtracted, and quotients are true ones, so that a row that
-// is a multiple of another usually leaves the exact zero that marks a singular matrix.
+// Products are rounded before they are subtracted, and real pivots divide with no reciprocal, so that
+// a multiple of another row usually leaves the exact zero that marks a singular matrix.
 #pragma once
 
 #include "factors/team.cuh"
@@ -50,6 +50,25 @@ struct SmallSystems {
     if constexpr (is_complex<T>) return {value, 0};
     else return value;
   }
+
+  // By one value, many times. A complex one is inverted first, by Smith's method.
+  struct Division {
+    T by;
+
+    GA_INLINE explicit Division(T value) : by(value) {
+      if constexpr (is_complex<T>) {
+        const bool flat = fabs(value.re) >= fabs(value.im);
+        const R larger = flat ? value.re : value.im, other = flat ? value.im : value.re;
+        const R ratio = other / larger, scale = 1 / (larger + other * ratio);
+        by = {flat ? scale : ratio * scale, flat ? -ratio * scale : -scale};
+      }
+    }
+
+    GA_INLINE T operator()(T value) const {
+      if constexpr (is_complex<T>) return value * by;
+      else return value / by;
+    }
+  };
 
   // One lane's state.
   struct Row {
@@ -118,12 +137,12 @@ struct SmallSystems {
         const u32 k = lower ? step : n - 1 - step;
         const bool pending = team.lane < n && (lower ? team.lane > k : team.lane < k);
         const T factor = team.lane < n ? at(k) : T{};
-        const T divisor = team.from(k, factor);
+        const Division divide(team.from(k, factor));
         GA_UNROLL
         for (u32 c = 0; c < panel; ++c) {
-          if (c >= columns) break;
+          if (c > 0 && c >= columns) continue;
           T known = team.from(k, x[c]);
-          if (!unit) known = known / divisor;
+          if (!unit) known = divide(known);
           if (pending) x[c] = x[c] - factor * known;
           if (team.lane == k) x[c] = known;
         }
@@ -155,13 +174,13 @@ struct SmallSystems {
         const bool below = team.lane > k && team.lane < n;
         const T divisor = team.from(chosen, x[0]);
         T factor = team.from(source, x[0]);
-        if (below && divisor != T{}) factor = factor / divisor;
+        if (below && divisor != T{}) factor = Division(divisor)(factor);
         if (team.lane < n) at(k) = factor;
         if (team.lane == k) pivot = chosen, failed = divisor == T{};
         // The panel moves left, so that no register is indexed by `k`.
         GA_UNROLL
         for (u32 c = 1; c < panel; ++c) {
-          if (k % panel + c >= panel) break;
+          if (k % panel + c >= panel) continue;
           const T known = team.from(chosen, x[c]), own = team.from(source, x[c]);
           x[c - 1] = below ? own - factor * known : own;
         }

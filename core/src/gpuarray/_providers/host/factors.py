@@ -81,11 +81,28 @@ def cholesky(a: ndarray) -> ndarray:
     return _each(numpy.linalg.cholesky, a, a)
 
 
+def _substitute(a: NDArray[Any], b: NDArray[Any], lower: bool, unit: bool) -> None:
+    """A row at a time, so that `qr` needs no SciPy."""
+    for k in range(a.shape[1])[:: 1 if lower else -1]:
+        known = slice(k) if lower else slice(k + 1, None)
+        b[:, k, None] -= a[:, k, None, known] @ b[:, known]
+        if not unit:
+            b[:, k] /= a[:, k, k, None]
+
+
+@numpy.errstate(all="ignore")
 def substitute(a: ndarray, b: ndarray, lower: bool, operation: str, unit: bool) -> None:
     """Solves with a triangle of `a`, which is kept. `operation` is N, T or C."""
-    trsm = scipy_module("linalg").get_blas_funcs("trsm", dtype=a.dtype)
-    for matrix, sides in zip(view(a), view(b, write=True), strict=True):
-        sides[...] = trsm(1, matrix, sides, 0, lower, "NTC".index(operation), unit)
+    matrices, x = view(a), view(b, write=True)
+    try:
+        trsm = scipy_module("linalg").get_blas_funcs("trsm", dtype=a.dtype)
+    except LibraryUnavailable:
+        if operation != "N":
+            matrices, lower = (matrices.conj() if operation == "C" else matrices).mT, not lower
+        _substitute(matrices, x, lower, unit)
+    else:
+        for matrix, sides in zip(matrices, x, strict=True):
+            sides[...] = trsm(1, matrix, sides, 0, lower, "NTC".index(operation), unit)
 
 
 @numpy.errstate(all="ignore")

@@ -40,7 +40,9 @@ def _lu(a: ndarray) -> tuple[ndarray, ndarray, ndarray]:
     return factors.reshape(a.shape), (pivots - 1).reshape(*a.shape[:-2], pivots.shape[1]), info
 
 
-def lu_factor(a: Any, overwrite_a: bool = False, check_finite: bool = True) -> tuple[ndarray, ndarray]:
+def lu_factor(
+    a: Any, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[ndarray, ndarray]:
     """Both factors in one matrix, and the row that each row was exchanged with, for `lu_solve`.
 
     It waits for the device, and warns if a matrix is singular.

@@ -55,7 +55,9 @@ def _check_diagonal(a: ndarray) -> None:
 
 
 def _with_cholesky(factor: ndarray, lower: bool, b: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
-    return substitute(factor, b, dtype, *(Triangle(lower, each) for each in ("NC" if lower else "CN")))
+    return substitute(
+        factor, b, dtype, *(Triangle(lower, each) for each in ("NC" if lower else "CN"))
+    )
 
 
 def _assumed(a: ndarray, structure: str, lower: bool) -> ndarray:

@@ -56,7 +56,9 @@ def definite_factor(a: ndarray, dtype: numpy.dtype[Any], upper: bool, by_rows: b
     if small.is_small(a):
         result = ndarray(a.shape, dtype) if by_rows else ndarray(a.shape, dtype).mT
         factors = flat(result.mT if upper else result)
-        raise_on_failure(small.run(small.Task.CHOLESKY, matrices, dtype, factors=factors), a, _INDEFINITE)
+        raise_on_failure(
+            small.run(small.Task.CHOLESKY, matrices, dtype, factors=factors), a, _INDEFINITE
+        )
         return result
     factors = by_columns(matrices, dtype)
     info = providers.factors.cholesky(factors)

@@ -62,7 +62,9 @@ def _multiplied_out(packed: ndarray, scales: ndarray, width: int) -> ndarray:
     vectors += eye(m, k, dtype=packed.dtype)
     scaled = vectors.conj().mT * scales[..., None]
     unit_upper = Triangle(lower=False, unit=True)
-    q: ndarray = vectors @ substitute(scaled @ vectors, scaled[..., :width], packed.dtype, unit_upper)
+    q: ndarray = vectors @ substitute(
+        scaled @ vectors, scaled[..., :width], packed.dtype, unit_upper
+    )
     return eye(m, width, dtype=packed.dtype) - q
 
 
@@ -88,7 +90,9 @@ def qr(a: Any, mode: str = "reduced") -> Any:
     packed form with the scales of its reflections. It does not wait for the device.
     """
     if mode in _OLD_MODES:
-        warnings.warn(f"the mode {mode!r} is deprecated: use one of {_MODES}", DeprecationWarning, 2)
+        warnings.warn(
+            f"the mode {mode!r} is deprecated: use one of {_MODES}", DeprecationWarning, 2
+        )
         mode = _OLD_MODES[mode]
     elif mode not in _MODES:
         raise ValueError(f"mode must be one of {_MODES}, but got {mode!r}")
