@@ -10,6 +10,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import plain_view
 from gpuarray._routines.operands import plain
 from gpuarray.fft._cache import cached_handle
+from gpuarray.fft._callbacks import ACTIVE, run_with_callbacks
 from gpuarray.fft._execution import run_round
 from gpuarray.fft._plans import ENTERED, Plan
 from gpuarray.fft._request import read_request
@@ -71,6 +72,8 @@ def transform(
         raise TypeError(f"plan must come from get_fft_plan, but is a {type(plan).__name__}")
     if 0 in request.shape:
         x = ndarray(request.shape, request.dtype)
+    elif ACTIVE.blocks and not internal:
+        x = run_with_callbacks(request, x, handle_for)
     else:
         owned = out is a or (overwrite and x.flags.writeable)
         for job in request.rounds:

@@ -2,12 +2,14 @@
 
 from gpuarray.fft._cache import CACHES as _CACHES
 from gpuarray.fft._cache import get_plan_cache
+from gpuarray.fft._callbacks import set_cufft_callbacks
 
 __all__ = [
     "clear_plan_cache",
     "get_plan_cache",
     "get_plan_cache_max_memsize",
     "get_plan_cache_size",
+    "set_cufft_callbacks",
     "set_plan_cache_max_memsize",
     "set_plan_cache_size",
     "show_plan_cache_info",

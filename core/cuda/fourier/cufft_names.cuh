@@ -1,0 +1,57 @@
+// The names from the vendors' headers that a user's FFT callback may rely on, on every back end.
+#pragma once
+
+#include "types/complex.cuh"
+
+#if !defined(__HIP__) && !defined(__CUDACC__)
+#include <math.h>
+#include <stddef.h>
+
+#define __device__
+#define __host__
+#define __constant__
+#define __forceinline__ inline
+
+struct alignas(8) float2 { float x, y; };
+struct alignas(16) double2 { double x, y; };
+inline float2 make_float2(float x, float y) { return {x, y}; }
+inline double2 make_double2(double x, double y) { return {x, y}; }
+#endif
+
+using cufftReal = float;
+using cufftDoubleReal = double;
+using cufftComplex = float2;
+using cufftDoubleComplex = double2;
+using cuComplex = float2;
+using cuFloatComplex = float2;
+using cuDoubleComplex = double2;
+
+#define GA_CALLBACK_TYPES(letter, T)                                                  \
+  using cufftCallbackLoad##letter = T (*)(void*, size_t, void*, void*);               \
+  using cufftCallbackStore##letter = void (*)(void*, size_t, T, void*, void*);        \
+  using cufftJITCallbackLoad##letter = T (*)(void*, ga::u64, void*, void*);           \
+  using cufftJITCallbackStore##letter = void (*)(void*, ga::u64, T, void*, void*);
+
+GA_CALLBACK_TYPES(R, float)
+GA_CALLBACK_TYPES(D, double)
+GA_CALLBACK_TYPES(C, float2)
+GA_CALLBACK_TYPES(Z, double2)
+
+#define GA_COMPLEX_FUNCTIONS(f, T, C, make)                                                       \
+  GA_INLINE C make(T re, T im) { return make_##C(re, im); }                                       \
+  GA_INLINE T cuCreal##f(C z) { return z.x; }                                                     \
+  GA_INLINE T cuCimag##f(C z) { return z.y; }                                                     \
+  GA_INLINE T cuCabs##f(C z) { return hypot##f(z.x, z.y); }                                       \
+  GA_INLINE C cuConj##f(C z) { return make(z.x, -z.y); }                                          \
+  GA_INLINE C cuCadd##f(C a, C b) { return make(a.x + b.x, a.y + b.y); }                          \
+  GA_INLINE C cuCsub##f(C a, C b) { return make(a.x - b.x, a.y - b.y); }                          \
+  GA_INLINE C cuCmul##f(C a, C b) { return make(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }  \
+  GA_INLINE C cuCdiv##f(C a, C b) {                                                               \
+    const ga::Complex<T> quotient = ga::Complex<T>{a.x, a.y} / ga::Complex<T>{b.x, b.y};          \
+    return make(quotient.re, quotient.im);                                                        \
+  }
+
+GA_COMPLEX_FUNCTIONS(f, float, float2, make_cuFloatComplex)
+GA_COMPLEX_FUNCTIONS(, double, double2, make_cuDoubleComplex)
+
+GA_INLINE float2 make_cuComplex(float re, float im) { return make_float2(re, im); }
