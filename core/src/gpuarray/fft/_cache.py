@@ -111,7 +111,7 @@ class PlanCache:
     def __iter__(self) -> Iterator[tuple[Geometry, Handle]]:
         """Each key and plan, the one used last first."""
         with self._lock:
-            return reversed(list(self._handles.items()))
+            return iter(list(self._handles.items())[::-1])
 
     def __repr__(self) -> str:
         size, memsize = (

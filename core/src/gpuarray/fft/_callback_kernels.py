@@ -86,7 +86,8 @@ def source_for(code: Code, dtype: numpy.dtype[Any]) -> str:
         '#include "fourier/callbacks.cuh"',
         code.text,
         '\n#line 1 "gpuarray"',
-        f'static_assert(ga::is_same<ga::{trait}<decltype({code.name})>::type, {element}>, "{misfit}");',
+        f"static_assert(ga::is_same<ga::{trait}<decltype({code.name})>::type, {element}>,",
+        f'"{misfit}");',
         f"struct ga_callback {{ static GA_INLINE void apply({parameters}) {{",
         f"{call.format(code.name)}; }} }};",
         f"GA_KERNEL(ga_callback_pass, ga::CallbackPass<{element}, ga_callback, {THREADS}>)\n",
@@ -100,8 +101,8 @@ def compiled(code: Code, dtype: numpy.dtype[Any], device: int) -> Function:
     compiler = backend.active().compiler()
     if compiler is None:
         raise LibraryUnavailable(
-            "FFT callbacks need a run-time compiler (NVRTC, hipRTC, or on the CPU one for C++), and "
-            "none was found. `python -m gpuarray doctor` says how to install it."
+            "FFT callbacks need a run-time compiler (NVRTC, hipRTC, or on the CPU one for C++), "
+            "and none was found. `python -m gpuarray doctor` says how to install it."
         )
     try:
         image = compiler.compile(source_for(code, dtype), backend.properties(device).target)

@@ -79,15 +79,15 @@ def _read_callback(
     return None
 
 
-class set_cufft_callbacks:  # noqa: N801
+class set_cufft_callbacks:
     """In its `with` block, this thread's transforms read and write through C++ functions.
 
         __device__ T load(void* data, size_t offset, void* info, void* shared);
         __device__ void store(void* data, size_t offset, T element, void* info, void* shared);
 
-    `info` points to `cb_load_data` or `cb_store_data`, or to the `aux_arr` of the same role. Each is
-    compiled by the first transform that needs it, and runs as a pass of its own on every back end,
-    so `cb_ver` only has to be valid. `nvrtc_options` may define macros.
+    `info` points to `cb_load_data` or `cb_store_data`, or to the `aux_arr` of the same role. Each
+    is compiled by the first transform that needs it, and runs as a pass of its own on every back
+    end, so `cb_ver` only has to be valid. `nvrtc_options` may define macros.
     """
 
     __module__ = "gpuarray.fft.config"

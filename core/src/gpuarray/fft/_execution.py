@@ -64,8 +64,8 @@ def _run_step(step: Step, handle: Handle, source: ndarray, target: ndarray, forw
         handle.run(source, target, forward)
         return
     parts = (x.transpose(step.source.order).reshape(step.slices, -1) for x in (source, target))
-    for each in zip(*parts, strict=True):
-        handle.run(*each, forward)
+    for read, written in zip(*parts, strict=True):
+        handle.run(read, written, forward)
 
 
 def run_round(

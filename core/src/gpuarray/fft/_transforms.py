@@ -64,7 +64,8 @@ _SUMMARIES = {
 }
 _COMMON = """
 `norm` says which direction divides by the number of points: "backward" (the default) or "forward".
-With "ortho" both divide by its root. Single precision stays single. It does not wait for the device.
+With "ortho" both divide by its root. Single precision stays single. The call does not wait for
+the device, though making a plan for a new shape may.
 """
 
 
