@@ -51,7 +51,7 @@ def docstring(name: str) -> str:
     )
 
 
-def call_signature(name: str) -> Signature:
+def call_signature() -> Signature:
     """What `inspect.signature` shows."""
     unset = vars(numpy)["_NoValue"]
     options = {"axes": unset, "axis": unset, "keepdims": False, "casting": "same_kind"}

@@ -3,6 +3,7 @@
 from cpython.object cimport Py_EQ, Py_NE, PyObject_TypeCheck, PyTypeObject
 
 from gpuarray._core.element cimport FLOAT16
+from gpuarray._core.multiplying cimport plain_product
 from gpuarray._core.subclassing cimport is_plain, is_special, overrides_ufuncs
 from gpuarray._core.ufunc cimport ufunc
 
@@ -153,7 +154,10 @@ cdef class Operators(Strided):
         return in_place(multiply, self, other)
 
     def __matmul__(self, other):
-        if not is_plain(other) and (not is_operand(other) or yields_to(self, other, False)):
+        result = plain_product(self, other, None, None, False)
+        if result is not None:
+            return result
+        if not is_operand(other) or yields_to(self, other, False):
             return NotImplemented
         return matmul(self, other)
 

@@ -3,6 +3,7 @@
 cimport cython
 
 from gpuarray._core.kernel cimport operation_id
+from gpuarray._core.multiplying cimport plain_product
 from gpuarray._core.shapes cimport read_order
 from gpuarray._core.strided cimport Strided
 from gpuarray._core.subclassing cimport is_special, overrides_ufuncs
@@ -18,6 +19,7 @@ from gpuarray._core.routines import ROUTINES
 from gpuarray._kernels.operations import OPERATIONS
 
 cdef int GENERALIZED = -1  # the operation of a ufunc with core axes
+cdef dict products = generalized.PRODUCTS
 cdef int where_id = operation_id("where")
 cdef int minimum_id = operation_id("minimum"), maximum_id = operation_id("maximum")
 cdef frozenset keyword_names = frozenset(
@@ -180,12 +182,16 @@ cdef class ufunc(Launcher):
     @property
     def signature(self):
         """The core axes of the operands, or None for a function that works element by element."""
-        return generalized.PRODUCTS[self.name].signature if self.operation == GENERALIZED else None
+        return products[self.name].signature if self.operation == GENERALIZED else None
 
     def __call__(self, *args, **keywords):
         if not keywords and len(args) == self.nin and not any_special(args):
             if self.operation != GENERALIZED:
                 return self.apply(args, None, None)
+            _, rows, columns, conjugates, _ = products[self.name]
+            result = plain_product(args[0], args[1], rows, columns, conjugates)
+            if result is not None:
+                return result
         return call(self, args, keywords)
 
     def reduce(self, *args, **options):
@@ -242,10 +248,10 @@ cdef ufunc with_core_axes(str name):
     cdef ufunc function = ufunc.__new__(ufunc)
     function.name, function.nin, function.nout, function.operation = name, 2, 1, GENERALIZED
     function.__name__, function.__qualname__, function.__module__ = name, name, "gpuarray"
-    function.__signature__ = generalized.call_signature(name)
+    function.__signature__ = generalized.call_signature()
     function.__doc__ = generalized.docstring(name)
     return function
 
 
 UFUNCS = {name: from_table(name) for name in OPERATIONS}
-GENERALIZED_UFUNCS = {name: with_core_axes(name) for name in generalized.PRODUCTS}
+GENERALIZED_UFUNCS = {name: with_core_axes(name) for name in products}

@@ -2,7 +2,7 @@
 
 from gpuarray._core.routines import ROUTINES
 from gpuarray._core.ufunc import GENERALIZED_UFUNCS
-from gpuarray._routines.algebra.products import core_axes
+from gpuarray._routines.algebra.products import core_axes, library
 from gpuarray._routines.algebra.products.tensors import dot, inner, kron, tensordot, vdot
 
 __all__ = ["dot", "inner", "kron", "matmul", "matvec", "tensordot", "vdot", "vecdot", "vecmat"]
@@ -13,3 +13,4 @@ vecdot = GENERALIZED_UFUNCS["vecdot"]
 vecmat = GENERALIZED_UFUNCS["vecmat"]
 
 ROUTINES["ufunc.generalized"] = core_axes.call
+ROUTINES["product.library"] = library.multiply

@@ -13,7 +13,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from gpuarray._core.array import ndarray
 from gpuarray._core.element import supported_dtype
 from gpuarray._core.generalized import PRODUCTS, resolve_dtypes
-from gpuarray._routines.algebra.products.stacks import check_output, product, product_shape
+from gpuarray._core.multiplying import check_output, product
 from gpuarray._routines.operands import plain
 
 if TYPE_CHECKING:
@@ -82,14 +82,6 @@ def _core_last(rank: int, core: Sequence[Any]) -> list[int]:
     return [axis for axis in range(rank) if axis not in last] + last
 
 
-def _order(a: ndarray, b: ndarray, options: Mapping[str, Any]) -> str:
-    order = options.get("order") or "K"
-    order = (order.decode() if isinstance(order, bytes) else order).upper()
-    if order == "A":
-        return "F" if a.flags.f_contiguous and b.flags.f_contiguous else "C"
-    return str(order)
-
-
 def call(
     name: str, inputs: tuple[Any, Any], outputs: tuple[Any] | None, options: Mapping[str, Any]
 ) -> ndarray:
@@ -110,7 +102,6 @@ def call(
                 f"{name}: operand {n} has shape {operand.shape}, which is too few axes for the "
                 f"signature {signature}"
             )
-    order = _order(a, b, options)
     axes = _named_axes(name, counts, options)
     if axes:
         a, b = a.transpose(_core_last(a.ndim, axes[0])), b.transpose(_core_last(b.ndim, axes[1]))
@@ -124,12 +115,7 @@ def call(
         product(a, b, dtype, rows, columns, conjugates, target)
         return out  # type: ignore[no-any-return]
 
-    if order == "K":
-        result = product(a, b, dtype, rows, columns, conjugates)
-    else:
-        result = ndarray(product_shape(a, b, rows, columns), dtype, order=order)
-        product(a, b, dtype, rows, columns, conjugates, result)
-        result = result if result.ndim else result[()]
+    result = product(a, b, dtype, rows, columns, conjugates, order=options.get("order"))
     if keepdims:
         result = result[..., None] if result.ndim else result.reshape(1).copy()
     if axes and result.ndim:

@@ -11,8 +11,8 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
+from gpuarray._core.multiplying import check_output, product
 from gpuarray._core.subclassing import inherit, plain_view
-from gpuarray._routines.algebra.products.stacks import check_output, product
 from gpuarray._routines.operands import plain, with_rank
 from gpuarray._routines.ufuncs import multiply
 

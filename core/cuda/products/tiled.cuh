@@ -1,0 +1,126 @@
+// The product of large integer matrices, which BLAS does not have. A block owns a square of 16 R
+// outputs a side, and each of its threads R by R of them. While the block multiplies one slab of
+// each operand in shared memory, the next is on its way through the registers.
+#pragma once
+
+#include "products/factors.cuh"
+
+namespace ga {
+
+template <class T, int R>
+struct TiledProduct {
+  static constexpr int threads = 256, side = 16 * R;
+  static constexpr int fetched = 4;                        // by a thread, of each slab
+  static constexpr int depth = threads * fetched / side;  // the terms in a slab
+  static constexpr int V = 16 / sizeof(T);                // neighbours that are read as one
+  static constexpr bool cooperative = true;
+  using Params = Factors;
+
+  // The padding spreads a slab that arrives along its terms over the banks.
+  static constexpr int pitch = side + V;
+  struct Shared {
+    alignas(16) T slabs[2][2][depth * pitch];
+  };
+
+  // One thread's share of the slabs of one operand. Neighbouring threads follow its faster axis.
+  struct Feed {
+    const char* address;
+    i64 step;
+    u32 place, place_step, term, term_step;
+    u32 present;  // bit `i` says that the line of element `i` exists
+    T held[fetched];
+
+    GA_INLINE Feed(u32 t, const char* first, i64 lines, i64 line_stride, i64 term_stride) {
+      const bool along_terms = (term_stride < 0 ? -term_stride : term_stride) <=
+                               (line_stride < 0 ? -line_stride : line_stride);
+      const u32 line = along_terms ? t / depth : t % side;
+      const u32 line_step = along_terms ? threads / depth : 0;
+      term = along_terms ? t % depth : t / side;
+      term_step = along_terms ? 0 : threads / side;
+      address = first + line * line_stride + term * term_stride;
+      step = line_step * line_stride + term_step * term_stride;
+      place = term * pitch + line;
+      place_step = term_step * pitch + line_step;
+      present = 0;
+      GA_UNROLL
+      for (int i = 0; i < fetched; ++i) present |= (line + i * line_step < lines) << i;
+    }
+
+    GA_INLINE void fetch(i32 terms, i64 term_stride) {
+      const char* at = address;
+      GA_UNROLL
+      for (int i = 0; i < fetched; ++i, at += step) {
+        held[i] = (present >> i & 1) && (i32)(term + i * term_step) < terms ? *(const T*)at : 0;
+      }
+      address += depth * term_stride;
+    }
+
+    GA_INLINE void deliver(T* slab) const {
+      GA_UNROLL
+      for (int i = 0; i < fetched; ++i) slab[place + i * place_step] = held[i];
+    }
+  };
+
+  // A thread's rows, or columns, come in runs of V, so that a warp reads shared memory in order.
+  static GA_INLINE u32 line_of(u32 position, int r) { return r / V * 16 * V + position * V + r % V; }
+
+  static GA_INLINE void multiply(const T* a, const T* b, u32 down, u32 across, T (&sums)[R][R]) {
+    constexpr int unrolled = sizeof(T) == 4 ? 8 : 4;
+    GA_NO_UNROLL
+    for (int first = 0; first < depth; first += unrolled) {
+      GA_UNROLL
+      for (int u = 0; u < unrolled; ++u) {
+        T x[R], y[R];
+        GA_UNROLL
+        for (int r = 0; r < R; r += V) {
+          Pack<T, V>::load((const char*)(a + (first + u) * pitch + line_of(down, r)), x + r);
+          Pack<T, V>::load((const char*)(b + (first + u) * pitch + line_of(across, r)), y + r);
+        }
+        GA_UNROLL
+        for (int i = 0; i < R * R; ++i) sums[i / R][i % R] += x[i / R] * y[i % R];
+      }
+    }
+  }
+
+  static GA_INLINE void run(const Params& f, const Thread& thread, Shared& shared) {
+    const u32 t = thread.index(), down = t / 16, across = t % 16;
+    const u64 part = f.blocks_per_part.divide(thread.block());
+    const TilePlace place = f.place(thread.block() - part * f.blocks_per_part.value);
+    const i64 top = place.row * side, left = place.column * side, begin = part * f.part_size;
+    const u32 rows = smaller<i64>(f.m - top, side), columns = smaller<i64>(f.n - left, side);
+    const i64 down_step = f.partials ? f.n * sizeof(T) : f.c_row;
+    const i64 across_step = f.partials ? sizeof(T) : f.c_column;
+    char* c = f.partials ? f.partials + f.first_partial(part, place.matrix) * sizeof(T) : place.c;
+    c += top * down_step + left * across_step;
+
+    Feed a(t, place.a + top * f.a_row + begin * f.a_inner, rows, f.a_row, f.a_inner);
+    Feed b(t, place.b + left * f.b_column + begin * f.b_inner, columns, f.b_column, f.b_inner);
+    T sums[R][R] = {};
+    i32 terms = smaller(f.part_size, f.k - begin);
+    a.fetch(terms, f.a_inner);
+    b.fetch(terms, f.b_inner);
+    GA_NO_UNROLL
+    for (u32 turn = 0; terms > 0; turn ^= 1) {
+      a.deliver(shared.slabs[turn][0]);
+      b.deliver(shared.slabs[turn][1]);
+      thread.barrier();
+      terms -= depth;
+      a.fetch(terms, f.a_inner);
+      b.fetch(terms, f.b_inner);
+      multiply(shared.slabs[turn][0], shared.slabs[turn][1], down, across, sums);
+    }
+
+    GA_UNROLL
+    for (int r = 0; r < R; ++r) {
+      char* row = c + line_of(down, r) * down_step;
+      GA_UNROLL
+      for (int j = 0; j < R; ++j) {
+        if (line_of(down, r) < rows && line_of(across, j) < columns) {
+          *(T*)(row + line_of(across, j) * across_step) = sums[r][j];
+        }
+      }
+    }
+  }
+};
+
+}  // namespace ga

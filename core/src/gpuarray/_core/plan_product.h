@@ -1,0 +1,196 @@
+// Plans `c = a @ b` for stacks of matrices: who computes it, and for the kernels of
+// core/cuda/products, how the work is cut. Only shapes and strides decide the order of the sums.
+#pragma once
+
+#include "arguments.h"
+
+namespace plan {
+
+// The kernels are in the order of METHODS in gpuarray/_kernels/dedicated/products.py.
+enum Method { single, strip, square, tiled, wide_tiled, library };
+
+struct ProductPlan {
+  static constexpr int threads = 256, max_batch_rank = 4;
+  static constexpr int64_t blocks_wanted = 1024;
+  // Up to this many terms in all, a launch of ours ends before a call of BLAS has started.
+  static constexpr int64_t small_work = 1 << 22;
+  static constexpr int64_t longest_part = 1 << 30;
+
+  Layout batch;  // with the strides of a, b and c
+  int64_t m, n, k;
+  int64_t a_row, a_inner, b_inner, b_column, c_row, c_column;
+  int size;  // of an element
+  bool integer, half, complex, conjugates;
+  bool swapped = false;  // into the transposed product, so that `a` here is the caller's second
+
+  int64_t outputs, parts, part_size, tiles, tiles_down, tiles_across, blocks;
+  int low_bits, lane_bits;
+  bool packs;
+
+  // Leaves the fewest and largest matrices, with any vector on the right, and otherwise with the
+  // rows of `c` along its faster axis.
+  void simplify() {
+    batch.sort_by(2);
+    batch.merge(3);
+    int kept = 0;
+    for (int d = 0; d < batch.rank; ++d) {
+      const Axis axis = batch.axes[d];
+      if (!absorb(axis, 0, m, a_row, c_row) && !absorb(axis, 1, n, b_column, c_column)) {
+        batch.axes[kept++] = axis;
+      }
+    }
+    batch.rank = kept;
+    batch.merge(3);
+    if (n > 1 && (m == 1 || std::llabs(c_row) < std::llabs(c_column))) transpose();
+    if (m == 1) a_row = c_row = 0;
+    if (n == 1) b_column = c_column = 0;
+    if (k == 1) a_inner = b_inner = 0;
+    outputs = batch.size() * m * n;
+  }
+
+  const Axis& batch_axis(int d) const { return batch.axes[d]; }
+
+  Method choose() const {
+    const bool small = (double)outputs * k <= small_work;
+    const int64_t fewer = std::min(m, n), more = std::max(m, n);
+    if (integer && !small && fewer >= 12 && k >= 8) {
+      const int64_t wide_tiles = batch.size() * ceil_div(m, 128) * ceil_div(n, 128);
+      return size <= 4 && wide_tiles >= 200 && outputs > wide_tiles * 128 * 100 ? wide_tiled : tiled;
+    }
+    const bool fits_blas = !integer && !small && std::max(more, k) <= INT32_MAX;
+    if (n == 1) {
+      const bool plain = batch.size() == 1 && !conjugates && !half;
+      if (fits_blas && plain && std::min(m, k) >= 1024) return library;
+      return m >= 3 && !small && (k <= 8 || !along_terms()) ? strip : single;
+    }
+    if (fits_blas && !is_thin(fewer, more)) return library;
+    if (small && k < 64) return single;
+    return k >= 32 ? square : m >= 3 ? strip : single;
+  }
+
+  // Cuts the work for a kernel of direct.cuh, whose tiles have this many rows and columns.
+  void cut_direct(int rows, int columns) {
+    count_tiles(rows, columns);
+    const int vector = 16 / size;
+    const uint64_t bits = a_row | b_column | batch.stride_bits(0) | batch.stride_bits(1);
+    packs = rows * columns == 1 && a_inner == size && b_inner == size && bits % 16 == 0;
+    const int64_t turns = packs ? ceil_div(k, vector) : k;
+    // More lanes than these pay only while the device has threads to spare.
+    const int spare = ceil_log2(ceil_div(blocks_wanted * threads, tiles));
+    const int most = std::min(8, ceil_log2(ceil_div(turns, packs ? 2 : 4 * columns)));
+    if (along_terms()) {
+      const int coalescing = rows * columns == 1 ? 5 : 3;
+      lane_bits = std::min(most, std::max(spare, coalescing));
+      low_bits = 0;
+    } else {
+      lane_bits = std::min({most, spare, 8 - std::min(5, ceil_log2(tiles))});
+      low_bits = 8 - lane_bits;
+    }
+    blocks = ceil_div(tiles, threads >> lane_bits);
+    // A second launch costs as much as some tens of turns.
+    const int64_t unit = (int64_t)(packs ? vector : 1) << lane_bits;
+    const int64_t room = (rows * columns > 4 ? blocks_wanted / 2 : blocks_wanted) / blocks;
+    split(k > 32 * unit ? room : 1, 8 * unit);
+  }
+
+  void cut_tiled(int side) {
+    count_tiles(side, side);
+    blocks = tiles;
+    split(blocks_wanted / 4 / blocks, 128);
+  }
+
+  void pack_factors(Arguments& arguments, const char* a, const char* b, char* c,
+                    char* partials) const {
+    for (const char* address : {a, b, (const char*)c, (const char*)partials}) arguments.put(address);
+    for (int64_t value : {m, n, k, a_row, a_inner, b_inner, b_column, c_row, c_column, outputs,
+                          part_size}) {
+      arguments.put(value);
+    }
+    for (int64_t value : {blocks, tiles_across, tiles_down}) arguments.put_divisor<uint64_t>(value);
+    arguments.put<uint64_t>(batch.rank);
+    for (int d = 0; d < max_batch_rank; ++d) {
+      const Axis& axis = batch.axes[std::min(d, batch.rank - 1)];
+      arguments.put_divisor<uint64_t>(axis.extent);
+      for (int operand = 0; operand < 3; ++operand) arguments.put(axis.strides[operand]);
+    }
+    arguments.blocks = blocks * parts;
+  }
+
+  void pack_direct(Arguments& arguments, const char* a, const char* b, char* c, char* partials,
+                   bool combines) const {
+    pack_factors(arguments, a, b, c, partials);
+    arguments.put(tiles);
+    const bool aligned = ((uintptr_t)a | (uintptr_t)b) % 16 == 0;
+    for (uint32_t value : {low_bits, lane_bits}) arguments.put(value);
+    for (uint32_t flag : {conjugates && !swapped, conjugates && swapped, packs, aligned, combines}) {
+      arguments.put(flag);
+    }
+    arguments.align(8);
+  }
+
+  // Turns this into the plan that adds up its own partial sums.
+  void cut_combination() {
+    count_tiles(1, 1);
+    k = part_size = parts;
+    parts = 1;
+    packs = false;
+    lane_bits = std::min({8, ceil_log2(k), ceil_log2(ceil_div(blocks_wanted * threads, tiles))});
+    low_bits = 8 - lane_bits;
+    blocks = ceil_div(tiles, threads >> lane_bits);
+  }
+
+ private:
+  // Makes a batch axis, along which only this operand moves, into more of its lines.
+  static bool absorb(const Axis& axis, int operand, int64_t& lines, int64_t& step,
+                     int64_t& c_step) {
+    if (axis.extent == 1 || axis.strides[1 - operand] != 0) return false;
+    if (lines == 1) {
+      step = axis.strides[operand];
+      c_step = axis.strides[2];
+    } else if (axis.strides[operand] != step * lines || axis.strides[2] != c_step * lines) {
+      return false;
+    }
+    lines *= axis.extent;
+    return true;
+  }
+
+  void transpose() {
+    std::swap(m, n);
+    std::swap(a_row, b_column);
+    std::swap(a_inner, b_inner);
+    std::swap(c_row, c_column);
+    for (int d = 0; d < batch.rank; ++d) std::swap(batch.axes[d].strides[0], batch.axes[d].strides[1]);
+    swapped = true;
+  }
+
+  // Whether BLAS would spend its time on the padding of its tiles.
+  bool is_thin(int64_t fewer, int64_t more) const {
+    if (half) return more <= 4 || (fewer <= 4 && k <= 4);
+    return more <= (complex ? 8 : 16) || (fewer <= 8 && k <= 8);
+  }
+
+  // Whether memory is read in order by threads that differ in their term, rather than their output.
+  bool along_terms() const {
+    const auto leads = [this](int operand, int64_t inner, int64_t line) {
+      const int64_t other = line ? line : batch.axes[0].strides[operand];
+      return other == 0 || std::llabs(inner) <= std::llabs(other);
+    };
+    return (m < n || leads(0, a_inner, a_row)) && (n == 1 && m > 1 ? true : leads(1, b_inner, b_column));
+  }
+
+  void count_tiles(int rows, int columns) {
+    tiles_down = ceil_div(m, rows);
+    tiles_across = ceil_div(n, columns);
+    tiles = batch.size() * tiles_down * tiles_across;
+  }
+
+  // Into `wanted` parts at most, each a multiple of `unit` terms.
+  void split(int64_t wanted, int64_t unit) {
+    const int64_t terms = std::max<int64_t>(k, 1);
+    part_size = ceil_div(terms, unit * std::max<int64_t>(wanted, 1)) * unit;
+    part_size = std::min(part_size, longest_part);
+    parts = ceil_div(terms, part_size);
+  }
+};
+
+}  // namespace plan

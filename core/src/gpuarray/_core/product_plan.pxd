@@ -1,0 +1,29 @@
+from libc.stdint cimport int64_t
+
+from gpuarray._core.plans cimport Arguments, Axis, Layout
+
+
+cdef extern from "plan_product.h" namespace "plan" nogil:
+    enum:
+        single "plan::single"
+        strip "plan::strip"
+        square "plan::square"
+        tiled "plan::tiled"
+        library "plan::library"
+
+    cppclass ProductPlan:
+        const int max_batch_rank
+        Layout batch
+        int64_t m, n, k
+        int64_t a_row, a_inner, b_inner, b_column, c_row, c_column
+        int size
+        bint integer, half, complex, conjugates, swapped
+        int64_t outputs, parts
+        const Axis& batch_axis(int d)
+        void simplify()
+        int choose()
+        void cut_direct(int rows, int columns)
+        void cut_tiled(int side)
+        void cut_combination()
+        void pack_factors(Arguments&, const char* a, const char* b, char* c, char* partials)
+        void pack_direct(Arguments&, const char*, const char*, char*, char*, bint combines)
