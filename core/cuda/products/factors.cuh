@@ -8,37 +8,54 @@
 
 namespace ga {
 
-struct BatchWidth : Wide {
+// A launch has fewer than 2^31 outputs, but strides and the number of terms have no such limit.
+struct BatchWidth {
+  using Index = u32;
+  using Stride = i64;
   static constexpr int max_rank = 4;
 };
 
-// Where a tile lies: in which matrices, and at which of the rows and columns of tiles.
+// One tile's share of one part: its matrices from the part's first term, and its place among tiles.
 struct TilePlace {
   const char *a, *b;
   char* c;
-  i64 matrix, row, column;
+  u32 row, column;
+  i32 terms;
 };
 
-// The output is cut into tiles, and the summed axis into parts. With several parts, the sums go to
-// `partials`, a dense array (part, matrix, row, column), which a second launch adds up.
+// The output is cut into tiles, and the summed axis into parts. With several parts, `c` is a
+// temporary array with a stack for each of them, which a second launch adds up.
 struct Factors {
   const char *a, *b;
-  char *c, *partials;
-  i64 m, n, k;
-  i64 a_row, a_inner, b_inner, b_column, c_row, c_column;  // in bytes
-  i64 outputs, part_size;
-  Divisor<u64> blocks_per_part, tiles_across, tiles_down;
+  char* c;
+  i64 a_row, a_inner, b_inner, b_column, c_row, c_column;  // strides are in bytes
+  i64 a_part, b_part, c_part;
+  u32 m, n;
+  u32 last_part;
+  i32 part_terms, last_terms;
+  Divisor<u32> blocks_per_part, tiles_across, tiles_down;
   Walk<BatchWidth, 3> batch;
 
-  GA_INLINE TilePlace place(u64 tile) const {
-    const u64 line = tiles_across.divide(tile), matrix = tiles_down.divide(line);
-    i64 offsets[3] = {};
-    batch.advance(matrix, offsets);
-    return {a + offsets[0], b + offsets[1], c + offsets[2], (i64)matrix,
-            (i64)(line - matrix * tiles_down.value), (i64)(tile - line * tiles_across.value)};
+  GA_INLINE TilePlace place(u32 tile, u32 part) const {
+    const u32 line = tiles_across.divide(tile);
+    u32 rest = tiles_down.divide(line);
+    TilePlace found = {a + part * a_part,
+                       b + part * b_part,
+                       c + part * c_part,
+                       line - rest * tiles_down.value,
+                       tile - line * tiles_across.value,
+                       part == last_part ? last_terms : part_terms};
+    GA_NO_UNROLL
+    for (u32 d = 0; rest != 0 && d < batch.rank; ++d) {
+      const auto& axis = batch.axes[d];
+      const u32 outer = axis.extent.divide(rest), position = rest - outer * axis.extent.value;
+      found.a += position * axis.strides[0];
+      found.b += position * axis.strides[1];
+      found.c += position * axis.strides[2];
+      rest = outer;
+    }
+    return found;
   }
-
-  GA_INLINE i64 first_partial(u64 part, i64 matrix) const { return part * outputs + matrix * m * n; }
 };
 
 // What products of T are added up in. The low bits of an integer's sum need only those of its terms.

@@ -30,7 +30,7 @@ struct TiledProduct {
     u32 present;  // bit `i` says that the line of element `i` exists
     T held[fetched];
 
-    GA_INLINE Feed(u32 t, const char* first, i64 lines, i64 line_stride, i64 term_stride) {
+    GA_INLINE Feed(u32 t, const char* first, u32 lines, i64 line_stride, i64 term_stride) {
       const bool along_terms = (term_stride < 0 ? -term_stride : term_stride) <=
                                (line_stride < 0 ? -line_stride : line_stride);
       const u32 line = along_terms ? t / depth : t % side;
@@ -84,19 +84,15 @@ struct TiledProduct {
 
   static GA_INLINE void run(const Params& f, const Thread& thread, Shared& shared) {
     const u32 t = thread.index(), down = t / 16, across = t % 16;
-    const u64 part = f.blocks_per_part.divide(thread.block());
-    const TilePlace place = f.place(thread.block() - part * f.blocks_per_part.value);
-    const i64 top = place.row * side, left = place.column * side, begin = part * f.part_size;
-    const u32 rows = smaller<i64>(f.m - top, side), columns = smaller<i64>(f.n - left, side);
-    const i64 down_step = f.partials ? f.n * sizeof(T) : f.c_row;
-    const i64 across_step = f.partials ? sizeof(T) : f.c_column;
-    char* c = f.partials ? f.partials + f.first_partial(part, place.matrix) * sizeof(T) : place.c;
-    c += top * down_step + left * across_step;
+    const u32 part = f.blocks_per_part.divide(thread.block());
+    const TilePlace place = f.place(thread.block() - part * f.blocks_per_part.value, part);
+    const u32 top = place.row * side, left = place.column * side;
+    const u32 rows = f.m - top, columns = f.n - left;
 
-    Feed a(t, place.a + top * f.a_row + begin * f.a_inner, rows, f.a_row, f.a_inner);
-    Feed b(t, place.b + left * f.b_column + begin * f.b_inner, columns, f.b_column, f.b_inner);
+    Feed a(t, place.a + top * f.a_row, rows, f.a_row, f.a_inner);
+    Feed b(t, place.b + left * f.b_column, columns, f.b_column, f.b_inner);
     T sums[R][R] = {};
-    i32 terms = smaller(f.part_size, f.k - begin);
+    i32 terms = place.terms;
     a.fetch(terms, f.a_inner);
     b.fetch(terms, f.b_inner);
     GA_NO_UNROLL
@@ -110,14 +106,13 @@ struct TiledProduct {
       multiply(shared.slabs[turn][0], shared.slabs[turn][1], down, across, sums);
     }
 
+    char* row = place.c + (top + down * V) * f.c_row + (left + across * V) * f.c_column;
     GA_UNROLL
-    for (int r = 0; r < R; ++r) {
-      char* row = c + line_of(down, r) * down_step;
+    for (int r = 0; r < R; ++r, row += (r % V ? 1 : 15 * V + 1) * f.c_row) {
+      char* address = row;
       GA_UNROLL
-      for (int j = 0; j < R; ++j) {
-        if (line_of(down, r) < rows && line_of(across, j) < columns) {
-          *(T*)(row + line_of(across, j) * across_step) = sums[r][j];
-        }
+      for (int c = 0; c < R; ++c, address += (c % V ? 1 : 15 * V + 1) * f.c_column) {
+        if (line_of(down, r) < rows && line_of(across, c) < columns) *(T*)address = sums[r][c];
       }
     }
   }

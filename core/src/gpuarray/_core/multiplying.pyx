@@ -2,7 +2,7 @@
 
 from cpython.object cimport PyObject
 
-from gpuarray._core.dedicated cimport Launcher, dedicated
+from gpuarray._core.dedicated cimport dedicated
 from gpuarray._core.element cimport (
     BFLOAT16, BOOL, COMPLEX64, FLOAT16, INT8, INT64, UINT8, UINT32, UINT64, size_of, type_of,
     warn_if_imaginary_is_lost,
@@ -152,11 +152,21 @@ cdef Strided as_planned(ProductPlan& plan, Strided array, int operand):
     return view
 
 
-cdef int launch(
-    ProductPlan& plan, int method, Strided a, Strided b, Strided c, Stream stream
-) except -1:
-    cdef int type = c.type + (UINT8 - INT8 if INT8 <= c.type <= INT64 else 0)
-    while method < tiled and kernel_names[method][type] is None:
+cdef int run(ProductPlan& plan, int method, int type, Stream stream) except -1:
+    cdef Arguments arguments
+    if method >= tiled:
+        plan.pack_tiled(arguments)
+    else:
+        plan.pack_direct(arguments)
+    return dedicated(kernel_names[method][type]).run(arguments, stream)
+
+
+cdef int launch(ProductPlan& plan, int method, int type, Stream stream) except -1:
+    cdef ProductPlan other
+    while plan.outputs > plan.most_outputs:
+        other = plan.halve()
+        launch(other, method, type, stream)
+    while kernel_names[method][type] is None:
         method -= 1
     if method >= tiled:
         plan.cut_tiled(64 if method == tiled else 128)
@@ -164,28 +174,12 @@ cdef int launch(
         plan.cut_direct(2 if plan.complex else 4, 2 if plan.complex else 4)
     else:
         plan.cut_direct(4 if method == strip else 1, 1)
-    cdef Storage partials
-    cdef char* sums = NULL
-    if plan.parts > 1:
-        partials = allocate(plan.parts * plan.outputs * max(plan.size, 4), stream)
-        sums = partials.acquire(stream, True)
-    cdef char* x = a.storage.acquire(stream, False) + a.offset
-    cdef char* y = b.storage.acquire(stream, False) + b.offset
-    cdef char* z = c.storage.acquire(stream, True) + c.offset
-    cdef Arguments arguments
-    if method >= tiled:
-        plan.pack_factors(arguments, x, y, z, sums)
-    else:
-        plan.pack_direct(arguments, x, y, z, sums, False)
-    cdef Launcher kernel = dedicated(kernel_names[method][type])
-    kernel.run(arguments, stream)
-    if plan.parts > 1:
-        plan.cut_combination()
-        arguments.size = 0
-        plan.pack_direct(arguments, x, y, z, sums, True)
-        kernel = dedicated(kernel_names[single][type])
-        kernel.run(arguments, stream)
-    return 0
+    if plan.parts == 1:
+        return run(plan, method, type, stream)
+    cdef Storage totals = allocate(plan.bytes_of_totals(), stream)
+    other = plan.divert(totals.acquire(stream, True))
+    run(plan, method, type, stream)
+    return run(other, single, type, stream)
 
 
 cdef int multiply_through(
@@ -217,7 +211,7 @@ cdef int multiply(Strided a, Strided b, Strided c, Form form, Stream stream) exc
     """All three are aligned and of one type, and `c` is not empty and overlaps neither."""
     cdef ProductPlan plan
     describe(plan, a, b, c, form)
-    cdef int core = form.rows + form.columns
+    cdef int type, core = form.rows + form.columns
     cdef int method = plan.choose() if form.method == CHOSEN else form.method
     if method != library and plan.batch.rank > plan.max_batch_rank:
         a, b = spread(a, 1 + form.rows, c, core, stream), spread(b, 1 + form.columns, c, core, stream)
@@ -231,7 +225,11 @@ cdef int multiply(Strided a, Strided b, Strided c, Form form, Stream stream) exc
     if plan.swapped:
         a, b = b, a
     if method != library:
-        return launch(plan, method, a, b, c, stream)
+        plan.a = a.storage.acquire(stream, False) + a.offset
+        plan.b = b.storage.acquire(stream, False) + b.offset
+        plan.c = c.storage.acquire(stream, True) + c.offset
+        type = c.type + (UINT8 - INT8 if INT8 <= c.type <= INT64 else 0)
+        return launch(plan, method, type, stream)
     ROUTINES["product.library"](
         as_planned(plan, a, 0), as_planned(plan, b, 1), as_planned(plan, c, 2),
         plan.conjugates and not plan.swapped, plan.conjugates and plan.swapped,

@@ -14,9 +14,10 @@ struct ProductPlan {
   static constexpr int64_t blocks_wanted = 1024;
   // Up to this many terms in all, a launch of ours ends before a call of BLAS has started.
   static constexpr int64_t small_work = 1 << 22;
-  static constexpr int64_t longest_part = 1 << 30;
+  static constexpr int64_t longest_part = 1 << 30, most_outputs = narrow_limit;  // of a launch
 
   Layout batch;  // with the strides of a, b and c
+  char *a, *b, *c;
   int64_t m, n, k;
   int64_t a_row, a_inner, b_inner, b_column, c_row, c_column;
   int size;  // of an element
@@ -25,7 +26,8 @@ struct ProductPlan {
 
   int64_t outputs, parts, part_size, tiles, tiles_down, tiles_across, blocks;
   int low_bits, lane_bits;
-  bool packs;
+  int64_t c_part = 0;
+  bool packs, combines = false;
 
   // Leaves the fewest and largest matrices, with any vector on the right, and otherwise with the
   // rows of `c` along its faster axis.
@@ -99,47 +101,96 @@ struct ProductPlan {
     split(blocks_wanted / 4 / blocks, 128);
   }
 
-  void pack_factors(Arguments& arguments, const char* a, const char* b, char* c,
-                    char* partials) const {
-    for (const char* address : {a, b, (const char*)c, (const char*)partials}) arguments.put(address);
-    for (int64_t value : {m, n, k, a_row, a_inner, b_inner, b_column, c_row, c_column, outputs,
-                          part_size}) {
-      arguments.put(value);
+  // Halves the longest axis of the output, and returns the plan for the second half.
+  ProductPlan halve() {
+    int longest = 0;
+    for (int d = 1; d < batch.rank; ++d) {
+      if (batch.axes[d].extent > batch.axes[longest].extent) longest = d;
     }
-    for (int64_t value : {blocks, tiles_across, tiles_down}) arguments.put_divisor<uint64_t>(value);
-    arguments.put<uint64_t>(batch.rank);
+    const auto extent_in = [&, most = std::max({m, n, batch.axes[longest].extent})](
+                               ProductPlan& plan) -> int64_t& {
+      return plan.m == most ? plan.m : plan.n == most ? plan.n : plan.batch.axes[longest].extent;
+    };
+    ProductPlan second = *this;
+    int64_t& extent = extent_in(*this);
+    const Axis along = &extent == &m   ? Axis{m, {a_row, 0, c_row}}
+                       : &extent == &n ? Axis{n, {0, b_column, c_column}}
+                                       : batch.axes[longest];
+    extent /= 2;
+    extent_in(second) -= extent;
+    second.a += extent * along.strides[0];
+    second.b += extent * along.strides[1];
+    second.c += extent * along.strides[2];
+    outputs = batch.size() * m * n;
+    second.outputs -= outputs;
+    return second;
+  }
+
+  int64_t bytes_of_totals() const { return parts * outputs * std::max(size, 4); }
+
+  // Sends the sums of the parts to `totals`, and returns the plan that adds those up.
+  ProductPlan divert(char* totals) {
+    ProductPlan last = *this;
+    c = last.a = totals;
+    c_column = last.b_column = std::max(size, 4);
+    c_row = last.a_row = n * c_column;
+    c_part = m * c_row;
+    for (int d = 0; d < batch.rank; c_part *= batch.axes[d++].extent) {
+      batch.axes[d].strides[2] = last.batch.axes[d].strides[0] = c_part;
+    }
+    last.a_inner = c_part;
+    last.k = parts;
+    last.cut_combination();
+    return last;
+  }
+
+  void pack_tiled(Arguments& arguments) const {
+    for (char* address : {a, b, c}) arguments.put(address);
+    for (int64_t stride : {a_row, a_inner, b_inner, b_column, c_row, c_column,
+                           a_inner * part_size, b_inner * part_size, c_part}) {
+      arguments.put(stride);
+    }
+    for (int64_t count : {m, n, parts - 1, part_size, k - (parts - 1) * part_size}) {
+      arguments.put((uint32_t)count);
+    }
+    for (int64_t count : {blocks, tiles_across, tiles_down}) arguments.put_divisor<uint32_t>(count);
+    arguments.align(8);
+    arguments.put<uint32_t>(batch.rank);
     for (int d = 0; d < max_batch_rank; ++d) {
       const Axis& axis = batch.axes[std::min(d, batch.rank - 1)];
-      arguments.put_divisor<uint64_t>(axis.extent);
+      arguments.align(8);
+      arguments.put_divisor<uint32_t>(axis.extent);
       for (int operand = 0; operand < 3; ++operand) arguments.put(axis.strides[operand]);
     }
     arguments.blocks = blocks * parts;
   }
 
-  void pack_direct(Arguments& arguments, const char* a, const char* b, char* c, char* partials,
-                   bool combines) const {
-    pack_factors(arguments, a, b, c, partials);
-    arguments.put(tiles);
+  void pack_direct(Arguments& arguments) const {
+    pack_tiled(arguments);
+    const int64_t lanes = 1 << lane_bits;
+    for (int64_t stride : {a_inner * lanes, b_inner * lanes, a_row * tiles_down,
+                           b_column * tiles_across, c_row * tiles_down, c_column * tiles_across}) {
+      arguments.put(stride);
+    }
+    for (uint32_t count : {(int)tiles, low_bits, lane_bits}) arguments.put(count);
     const bool aligned = ((uintptr_t)a | (uintptr_t)b) % 16 == 0;
-    for (uint32_t value : {low_bits, lane_bits}) arguments.put(value);
-    for (uint32_t flag : {conjugates && !swapped, conjugates && swapped, packs, aligned, combines}) {
+    for (uint32_t flag :
+         {conjugates && !swapped, conjugates && swapped, parts > 1, packs, aligned, combines}) {
       arguments.put(flag);
     }
     arguments.align(8);
   }
 
-  // Turns this into the plan that adds up its own partial sums.
+ private:
   void cut_combination() {
     count_tiles(1, 1);
-    k = part_size = parts;
-    parts = 1;
-    packs = false;
+    split(1, 1);
+    combines = true;
     lane_bits = std::min({8, ceil_log2(k), ceil_log2(ceil_div(blocks_wanted * threads, tiles))});
     low_bits = 8 - lane_bits;
     blocks = ceil_div(tiles, threads >> lane_bits);
   }
 
- private:
   // Makes a batch axis, along which only this operand moves, into more of its lines.
   static bool absorb(const Axis& axis, int operand, int64_t& lines, int64_t& step,
                      int64_t& c_step) {

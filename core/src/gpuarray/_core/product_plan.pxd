@@ -13,7 +13,11 @@ cdef extern from "plan_product.h" namespace "plan" nogil:
 
     cppclass ProductPlan:
         const int max_batch_rank
+        const int64_t most_outputs
         Layout batch
+        char* a
+        char* b
+        char* c
         int64_t m, n, k
         int64_t a_row, a_inner, b_inner, b_column, c_row, c_column
         int size
@@ -24,6 +28,8 @@ cdef extern from "plan_product.h" namespace "plan" nogil:
         int choose()
         void cut_direct(int rows, int columns)
         void cut_tiled(int side)
-        void cut_combination()
-        void pack_factors(Arguments&, const char* a, const char* b, char* c, char* partials)
-        void pack_direct(Arguments&, const char*, const char*, char*, char*, bint combines)
+        ProductPlan halve()
+        int64_t bytes_of_totals()
+        ProductPlan divert(char* totals)
+        void pack_tiled(Arguments&)
+        void pack_direct(Arguments&)

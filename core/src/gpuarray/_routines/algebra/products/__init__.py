@@ -3,9 +3,10 @@
 from gpuarray._core.routines import ROUTINES
 from gpuarray._core.ufunc import GENERALIZED_UFUNCS
 from gpuarray._routines.algebra.products import core_axes, library
+from gpuarray._routines.algebra.products.covariance import corrcoef, cov
 from gpuarray._routines.algebra.products.tensors import dot, inner, kron, tensordot, vdot
 
-__all__ = ["dot", "inner", "kron", "matmul", "matvec", "tensordot", "vdot", "vecdot", "vecmat"]
+__all__ = ["corrcoef", "cov", "dot", "inner", "kron", "matmul", "matvec", "tensordot", "vdot", "vecdot", "vecmat"]
 
 matmul = GENERALIZED_UFUNCS["matmul"]
 matvec = GENERALIZED_UFUNCS["matvec"]

@@ -52,6 +52,10 @@ def _can_be_listed(matrices: Matrices) -> bool:
     return alignment_of(a) >= needed and not any(step % needed for step in a.strides[:-2])
 
 
+def _one_stack(a: ndarray) -> ndarray:
+    return a.reshape(-1, *a.shape[-2:])
+
+
 def multiply(a: ndarray, b: ndarray, c: ndarray, conjugates_a: bool, conjugates_b: bool) -> None:
     """`c = a @ b`, for stacks of one batch shape and one floating-point dtype."""
     x, y, z = _readable(a, conjugates_a), _readable(b, conjugates_b), _described(c)
@@ -59,8 +63,7 @@ def multiply(a: ndarray, b: ndarray, c: ndarray, conjugates_a: bool, conjugates_
         z = _dense(ndarray(c.shape, c.dtype))
     if c.ndim > 3 and not all(map(_can_be_listed, (x, y, z))):
         result = z.array if z.array.flags.c_contiguous else ndarray(c.shape, c.dtype)
-        stacks = (x.array, y.array, result)
-        multiply(*(each.reshape(-1, *each.shape[-2:]) for each in stacks), False, False)  # type: ignore[call-arg]
+        multiply(_one_stack(x.array), _one_stack(y.array), _one_stack(result), False, False)
         z = _dense(result)
     elif c.ndim == 2 and c.shape[1] == 1 and c.itemsize > 2:
         providers.products.gemv(x, y, z)
