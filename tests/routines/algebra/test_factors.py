@@ -50,6 +50,12 @@ def test_each_route_gives_numpys_results(shape, dtype):
     check_all(shape, dtype, 3)
 
 
+def test_a_long_stack_goes_to_the_library_in_parts(monkeypatch):
+    monkeypatch.setattr("gpuarray._providers.vendor.factors._MOST_MATRICES", 2)
+    check_all((5, 35, 35), "float64", 3)
+    check("qr", normal((5, 40, 35)))
+
+
 @pytest.mark.kernels
 @each_type
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """LU, Cholesky and QR factorisations, by NumPy and SciPy.
 
 Each operand is a stack with three axes, laid out as `empty_by_columns` does, and none is empty.
-Each is overwritten unless the function says otherwise. `info` has an int32 for each matrix, which is
-zero unless that matrix is singular or indefinite.
+Each is overwritten unless the function says otherwise. `info` has an int32 for each matrix, which
+is zero unless that matrix is singular or indefinite.
 """
 
 from __future__ import annotations
@@ -29,11 +29,11 @@ def _eliminate(a: NDArray[Any], pivots: NDArray[Any]) -> int:
     for k in range(len(pivots)):
         column = a[k:, k]
         column -= a[k:, :k] @ a[:k, k]
-        pivots[k] = chosen = k + (abs(column.real) + abs(column.imag)).argmax()
+        pivots[k] = chosen = k + int((abs(column.real) + abs(column.imag)).argmax())
         a[[k, chosen]] = a[[chosen, k]]
         column[1:] /= column[0] or 1
         a[k, k + 1 :] -= a[k, :k] @ a[:k, k + 1 :]
-    return next(iter(numpy.flatnonzero(a.diagonal() == 0) + 1), 0)
+    return int(next(iter(numpy.flatnonzero(a.diagonal() == 0) + 1), 0))
 
 
 @numpy.errstate(all="ignore")

@@ -62,10 +62,10 @@ def lu(
     check_finite: bool = True,
     p_indices: bool = False,
 ) -> tuple[ndarray, ...]:
-    """A permutation `p`, a unit lower triangle `l` and an upper one `u`, with `p @ l @ u` equal to `a`.
+    """A permutation `p`, a unit lower triangle `l` and an upper one `u`, whose product is `a`.
 
-    `permute_l` gives `p @ l` and `u`. `p_indices` gives the `p` for which `l[p] @ u` is `a`. It does
-    not wait for the device.
+    `permute_l` gives `p @ l` and `u`. `p_indices` gives the `p` for which `l[p] @ u` is `a`. It
+    does not wait for the device.
     """
     factors, pivots, _ = _lu(operand(a, check_finite, waits=False))
     m, k = factors.shape[-2], pivots.shape[-1]

@@ -112,8 +112,8 @@ def solve(
     """The `x` for which `a @ x` is `b`, or with `transposed` for which `a.mT @ x` is.
 
     `assume_a` names a structure, and only that part of `a` is read; `lower` chooses the triangle of
-    a symmetric one. It waits for the device, raises `LinAlgError` if a matrix is singular, and warns
-    if it finds one nearly so.
+    a symmetric one. It waits for the device, raises `LinAlgError` if a matrix is singular, and
+    warns if it finds one nearly so.
     """
     structure = _look_up(_STRUCTURES, "assume_a", assume_a)
     matrices = with_rank(operand(a, check_finite, waits=True), 2)

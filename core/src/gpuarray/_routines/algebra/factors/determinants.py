@@ -64,7 +64,7 @@ def det(a: Any) -> ndarray:
 
 
 def slogdet(a: Any) -> SlogdetResult:
-    """The sign of each determinant and the logarithm of its size. It does not wait for the device."""
+    """The sign of each determinant and the logarithm of its size. It does not wait."""
     matrices = plain(a)
     check_square(matrices)
     dtype = numpy_dtype(matrices)

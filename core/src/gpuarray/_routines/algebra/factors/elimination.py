@@ -1,4 +1,4 @@
-"""LU factorisation with partial pivoting, and the order of rows that it leaves. Nothing here waits."""
+"""LU factorisation with partial pivoting, and its order of rows. Nothing here waits."""
 
 from __future__ import annotations
 

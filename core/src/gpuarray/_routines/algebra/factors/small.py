@@ -18,7 +18,7 @@ _ABSENT = (None, 0, 0, 0)
 
 
 class Task(enum.IntEnum):
-    """`SmallTask` of core/cuda/factors/small.cuh: a factorisation, or the triangle to solve with."""
+    """`SmallTask` of core/cuda/factors/small.cuh: a factorisation, or a triangle to solve."""
 
     LU = 0
     CHOLESKY = 1
@@ -31,6 +31,10 @@ class Task(enum.IntEnum):
 def is_small(a: ndarray) -> bool:
     """Whether the kernel takes these square matrices."""
     return a.shape[-1] <= LARGEST_ORDER
+
+
+def _read(stack: ndarray | None) -> tuple[Any, ...]:
+    return _ABSENT if stack is None else (stack, *stack.strides)
 
 
 def _written(stack: ndarray | None) -> tuple[Any, ...]:
@@ -59,8 +63,7 @@ def run(
     info, kernel = ndarray(count, numpy.int32), kernel_for("small_systems", dtype)
     kernel(
         -(-(count * parts << log_team) // kernel.threads),
-        *(task, count, n, log_team, a, *a.strides),
-        *(_ABSENT if b is None else (b, *b.strides)),
+        *(task, count, n, log_team, *_read(a), *_read(b)),
         *(*_written(x), width, Divisor(parts), *_written(factors)),
         None if diagonal is None else Written(diagonal),
         None if pivots is None else Written(pivots),

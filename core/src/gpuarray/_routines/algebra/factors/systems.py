@@ -79,7 +79,7 @@ def solve(a: Any, b: Any) -> ndarray:
 
 
 def inv(a: Any) -> ndarray:
-    """The inverse of each matrix. It waits for the device, and raises `LinAlgError` if none exists."""
+    """The inverse of each matrix. It waits for the device, and may raise `LinAlgError`."""
     matrices = plain(a)
     check_square(matrices)
     result: ndarray = wrap_like(inverse(matrices, numpy_dtype(matrices)), a)
@@ -87,7 +87,7 @@ def inv(a: Any) -> ndarray:
 
 
 def tensorsolve(a: Any, b: Any, axes: Sequence[int] | None = None) -> ndarray:
-    """The `x` for which `tensordot(a, x, x.ndim)` is `b`, once `axes` of `a` are moved last. Waits."""
+    """The `x` for which `tensordot(a, x, x.ndim)` is `b`, with `axes` of `a` moved last. Waits."""
     tensor, sides = plain(a), plain(b)
     for axis in () if axes is None else axes:
         if not 0 <= axis < tensor.ndim:
