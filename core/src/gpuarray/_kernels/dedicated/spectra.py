@@ -1,12 +1,17 @@
-"""The kernels of this family."""
+"""The kernels for the eigenvalues and singular values of small matrices."""
 
 from collections.abc import Iterator
 
 from gpuarray._kernels.dedicated.entry import Dedicated
 
-__all__ = ["kernels"]
+__all__ = ["SHARED_BYTES", "kernels"]
+
+SHARED_BYTES = 36 << 10
+"""What a block has for its matrices and their vectors."""
 
 
 def kernels() -> Iterator[Dedicated]:
-    """Each kernel of this family."""
-    yield from ()
+    """One for real matrices and one for complex ones, of either precision."""
+    for name, element in (("real", "f64"), ("complex", "c128")):
+        struct = f"Jacobi<{element}, {SHARED_BYTES}>"
+        yield Dedicated(f"jacobi_{name}", "spectra_jacobi", "spectra/jacobi.cuh", struct)

@@ -12,6 +12,7 @@ import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.operands import check_square, numpy_dtype
+from gpuarray._routines.algebra.spectra.jacobi import hermitian_by_jacobi
 from gpuarray._routines.algebra.spectra.outcomes import DONE, UNCONVERGED, worst
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.creation import ones
@@ -55,7 +56,8 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
     if n == 1 or a.size == 0:
         w = a.real.reshape(a.shape[:-1]).astype(dtype.char.lower(), "C")
         return w, ones(a.shape, dtype) if vectors else None
-    w, v, outcomes = _by_library(a.reshape(count, n, n), dtype, lower, vectors)
+    method = hermitian_by_jacobi if n <= providers.spectra.jacobi_order(count, True) else _by_library
+    w, v, outcomes = method(a.reshape(count, n, n), dtype, lower, vectors)
     outcome = worst(outcomes)
     # LAPACK has a formula for order 2, which passes NaN on. Its iteration fails on it.
     if outcome == UNCONVERGED or (outcome != DONE and n > 2):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy
@@ -18,6 +19,7 @@ from gpuarray._routines.algebra.operands import (
     numpy_dtype,
 )
 from gpuarray._routines.algebra.spectra.hermitian import diagonalize
+from gpuarray._routines.algebra.spectra.jacobi import singular_by_jacobi
 from gpuarray._routines.algebra.spectra.outcomes import DONE, HAS_NAN, worst
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.creation import zeros
@@ -68,10 +70,17 @@ def _of_empty(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) ->
     return u, ndarray((count, k), dtype.char.lower()), vh, zeros(count, "i4")
 
 
+def _method(count: int, m: int, n: int) -> Callable[..., _Parts]:
+    if count * m * n == 0:
+        return _of_empty
+    small = 2 <= max(m, n) <= providers.spectra.jacobi_order(count, False)
+    return singular_by_jacobi if small else _by_library
+
+
 def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
-    method = _by_library if a.size else _of_empty
-    u, s, vh, outcomes = method(a.reshape(math.prod(batch), m, n), dtype, vectors, full)
+    count = math.prod(batch)
+    u, s, vh, outcomes = _method(count, m, n)(a.reshape(count, m, n), dtype, vectors, full)
     if vectors:
         u, vh = u.reshape(batch + u.shape[1:]), vh.reshape(batch + vh.shape[1:])
     return u, s.reshape(*batch, min(m, n)), vh, outcomes
