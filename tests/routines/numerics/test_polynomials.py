@@ -74,11 +74,6 @@ def test_functions_follow_numpy(source):
     assert_expression(source)
 
 
-def test_poly_of_a_matrix_says_what_is_missing():
-    with pytest.raises(NotImplementedError, match="eigenvalues"):
-        gpuarray.poly(gpuarray.eye(2))
-
-
 @pytest.mark.parametrize(
     "source",
     """

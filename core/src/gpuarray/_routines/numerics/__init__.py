@@ -7,6 +7,7 @@ from gpuarray._routines.numerics.differences import diff, ediff1d, trapezoid, un
 from gpuarray._routines.numerics.functions import i0, piecewise, sinc
 from gpuarray._routines.numerics.gradients import gradient
 from gpuarray._routines.numerics.interpolation import interp
+from gpuarray._routines.numerics.polynomial_algebra import polyfit
 from gpuarray._routines.numerics.polynomial_class import poly1d
 from gpuarray._routines.numerics.polynomials import (
     poly,
@@ -17,6 +18,7 @@ from gpuarray._routines.numerics.polynomials import (
     polymul,
     polysub,
     polyval,
+    roots,
 )
 from gpuarray._routines.numerics.products import cross, outer
 from gpuarray._routines.numerics.rounding import around, fix, round
@@ -56,11 +58,13 @@ __all__ = [
     "polyadd",
     "polyder",
     "polydiv",
+    "polyfit",
     "polyint",
     "polymul",
     "polysub",
     "polyval",
     "real_if_close",
+    "roots",
     "round",
     "sinc",
     "trapezoid",

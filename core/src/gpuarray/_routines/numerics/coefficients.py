@@ -16,6 +16,7 @@ from gpuarray._routines.creation import ones, zeros, zeros_like
 from gpuarray._routines.manipulation import concatenate
 from gpuarray._routines.numerics.closeness import array_equal, isclose
 from gpuarray._routines.numerics.operands import aligned, kernel_for, step_of
+from gpuarray._routines.numerics.polynomial_algebra import eigenvalues_of
 from gpuarray._routines.ordering import sort
 from gpuarray._routines.ranges import arange
 from gpuarray._routines.shaping import atleast_1d
@@ -146,12 +147,9 @@ def from_roots(value: Any) -> ndarray:
     """The monic polynomial with these roots. Complex ones wait, to see if they pair up."""
     roots = atleast_1d(value)
     if roots.ndim == 2 and roots.shape[0] == roots.shape[1] > 0:
-        raise NotImplementedError(
-            "the characteristic polynomial of a matrix needs its eigenvalues, "
-            "which gpuarray cannot compute yet: pass them instead"
-        )
+        roots = eigenvalues_of(roots)
     if roots.ndim != 1:
-        raise ValueError(f"the roots must be 1d, but have shape {roots.shape}")
+        raise ValueError(f"the roots must be 1d or a square matrix, but have shape {roots.shape}")
     if roots.size == 0:
         return ones(1)
     dtype = roots.dtype if roots.dtype.char in "fFD" else numpy.dtype(float)

@@ -16,6 +16,7 @@ from gpuarray._routines.manipulation import concatenate
 from gpuarray._routines.numerics import coefficients as arithmetic
 from gpuarray._routines.numerics.closeness import array_equal
 from gpuarray._routines.numerics.convolution import convolve
+from gpuarray._routines.numerics.polynomial_algebra import roots_of
 from gpuarray._routines.ufuncs import add, subtract
 
 if TYPE_CHECKING:
@@ -66,6 +67,13 @@ class poly1d:
         return self._coeffs.size - 1
 
     o = order
+
+    @property
+    def roots(self) -> ndarray:
+        """The points at which it is zero. It waits."""
+        return roots_of(self._coeffs)
+
+    r = roots
 
     @property
     def variable(self) -> str:

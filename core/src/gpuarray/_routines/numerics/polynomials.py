@@ -11,10 +11,11 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._routines.numerics import coefficients as arithmetic
 from gpuarray._routines.numerics.convolution import convolve
+from gpuarray._routines.numerics.polynomial_algebra import roots_of
 from gpuarray._routines.numerics.polynomial_class import POLYNOMIALS, poly1d
 from gpuarray._routines.ufuncs import add, subtract
 
-__all__ = ["poly", "polyadd", "polyder", "polydiv", "polyint", "polymul", "polysub", "polyval"]
+__all__ = ["poly", "polyadd", "polyder", "polydiv", "polyint", "polymul", "polysub", "polyval", "roots"]
 
 
 def _bare(p: Any) -> Any:
@@ -29,9 +30,15 @@ def poly(seq_of_zeros: Any) -> Any:
     """The coefficients of the monic polynomial with these roots, or 1.0 if there are none.
 
     They are real if complex roots come in conjugate pairs, and it waits to see whether they do.
+    A square matrix stands for its eigenvalues, which gives its characteristic polynomial.
     """
     result = arithmetic.from_roots(_bare(seq_of_zeros))
     return result if result.size > 1 else 1.0
+
+
+def roots(p: Any) -> ndarray:
+    """The roots, in no particular order. They are real if `p` and all of them are. It waits."""
+    return roots_of(_bare(p))
 
 
 def polyval(p: Any, x: Any) -> Any:

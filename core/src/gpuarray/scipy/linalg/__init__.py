@@ -7,6 +7,7 @@ from gpuarray.scipy.linalg import (
     _factors,
     _indefinite,
     _norms,
+    _singular,
     _special_matrices,
     _spectra,
     _systems,
@@ -15,6 +16,7 @@ from gpuarray.scipy.linalg._exponential import *
 from gpuarray.scipy.linalg._factors import *
 from gpuarray.scipy.linalg._indefinite import *
 from gpuarray.scipy.linalg._norms import *
+from gpuarray.scipy.linalg._singular import *
 from gpuarray.scipy.linalg._special_matrices import *
 from gpuarray.scipy.linalg._spectra import *
 from gpuarray.scipy.linalg._systems import *
@@ -24,6 +26,7 @@ __all__ += _exponential.__all__
 __all__ += _factors.__all__
 __all__ += _indefinite.__all__
 __all__ += _norms.__all__
+__all__ += _singular.__all__
 __all__ += _special_matrices.__all__
 __all__ += _spectra.__all__
 __all__ += _systems.__all__

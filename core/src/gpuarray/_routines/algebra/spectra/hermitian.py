@@ -6,14 +6,13 @@ import math
 from typing import Any, NamedTuple
 
 import numpy
-from numpy.linalg import LinAlgError
 
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.operands import check_square, numpy_dtype
 from gpuarray._routines.algebra.spectra.jacobi import hermitian_by_jacobi
-from gpuarray._routines.algebra.spectra.outcomes import DONE, UNCONVERGED, worst
+from gpuarray._routines.algebra.spectra.outcomes import DONE, UNCONVERGED, no_convergence, worst
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.creation import ones
 from gpuarray._routines.manipulation import tril
@@ -61,8 +60,7 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
     outcome = worst(outcomes)
     # LAPACK has a formula for order 2, which passes NaN on. Its iteration fails on it.
     if outcome == UNCONVERGED or (outcome != DONE and n > 2):
-        cause = "" if outcome == UNCONVERGED else ": the matrix holds NaN or infinity"
-        raise LinAlgError(f"Eigenvalues did not converge{cause}")
+        raise no_convergence("Eigenvalues", outcome)
     return w.reshape(a.shape[:-1]), None if v is None else v.reshape(a.shape)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy
-from numpy.linalg import LinAlgError
 
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
+from gpuarray._routines.algebra.factors.orthogonal import orthogonal_factors, reflections, upper_part
 from gpuarray._routines.algebra.operands import (
     check_square,
     check_stacked,
@@ -20,7 +20,7 @@ from gpuarray._routines.algebra.operands import (
 )
 from gpuarray._routines.algebra.spectra.hermitian import diagonalize
 from gpuarray._routines.algebra.spectra.jacobi import singular_by_jacobi
-from gpuarray._routines.algebra.spectra.outcomes import DONE, HAS_NAN, worst
+from gpuarray._routines.algebra.spectra.outcomes import DONE, HAS_INFINITY, no_convergence, worst
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing import take_along_axis
@@ -59,6 +59,21 @@ def _by_library(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) 
     return scaled.spoil(u), scaled.restore(s), scaled.spoil(vh), scaled.outcomes()
 
 
+def _by_qr(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
+    """Long matrices, by way of their square factors, which the kernel takes."""
+    wide, k = a.shape[1] < a.shape[2], min(a.shape[1:])
+    scaled = Scaled(a.mT if wide else a, dtype)
+    if vectors:
+        q, r = orthogonal_factors(scaled.matrices, dtype, full)
+    else:
+        r = upper_part(reflections(scaled.matrices, dtype)[0], k)
+    u, s, vh, scaled.info = _queue(r[:, :k], dtype, vectors, False)
+    if vectors:
+        q[..., :k] = q[..., :k] @ u
+        u, vh = map(scaled.spoil, (vh.mT, q.mT) if wide else (q, vh))
+    return u, scaled.restore(s), vh, scaled.outcomes()
+
+
 def _of_empty(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
     count, m, n = a.shape
     k = min(m, n)
@@ -73,8 +88,11 @@ def _of_empty(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) ->
 def _method(count: int, m: int, n: int) -> Callable[..., _Parts]:
     if count * m * n == 0:
         return _of_empty
-    small = 2 <= max(m, n) <= providers.spectra.jacobi_order(count, False)
-    return singular_by_jacobi if small else _by_library
+    (short, long), limit = sorted((m, n)), providers.spectra.jacobi_order(count, False)
+    # The kernel pads a matrix to a square.
+    if 2 <= long <= min(limit, max(32, 2 * short)):
+        return singular_by_jacobi
+    return _by_qr if count > 1 and 2 <= long and short <= min(limit, long - 1) else _by_library
 
 
 def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
@@ -104,17 +122,25 @@ def _of_hermitian(a: ndarray, dtype: numpy.dtype[Any], vectors: bool) -> Any:
 
 
 def decompose(
-    a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool = False, hermitian: bool = False
+    a: ndarray,
+    dtype: numpy.dtype[Any],
+    vectors: bool,
+    full: bool = False,
+    *,
+    hermitian: bool = False,
+    finite: bool = False,
 ) -> tuple[Any, ndarray, Any]:
-    """U, S and Vh of a stack, or None in place of the vectors. It waits."""
+    """U, S and Vh of a stack, or None in place of the vectors. It waits.
+
+    An infinity makes its matrix's results NaN, unless the matrices must be `finite`.
+    """
     if hermitian:
         u, s, vh = _of_hermitian(a, dtype, vectors)
         return u, s, vh
-    check_stacked(a)
     u, s, vh, outcomes = _queue(a, dtype, vectors, full)
-    if (outcome := worst(outcomes)) >= HAS_NAN:
-        cause = ": the matrix holds NaN" if outcome == HAS_NAN else ""
-        raise LinAlgError(f"SVD did not converge{cause}")
+    outcome = worst(outcomes)
+    if outcome != DONE and (finite or outcome != HAS_INFINITY):
+        raise no_convergence("SVD", outcome)
     return u, s, vh
 
 
@@ -128,7 +154,7 @@ def svd(
     stack = plain(a)
     check_stacked(stack)
     u, s, vh = decompose(
-        stack, numpy_dtype(stack), bool(compute_uv), bool(full_matrices), hermitian
+        stack, numpy_dtype(stack), bool(compute_uv), bool(full_matrices), hermitian=hermitian
     )
     return SVDResult(wrap_like(u, a), s, wrap_like(vh, a)) if compute_uv else s
 
