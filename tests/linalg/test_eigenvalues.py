@@ -5,15 +5,14 @@ import gpuarray
 import gpuarray._providers as providers
 from gpuarray.linalg import LinAlgError, eig, eigh, eigvals, eigvalsh
 from support.arrays import assert_expression, expressions
+from support.factors import TYPES, normal
 from support.spectra import (
-    LAPACK_DTYPES,
     adjoint,
     allowance,
     assert_orthonormal,
     assert_same_set,
     assert_small,
     hard_matrices,
-    normal,
     norms,
     route,  # noqa: F401
     widened,
@@ -41,7 +40,7 @@ def check_eigh(a, triangle="L"):
 
 
 @pytest.mark.usefixtures("route")
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
+@pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("n", [1, 2, 5, 12])
 def test_hard_hermitian_matrices_are_read_from_one_triangle(n, dtype):
     a = hard_matrices(n, n, dtype)
@@ -49,7 +48,7 @@ def test_hard_hermitian_matrices_are_read_from_one_triangle(n, dtype):
     check_eigh(a[0] + adjoint(a[0]), "U")
 
 
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
+@pytest.mark.parametrize("dtype", TYPES)
 def test_large_hermitian_matrices(dtype):
     a = hard_matrices(140, 140, dtype)
     check_eigh((a + adjoint(a))[[1, 3, 4, 8]], "U")
@@ -87,7 +86,7 @@ def check_eig(a):
         assert_same_set(values.get() / scale, expected.eigenvalues / scale, 10 * allowed)
 
 
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
+@pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("n", [1, 2, 7, 70])
 def test_general_matrices_have_unit_eigenvectors(n, dtype):
     a = hard_matrices(n, n, dtype)

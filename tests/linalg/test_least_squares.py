@@ -3,7 +3,8 @@ import pytest
 
 from gpuarray.linalg import LinAlgError, lstsq
 from support.arrays import assert_expression, assert_like_numpy, expressions
-from support.spectra import LAPACK_DTYPES, adjoint, normal, with_singular_values
+from support.factors import TYPES, normal
+from support.spectra import adjoint, with_singular_values
 
 SHAPES = [(4, 3), (3, 4), (50, 7), (36, 45)]
 
@@ -18,7 +19,7 @@ def of_rank_two(shape, dtype):
     return left @ right.T
 
 
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
+@pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_pinv_and_rank_are_numpys(shape, dtype):
     a = numpy.stack([normal(shape, dtype), of_rank_two(shape, dtype), numpy.zeros(shape, dtype)])
@@ -37,7 +38,7 @@ def test_hermitian_pinv_and_rank_are_numpys(dtype):
     assert_like_numpy(lambda xp: xp.linalg.matrix_rank(a, hermitian=True))
 
 
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
+@pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_lstsq_is_numpys(shape, dtype):
     b = normal((shape[0], 2), dtype, 1)

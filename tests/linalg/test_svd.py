@@ -9,14 +9,13 @@ from gpuarray._routines.algebra.spectra import jacobi
 from gpuarray._routines.algebra.spectra.singular import queued_singular_values
 from gpuarray.linalg import LinAlgError, svd, svdvals
 from support.arrays import assert_expression, assert_like_numpy, expressions, pairs
+from support.factors import TYPES, normal
 from support.spectra import (
-    LAPACK_DTYPES,
     adjoint,
     allowance,
     assert_orthonormal,
     assert_small,
     hard_matrices,
-    normal,
     norms,
     route,  # noqa: F401
     widened,
@@ -29,7 +28,12 @@ def check_svd(a, full=False, **options):
     assert result._fields == expected._fields
     assert [(x.shape, x.dtype) for x in result] == [(x.shape, x.dtype) for x in expected]
     assert options or all(x.flags.c_contiguous for x in result)
-    (u, s, vh), k, scale, allowed = (x.get() for x in result), min(a.shape[-2:]), norms(a), allowance(a)
+    (u, s, vh), k, scale, allowed = (
+        (x.get() for x in result),
+        min(a.shape[-2:]),
+        norms(a),
+        allowance(a),
+    )
     assert (numpy.diff(s) <= 0).all()
     assert not numpy.signbit(s).any()
     assert_small((s - expected.S) / scale, allowed)
@@ -42,15 +46,17 @@ def check_svd(a, full=False, **options):
 
 
 @pytest.mark.usefixtures("route")
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
-@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (3, 1), (1, 4), (7, 7), (6, 9), (40, 3), (4, 37)])
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (2, 2), (3, 1), (1, 4), (7, 7), (6, 9), (40, 3), (4, 37)]
+)
 def test_hard_matrices_are_decomposed_as_accurately_as_by_lapack(shape, dtype):
     a = hard_matrices(*shape, dtype)
     check_svd(a, full=False)
     check_svd(a[:2], full=True)
 
 
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
+@pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("shape", [(140, 140), (131, 300)])
 def test_large_matrices_are_too(shape, dtype):
     a = hard_matrices(*shape, dtype)
@@ -63,7 +69,9 @@ def test_large_matrices_are_too(shape, dtype):
     ("shape", "dtype"),
     [((1100, 3, 3), "float32"), ((600, 4, 5), "complex128"), ((3, 30, 30), "complex64")],
 )
-def test_the_kernel_takes_many_matrices_in_a_block_and_large_ones_in_parts(shape, dtype, monkeypatch):
+def test_the_kernel_takes_many_matrices_in_a_block_and_large_ones_in_parts(
+    shape, dtype, monkeypatch
+):
     monkeypatch.setattr(providers.spectra, "jacobi_order", lambda count, hermitian: 128)
     monkeypatch.setattr(jacobi, "_SCRATCH_BYTES", 100_000)
     check_svd(normal(shape, dtype))
@@ -84,9 +92,13 @@ def test_a_graded_diagonal_keeps_its_small_values():
 
 
 @settings(max_examples=25)
-@given(pairs(st.sampled_from([(3, 4), (6, 5), (2, 3, 2, 4)]), st.sampled_from(["i2", "?", "f8", "c16"])))
+@given(
+    pairs(
+        st.sampled_from([(3, 4), (6, 5), (2, 3, 2, 4)]), st.sampled_from(["i2", "?", "f8", "c16"])
+    )
+)
 def test_any_layout_gives_numpys_values(a):
-    assert_like_numpy(lambda xp, a: xp.linalg.svdvals(a), a, atol=1e-12)
+    assert_like_numpy(lambda xp, a: xp.linalg.svdvals(a).ravel(), a, atol=1e-12)
 
 
 @pytest.mark.usefixtures("route")

@@ -4,8 +4,7 @@ import numpy
 import pytest
 
 import gpuarray._providers as providers
-
-LAPACK_DTYPES = ("float32", "float64", "complex64", "complex128")
+from support.factors import normal
 
 
 @pytest.fixture(params=["kernel", "library"])
@@ -19,14 +18,11 @@ def adjoint(a):
     return a.conj().mT
 
 
-def normal(shape, dtype, seed=0):
-    parts = numpy.random.default_rng(seed).normal(size=(2, *shape))
-    return (parts[0] + 1j * parts[1] if numpy.dtype(dtype).kind == "c" else parts[0]).astype(dtype)
-
-
 def with_singular_values(values, m, n, dtype):
     wide = numpy.promote_types(dtype, "d")
-    u, v = (numpy.linalg.qr(normal((side, len(values)), wide, i)).Q for i, side in enumerate((m, n)))
+    u, v = (
+        numpy.linalg.qr(normal((side, len(values)), wide, i)).Q for i, side in enumerate((m, n))
+    )
     return (u * values @ adjoint(v)).astype(dtype)
 
 

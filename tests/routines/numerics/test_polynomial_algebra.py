@@ -3,10 +3,11 @@ import pytest
 
 import gpuarray
 from support.arrays import assert_expression, expressions
-from support.spectra import LAPACK_DTYPES, assert_same_set, normal
+from support.factors import TYPES, normal
+from support.spectra import assert_same_set
 
 
-@pytest.mark.parametrize("dtype", LAPACK_DTYPES)
+@pytest.mark.parametrize("dtype", TYPES)
 def test_roots_are_numpys(dtype):
     p = numpy.pad(normal((9,), dtype), 2)
     allowed = 1000 * numpy.finfo(dtype).eps
@@ -18,7 +19,7 @@ def test_roots_are_numpys(dtype):
     xp.sort(xp.roots([1, -6, 11, -6, 0]))
     xp.sort(xp.roots(xp.poly1d([2, 0, -8])))
     xp.sort(xp.poly1d([1, 2, 5]).r)
-    xp.roots([0, 0]), xp.roots([]), xp.roots(3), xp.roots(xp.array([0, 2, 0, 0], 'f'))
+    xp.roots([0, 0]), xp.roots([]), xp.roots([3]), xp.roots(xp.array([0, 2, 0, 0], 'f'))
     xp.roots(f)
     xp.roots([1, np.nan, 1])
     xp.poly(xp.array([[0, 1], [-4, 0]]))

@@ -15,7 +15,17 @@ from gpuarray._routines.numerics.polynomial_algebra import roots_of
 from gpuarray._routines.numerics.polynomial_class import POLYNOMIALS, poly1d
 from gpuarray._routines.ufuncs import add, subtract
 
-__all__ = ["poly", "polyadd", "polyder", "polydiv", "polyint", "polymul", "polysub", "polyval", "roots"]
+__all__ = [
+    "poly",
+    "polyadd",
+    "polyder",
+    "polydiv",
+    "polyint",
+    "polymul",
+    "polysub",
+    "polyval",
+    "roots",
+]
 
 
 def _bare(p: Any) -> Any:

@@ -163,10 +163,11 @@ def lstsq(
     dtype, batch = scipy_dtype(a, b), numpy.broadcast_shapes(a.shape[:-2], columns.shape[:-2])
     ratio = float(numpy.finfo(dtype).eps if cond is None else cond)
     x, residuals, rank, s = fit(a, columns, dtype, ratio)
-    if lapack_driver == "gelsy":
-        residuals = residuals[..., :0]
-    if b.ndim == 1:
-        x, residuals = x[..., 0], residuals[..., 0][()] if residuals.size else residuals
+    if lapack_driver == "gelsy" or residuals.size == 0:
+        residuals = residuals[..., :0].astype(dtype)
+    elif b.ndim == 1:
+        residuals = residuals[..., 0][()]
+    x = x[..., 0] if b.ndim == 1 else x
     if batch:
         rank, s = broadcast_to(rank, batch).copy(), broadcast_to(s, (*batch, s.shape[-1])).copy()
     return x, residuals, rank if batch else int(rank), None if lapack_driver == "gelsy" else s

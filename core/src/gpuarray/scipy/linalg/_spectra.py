@@ -105,7 +105,9 @@ def eigvals(
 
 
 def _check_driver(driver: str | None, generalised: bool, subset: bool) -> None:
-    fitting = [name for name, (b, parts) in _DRIVERS.items() if b == generalised and parts >= subset]
+    fitting = [
+        name for name, (b, parts) in _DRIVERS.items() if b == generalised and parts >= subset
+    ]
     if driver is not None and driver not in fitting:
         raise ValueError(f"the driver for this problem is None or in {fitting}, not {driver!r}")
 
@@ -174,7 +176,9 @@ def eigh(
     _check_subset(a.shape[-1], subset_by_index, subset_by_value)
     if b is not None:
         if given[1].shape[-1] != a.shape[-1]:
-            raise ValueError(f"a and b must have one order, but have shapes {a.shape} and {given[1].shape}")
+            raise ValueError(
+                f"a and b must have one order, but have shapes {a.shape} and {given[1].shape}"
+            )
         if type not in (1, 2, 3):
             raise ValueError(f"type must be 1, 2 or 3, but is {type!r}")
         a, b = (mirrored(x.astype(dtype, copy=False), lower) for x in given)

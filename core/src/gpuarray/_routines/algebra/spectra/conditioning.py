@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy
 from numpy.linalg import LinAlgError
 
-from gpuarray._routines.algebra.factors.systems import queued_inverse
+from gpuarray._routines.algebra.factors import inv, slogdet
 from gpuarray._routines.algebra.operands import check_square, check_stacked, numpy_dtype
 from gpuarray._routines.algebra.spectra.least_squares import cutoff
 from gpuarray._routines.algebra.spectra.singular import decompose
+from gpuarray._routines.matrices import eye
 from gpuarray._routines.operands import plain
 from gpuarray._routines.selection import where
 from gpuarray._routines.ufuncs import isnan
@@ -43,9 +44,9 @@ def _by_inverse(a: ndarray, p: Any) -> ndarray:
     from gpuarray._routines.algebra.derived.norms import norm
 
     check_square(a)
-    inverse, info = queued_inverse(a, a.dtype)
-    product = norm(a, p, (-2, -1)) * norm(inverse, p, (-2, -1))
-    return where(info.reshape(product.shape) == 0, product, numpy.nan)
+    regular = slogdet(a).sign != 0
+    inverse = inv(where(regular[..., None, None], a, eye(a.shape[-1])))
+    return where(regular, norm(a, p, (-2, -1)) * norm(inverse, p, (-2, -1)), numpy.nan)
 
 
 def cond(x: Any, p: Any = None) -> ndarray:

@@ -55,7 +55,9 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
     if n == 1 or a.size == 0:
         w = a.real.reshape(a.shape[:-1]).astype(dtype.char.lower(), "C")
         return w, ones(a.shape, dtype) if vectors else None
-    method = hermitian_by_jacobi if n <= providers.spectra.jacobi_order(count, True) else _by_library
+    method = (
+        hermitian_by_jacobi if n <= providers.spectra.jacobi_order(count, True) else _by_library
+    )
     w, v, outcomes = method(a.reshape(count, n, n), dtype, lower, vectors)
     outcome = worst(outcomes)
     # LAPACK has a formula for order 2, which passes NaN on. Its iteration fails on it.

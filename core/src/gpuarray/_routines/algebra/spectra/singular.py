@@ -11,7 +11,11 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
-from gpuarray._routines.algebra.factors.orthogonal import orthogonal_factors, reflections, upper_part
+from gpuarray._routines.algebra.factors.orthogonal import (
+    orthogonal_factors,
+    reflections,
+    upper_part,
+)
 from gpuarray._routines.algebra.operands import (
     check_square,
     check_stacked,
@@ -92,7 +96,7 @@ def _method(count: int, m: int, n: int) -> Callable[..., _Parts]:
     # The kernel pads a matrix to a square.
     if 2 <= long <= min(limit, max(32, 2 * short)):
         return singular_by_jacobi
-    return _by_qr if count > 1 and 2 <= long and short <= min(limit, long - 1) else _by_library
+    return _by_qr if count > 1 and long >= 2 and short <= min(limit, long - 1) else _by_library
 
 
 def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
