@@ -24,6 +24,7 @@ def read(name):
         ("VARIANT", None),
         ("JIT", "background"),
         ("SYNC", False),
+        ("TF32", False),
         ("CPU_WARP_SIZE", 32),
     ],
 )
@@ -51,6 +52,7 @@ def test_unset_and_empty_give_the_default(monkeypatch, name, default):
         ("JIT", "Off", "off"),
         ("SYNC", "1", True),
         ("SYNC", "0", False),
+        ("TF32", "1", True),
         ("CPU_WARP_SIZE", "64", 64),
     ],
 )
@@ -66,6 +68,7 @@ def test_values_are_read_as_people_type_them(monkeypatch, name, text, value):
         *(("VARIANT", text, "cpu, cuda11x, cuda12x, cuda13x, rocm") for text in ("cuda", "cu102")),
         ("JIT", "cu13", "background, blocking, off"),
         ("SYNC", "yes", "0, 1"),
+        ("TF32", "on", "0, 1"),
         ("CPU_WARP_SIZE", "16", "32, 64"),
     ],
 )

@@ -35,6 +35,10 @@ def nvrtc(text, origin="system"):
     return Library(soname, version(text), f"/{text}/{soname}", origin)
 
 
+def math(toolkit, folder="/lib"):
+    return [Library(name, (1,), f"{folder}/{name}", "system") for name, _ in toolkit.libraries[1:]]
+
+
 def facts(driver=None, *libraries, host=LINUX, installed=(), **rest):
     wheels = dict.fromkeys(installed, "0.0.1")
     return Facts(host, driver or Driver(), libraries=libraries, wheels=wheels, **rest)
@@ -159,10 +163,13 @@ def test_rocm_is_not_chosen_on_arm():
 @pytest.mark.parametrize(
     ("machine", "extra"),
     [
-        (facts(cuda("12.8", 120), nvrtc("12.8")), ""),
-        (facts(cuda("12.8", 120), nvrtc("12")), ""),
-        (facts(cuda("12.8", 120), nvrtc("12.4")), "ctk"),
-        (facts(cuda("12.8", 90), nvrtc("13.0")), "ctk"),
+        (facts(cuda("12.8", 120), nvrtc("12.8"), *math(CUDA12)), ""),
+        (facts(cuda("12.8", 120), nvrtc("12"), *math(CUDA12)), ""),
+        (facts(cuda("12.8", 120), nvrtc("12.4"), *math(CUDA12)), "ctk"),
+        (facts(cuda("12.8", 90), nvrtc("13.0"), *math(CUDA12)), "ctk"),
+        (facts(cuda("12.8", 90), nvrtc("12.8")), "ctk"),
+        # CUDA 11's cuSOLVER has the soname of CUDA 12's.
+        (facts(cuda("12.8", 90), nvrtc("12.8"), *math(CUDA12)[::2], *math(CUDA11, "/11")), "ctk"),
         (facts(None, HIP, rocm=rocm("gfx942")), ""),
     ],
 )
@@ -225,5 +232,6 @@ def test_a_native_build_takes_the_architecture_that_serves_each_gpu():
 
 @pytest.mark.parametrize("driver", [cuda("11.4", 70), None])
 def test_beside_nvrtc_11_2_the_wheel_is_chosen_with_a_newer_one(driver):
-    decisions = [decide(facts(driver, nvrtc(release))) for release in ("11.2.152", "11.3")]
+    machines = [facts(driver, nvrtc(release), *math(CUDA11)) for release in ("11.2.152", "11.3")]
+    decisions = [decide(machine) for machine in machines]
     assert [(d.variant, d.extra) for d in decisions] == [("cuda11x", "ctk"), ("cuda11x", "")]

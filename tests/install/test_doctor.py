@@ -43,7 +43,7 @@ def test_tells_what_was_found_chosen_passed_over_and_loaded(machine, with_wheels
 def test_on_the_cpu_it_compiles_a_kernel_and_leaves_the_cache_alone(with_wheels, tmp_path):
     cache = tmp_path / "kernels"
     report = with_wheels().report(GPUARRAY_JIT="", GPUARRAY_CACHE_DIR=str(cache))
-    assert [step["outcome"] for step in report["trial"]["steps"]] == ["passed"] * 4
+    assert [step["outcome"] for step in report["trial"]["steps"]] == ["passed"] * 5
     assert report["healthy"] and not cache.exists()
 
 
@@ -81,6 +81,7 @@ def test_a_named_back_end_that_is_missing_gets_its_command(machine, with_wheels)
 @pytest.mark.parametrize("broken", [False, True])
 def test_a_missing_or_broken_nvrtc_gets_a_command_that_works(machine, with_wheels, broken):
     machine.install_driver()
+    machine.install_nvrtc(13).unlink()
     environment = with_wheels("cuda13x")
     if broken:
         # First on the library path, so that the loader finds no real one.
@@ -92,6 +93,36 @@ def test_a_missing_or_broken_nvrtc_gets_a_command_that_works(machine, with_wheel
     report = environment.report()
     assert not report["notes"]
     assert report["trial"]["libraries"][0]["path"].startswith(str(environment.site))
+
+
+@pytest.mark.parametrize(
+    ("title", "soname"),
+    [("cuBLAS", "libcublas.so.12"), ("cuSOLVER", "libcusolver.so.11"), ("cuFFT", "libcufft.so.11")],
+)
+def test_a_broken_math_library_gets_a_command_that_works(machine, with_wheels, title, soname):
+    machine.install_driver(535)
+    machine.install_nvrtc(12).with_name(soname).write_text("no library")
+    # First on the library path, so that the loader finds no real one.
+    machine.write(f"driver/{soname}", "no library")
+    environment = with_wheels("cuda12x")
+    report = environment.report()
+    (note,) = report["notes"]
+    assert report["healthy"] and title in note["cause"] and "cannot be loaded" in note["cause"]
+    assert title not in [library["name"] for library in report["trial"]["providers"]]
+    environment.shell(note["command"])
+    report = environment.report()
+    assert not report["notes"] and len(report["trial"]["providers"]) == 3
+
+
+def test_lists_the_math_libraries_and_the_routines_that_they_lack(machine, with_wheels):
+    machine.install_driver()
+    solver = machine.install_nvrtc(13).with_name("libcusolver.so.12")
+    environment = with_wheels("cuda13x")
+    listed = {library["name"]: library for library in environment.report()["trial"]["providers"]}
+    assert list(listed) == ["cuBLAS", "cuSOLVER", "cuFFT"]
+    assert "cusolverDnCreate" in listed["cuSOLVER"]["lacks"]
+    output = environment.run(environment.folder / "bin/gpuarray", "doctor").stdout
+    assert f"{solver}, which lacks cusolverDnCreate, " in output
 
 
 def test_the_nvrtc_that_miscompiles_is_never_used(machine, with_wheels):

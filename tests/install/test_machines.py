@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pytest
 
 from support.fake_machine import AMPERE, BLACKWELL, HOPPER, KEPLER, PASCAL, VOLTA
-from support.stand_ins import NVRTC_PACKAGES
+from support.stand_ins import ctk_packages
 
 
 class Case(NamedTuple):
@@ -16,7 +16,7 @@ class Case(NamedTuple):
     variant: str
     why: str
     """Part of the reason that is given."""
-    adds_nvrtc: bool = False
+    adds_ctk: bool = False
     runs_on: str = ""
     """If not on the variant."""
     problem: str = ""
@@ -103,8 +103,8 @@ def install(case, machine, environment):
     before = environment.packages()
     output = environment.install("-v", "gpuarray-wheel")
     expected = {"wheel", "core", case.variant} - {"cpu"}
-    if case.adds_nvrtc:
-        expected.add(NVRTC_PACKAGES[int(case.variant[4:6])])
+    if case.adds_ctk:
+        expected |= ctk_packages(case.variant[4:6])
     assert environment.packages() - before == expected
     (said,) = (line for line in output.splitlines() if "gpuarray-wheel chose" in line)
     assert case.why in said

@@ -14,7 +14,7 @@ import pytest
 from gpuarray._version import __version__
 from support.fake_machine import PASCAL
 from support.installers import META_WHEEL, call_hook
-from support.stand_ins import write_wheel
+from support.stand_ins import ctk_packages, write_wheel
 
 STEM = f"gpuarray_wheel-{__version__}"
 CPU = {"wheel", "core"}
@@ -84,7 +84,7 @@ def test_the_extra_brings_the_libraries_whatever_the_machine_has(
 ):
     machine.install_nvrtc(13)
     (environment := new_environment(installer)).install("gpuarray-wheel[ctk]")
-    assert environment.packages() == CPU | {"cuda13x", "nvidia-cuda-nvrtc"}
+    assert environment.packages() == CPU | {"cuda13x", *ctk_packages(13)}
 
 
 @pytest.mark.parametrize("way", ["activated", "project", "pip in a venv of its own"])

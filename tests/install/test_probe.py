@@ -136,9 +136,8 @@ def test_lists_each_library_once_with_the_environments_first(machine):
     machine.write("etc/ld.so.conf.d/x.conf", "# a comment\n/usr/lib/x86_64-linux-gnu\n")
     hip = machine.write("usr/lib/x86_64-linux-gnu/libamdhip64.so.5.2.21153-0", "")
     linked = machine.root / "usr/local/cuda/lib64/libnvrtc.so.12"
-    assert [
-        (found.version, found.path, found.origin) for found in probe(site=[site]).libraries
-    ] == [
+    found = [each for each in probe(site=[site]).libraries if not each.soname.startswith("libcu")]
+    assert [(each.version, each.path, each.origin) for each in found] == [
         ((12, 8), str(pip), "pip"),
         ((11, 8), str(conda), "conda"),
         ((13, 0), str(module), "system"),
@@ -148,7 +147,7 @@ def test_lists_each_library_once_with_the_environments_first(machine):
 
 
 def test_a_conda_environment_counts_without_being_activated(machine):
-    machine.install_nvrtc(12, "conda/lib")
+    machine.install_nvrtc(12, "conda/lib", alone=True)
     assert not find_libraries(str(machine.root / "conda"), [])
     machine.write("conda/conda-meta/history", "")
     assert [found.origin for found in find_libraries(str(machine.root / "conda"), [])] == ["conda"]

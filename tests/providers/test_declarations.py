@@ -3,25 +3,20 @@
 The session of a CUDA toolkit fetches them, and names their folder in VENDOR_HEADERS.
 """
 
-import importlib
 import os
-import pkgutil
 from pathlib import Path
 
 import pytest
 
 from gpuarray._matrix import WHEELS
-from gpuarray._providers import vendor
 from gpuarray._providers.vendor.constants import ENUMERATIONS
-from gpuarray._providers.vendor.library import BLAS, FFT, SOLVER
+from gpuarray._providers.vendor.inventory import every_library
+from gpuarray._providers.vendor.library import FFT
 from gpuarray._providers.vendor.parameters import element_of
 from gpuarray._providers.vendor.routine import DTYPES
 from support.vendor_headers import amds, c_type, nvidias
 
-for found in pkgutil.walk_packages(vendor.__path__, f"{vendor.__name__}."):
-    importlib.import_module(found.name)
-
-ROUTINES = [routine for library in (BLAS, SOLVER, FFT) for routine in library.routines]
+ROUTINES = [routine for library in every_library() for routine in library.routines]
 BY_VALUE = {"int": "int32", "long": "int64", "size": "uint64", "double": "float64", "char": "char"}
 
 
@@ -69,7 +64,7 @@ def agrees(kind, dtype, declaration, family, headers):
 @pytest.mark.parametrize("routine", ROUTINES, ids=lambda each: each.pattern)
 def test_a_routine_has_the_vendors_parameters(routine, toolkit, headers):
     family = toolkit.family
-    for dtype in DTYPES if routine.is_typed else DTYPES[1:2]:
+    for dtype in routine.dtypes:
         names = routine.names(family, dtype)
         present = [name for name in names if name in headers.functions]
         too_old = toolkit.cuda and routine.since[:1] > (toolkit.cuda,)
@@ -86,7 +81,7 @@ def test_an_enumeration_has_the_vendors_values(name, toolkit, headers):
     assert ours == {member: headers.constants.get(member) for member in ours}
 
 
-@pytest.mark.parametrize("library", [BLAS, SOLVER, FFT], ids=lambda each: each.kind)
+@pytest.mark.parametrize("library", every_library(), ids=lambda each: each.kind)
 def test_a_status_has_the_vendors_number(library, toolkit, headers):
     prefix = library.prefixes[toolkit.family].removesuffix("Dn").upper()
     prefix += "_" if library is FFT else "_STATUS_"

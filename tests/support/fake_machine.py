@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gpuarray._machine.facts import HIDING
 from gpuarray._machine.libraries import VARIABLES
+from gpuarray._matrix import WHEELS
 
 KEPLER, PASCAL, VOLTA, AMPERE, HOPPER, BLACKWELL = "37", "61", "70", "80", "90", "120"
 CUDA_OF_DRIVER = {418: 10010, 470: 11040, 535: 12020, 570: 12080, 580: 13000}
@@ -15,6 +16,12 @@ NVRTC_FILES = {
     12: ("libnvrtc.so.12", "libnvrtc-builtins.so.12.8"),
     13: ("libnvrtc.so.13", "libnvrtc-builtins.so.13.0"),
 }
+
+
+def math_libraries(major):
+    """The requirement for each soname."""
+    libraries = WHEELS[f"cuda{major}x"].libraries
+    return {soname: needed for soname, needed in libraries if "nvrtc" not in soname}
 
 
 def build_libraries(folder):
@@ -65,8 +72,11 @@ class FakeMachine:
         """The process of each call to cuInit so far."""
         return [int(line) for line in self._starts.read_text().split()]
 
-    def install_nvrtc(self, major, folder="usr/local/cuda/lib64"):
+    def install_nvrtc(self, major, folder="usr/local/cuda/lib64", alone=False):
+        """With the toolkit's other libraries, unless `alone`. Those load, but have no routines."""
         content = (self._libraries / "nvrtc").read_bytes()
+        for soname in () if alone else math_libraries(major):
+            self.write(Path(folder, soname), content)
         library, _ = (self.write(Path(folder, name), content) for name in NVRTC_FILES[major])
         return library
 

@@ -4,6 +4,7 @@ The core points to the gpuarray that is being tested. A toolkit wheel passes the
 then runs the CPU back end under its own name.
 """
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -11,15 +12,21 @@ import numpy
 
 import gpuarray
 from gpuarray._backends.sources import sources_hash
-from gpuarray._matrix import TOOLKITS
+from gpuarray._matrix import TOOLKITS, WHEELS
 from gpuarray._version import __version__
-from support.fake_machine import NVRTC_FILES
+from support.fake_machine import NVRTC_FILES, math_libraries
 
 NVRTC_PACKAGES = {
     11: "nvidia-cuda-nvrtc-cu11",
     12: "nvidia-cuda-nvrtc-cu12",
     13: "nvidia-cuda-nvrtc",
 }
+
+
+def ctk_packages(major):
+    """The names of what the extra `ctk` brings."""
+    return {needed.partition(">")[0] for _, needed in WHEELS[f"cuda{major}x"].libraries}
+
 
 _PACKAGE = """__version__ = "{version}"
 SOURCES_HASH = "{hash}"
@@ -77,7 +84,11 @@ def write_all(folder, libraries):
     for major, name in NVRTC_PACKAGES.items():
         lib = "nvidia/cu13/lib" if major == 13 else "nvidia/cuda_nvrtc/lib"
         write_wheel(wheels, name, f"{major}.8.0", {f"{lib}/{f}": nvrtc for f in NVRTC_FILES[major]})
-    write_wheel(wheels, "torch", "2.8.0", requires=["nvidia-cuda-nvrtc-cu12==12.8.0"])
+        for soname, needed in math_libraries(major).items():
+            name, version = re.fullmatch(r"(.*)>=(\d+),.*", needed).groups()
+            own = lib.replace("cuda_nvrtc", name.split("-")[1])
+            write_wheel(wheels, name, f"{version}.8.0", {f"{own}/{soname}": nvrtc})
+    write_wheel(wheels, "torch", "2.8.0", requires=sorted(ctk_packages(12)))
     return wheels
 
 
@@ -91,7 +102,8 @@ def _write_toolkit(folder, toolkit, version, kernels):
     )
     files = {"__init__.py": package, "_table.py": _TABLE}
     extras = ["ctk", "nvrtc"] if toolkit.libraries else []
-    requires = [f'{needed}; extra == "{x}"' for x in extras for _, needed in toolkit.libraries]
+    requires = [f'{needed}; extra == "ctk"' for _, needed in toolkit.libraries]
+    requires += [f'{needed}; extra == "nvrtc"' for _, needed in toolkit.libraries[:1]]
     write_wheel(
         folder,
         f"gpuarray-{toolkit.name}",

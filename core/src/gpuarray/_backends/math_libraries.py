@@ -14,12 +14,13 @@ from gpuarray._backends.interface import LibraryUnavailable
 from gpuarray._machine.driver_query import file_of
 from gpuarray._machine.facts import dotted
 from gpuarray._machine.libraries import HIP, find_libraries, toolkit_libraries
-from gpuarray._machine.system import list_folder, loaded_libraries, open_library
+from gpuarray._machine.problems import Problem
+from gpuarray._machine.system import describe_host, list_folder, loaded_libraries, open_library
 from gpuarray._matrix import TOOLKITS, Toolkit
 
-__all__ = ["KINDS", "Opened", "lacking", "load", "title"]
+__all__ = ["Opened", "attempt", "lacking", "load", "title"]
 
-KINDS = ("blas", "solver", "fft")
+_USES = {"blas": "Matrix products need", "solver": "Linear algebra needs", "fft": "FFTs need"}
 
 
 class Opened(NamedTuple):
@@ -37,6 +38,13 @@ def title(toolkit: Toolkit, kind: str) -> str:
 @functools.cache
 def load(toolkit: Toolkit, kind: str) -> Opened:
     """The first copy that opens. Raises `LibraryUnavailable`, and tries afresh the next time."""
+    if isinstance(opened := attempt(toolkit, kind), Problem):
+        raise LibraryUnavailable(str(opened))
+    return opened
+
+
+def attempt(toolkit: Toolkit, kind: str) -> Opened | Problem:
+    """The first copy that opens, or why none does."""
     failures = []
     for path in dict.fromkeys(_candidates(toolkit, kind)):
         try:
@@ -45,25 +53,23 @@ def load(toolkit: Toolkit, kind: str) -> Opened:
             if os.path.isabs(path):
                 failures.append(f"{path} cannot be loaded ({error})")
     cause = failures[0] if failures else f"there is no {_soname(toolkit, kind)} on this machine"
-    command = _command(toolkit, kind, *["--force-reinstall"] * bool(failures))
-    raise LibraryUnavailable(f"This needs {title(toolkit, kind)}, but {cause}. Run: {command}")
+    cause = f"{_USES[kind]} {title(toolkit, kind)}, but {cause}."
+    return _mend(cause, toolkit, kind, *["--force-reinstall"] * bool(failures))
 
 
 def lacking(toolkit: Toolkit, kind: str, routine: str, since: tuple[int, ...]) -> str:
     """The message for a routine that came with CUDA `since`, and that the library does not have."""
     opening = f"This needs {routine}, which {load(toolkit, kind).path} lacks"
     if not toolkit.cuda:
-        return f"{opening}. A later ROCm may have it. Run: {_command(toolkit, kind)}"
+        return str(_mend(f"{opening}. A later ROCm may have it.", toolkit, kind))
     opening += f": it came with CUDA {dotted(since)}" if since else ""
     if not since or since[0] <= toolkit.cuda:
-        return f"{opening}. Run: {_command(toolkit, kind, '--upgrade')}"
+        return str(_mend(f"{opening}.", toolkit, kind, "--upgrade"))
     from gpuarray._machine.installer import find_installer
 
     later = next(each for each in TOOLKITS if each.cuda >= since[0])
-    return (
-        f"{opening}. With a driver from {later.minimum_driver} on, set GPUARRAY_BACKEND="
-        f"{later.name} and run: {find_installer().install_wheel(later.name, 'ctk')}"
-    )
+    advice = f"With a driver from {later.minimum_driver} on, set GPUARRAY_BACKEND={later.name}."
+    return str(Problem(f"{opening}.", advice, find_installer().install_wheel(later.name, "ctk")))
 
 
 def _soname(toolkit: Toolkit, kind: str) -> str:
@@ -71,12 +77,15 @@ def _soname(toolkit: Toolkit, kind: str) -> str:
     return next((name for name, _ in toolkit.libraries if name.startswith(stem)), stem)
 
 
-def _command(toolkit: Toolkit, kind: str, *options: str) -> str:
+def _mend(cause: str, toolkit: Toolkit, kind: str, *options: str) -> Problem:
     from gpuarray._machine.installer import find_installer
 
     if not toolkit.cuda:
-        return f"sudo apt install hip{kind} (or dnf, or zypper)"
-    return find_installer().install(*options, dict(toolkit.libraries)[_soname(toolkit, kind)])
+        return Problem(cause, "It is one of ROCm's packages.", f"sudo apt install hip{kind}")
+    if describe_host().kind == "jetson":
+        return Problem(cause, command="sudo apt install nvidia-jetpack")
+    requirement = dict(toolkit.libraries)[_soname(toolkit, kind)]
+    return Problem(cause, command=find_installer().install(*options, requirement))
 
 
 def _candidates(toolkit: Toolkit, kind: str) -> Iterator[str]:

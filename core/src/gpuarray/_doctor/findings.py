@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gpuarray._doctor.records import Report, Step
 from gpuarray._machine.decision import Decision, decide, missing_requirements
 from gpuarray._machine.facts import FAMILIES, HIDING, Facts
+from gpuarray._machine.libraries import runtime_sonames
 from gpuarray._machine.problems import Problem, has_gpu, machine_problems, unused_gpus
 from gpuarray._machine.support import is_allowed
 from gpuarray._machine.wording import describe_driver, describe_gpus
@@ -41,7 +42,8 @@ def examine(report: Report) -> Findings:
     notes = [problem for problem in trial.failures.values() if problem not in problems]
     if in_use:
         notes += _left_out(facts, in_use) if not problems else []
-        notes += _missing_libraries(report, in_use)
+        notes += _missing_compiler(report, in_use)
+        notes += trial.missing
     best = decide(facts)
     return Findings(
         healthy=not problems,
@@ -116,6 +118,9 @@ def _failed_steps(report: Report) -> list[Problem]:
 
 def _mend_step(report: Report, step: Step) -> Problem:
     cause = f"The attempt to {step.name} {step.outcome} ({step.detail})."
+    if "BLAS" in step.name:
+        advice = "Linear algebra and FFTs will do the same. Install the toolkit's libraries afresh."
+        return Problem(cause, advice)
     if step.name.startswith("compile") or "libraries" in step.name:
         advice = "The precompiled kernels give the same results with no compiler."
         return Problem(cause, advice, "export GPUARRAY_JIT=off")
@@ -135,7 +140,7 @@ def _left_out(facts: Facts, in_use: Toolkit) -> list[Problem]:
     ]
 
 
-def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
+def _missing_compiler(report: Report, in_use: Toolkit) -> list[Problem]:
     attempts = report.trial.libraries
     consequence = "Everything works, but less common operations stay slower."
     if in_use.hip:
@@ -146,19 +151,20 @@ def _missing_libraries(report: Report, in_use: Toolkit) -> list[Problem]:
         if attempts:
             cause = f"hipRTC cannot be used ({attempts[0].error})."
         return [Problem(cause, f"{consequence} Install ROCm's HIP runtime whole.")]
-    requirements = missing_requirements(report.seen, in_use)
+    (soname,) = runtime_sonames(in_use)
+    lacking = soname in missing_requirements(report.seen, in_use)
     cause = f"There is no NVRTC {in_use.cuda} that knows the GPU."
     options = ["--upgrade"]
     if attempts and all(attempt.error for attempt in attempts):
-        requirements = [requirement for _, requirement in in_use.libraries]
+        lacking = True
         cause = f"{attempts[0].name} cannot be used ({attempts[0].error})."
         options = ["--force-reinstall"]
     elif usable := [attempt.name for attempt in attempts if not attempt.error]:
         cause = f"{usable[0]} is older than the GPU."
         consequence = "Everything works, but the driver has to compile its kernels a second time."
-    if not requirements:
+    if not lacking:
         return []
-    command = report.installer.install(*options, *requirements)
+    command = report.installer.install(*options, dict(in_use.libraries)[soname])
     if report.facts.host.kind == "jetson":
         command = "sudo apt install nvidia-jetpack"
     return [Problem(cause, consequence, command)]

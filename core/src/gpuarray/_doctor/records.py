@@ -17,6 +17,8 @@ class Loaded(NamedTuple):
     name: str
     path: str
     error: str = ""
+    lacks: tuple[str, ...] = ()
+    """The routines that gpuarray would call if this copy had them."""
 
 
 class Step(NamedTuple):
@@ -39,6 +41,10 @@ class Trial(NamedTuple):
     libraries: tuple[Loaded, ...] = ()
     steps: tuple[Step, ...] = ()
     """Empty if `backend` is not a trial's, but the one that the reporting process has."""
+    providers: tuple[Loaded, ...] = ()
+    """The libraries of linear algebra and FFTs that load."""
+    missing: tuple[Problem, ...] = ()
+    """Those that do not."""
 
 
 class Report(NamedTuple):

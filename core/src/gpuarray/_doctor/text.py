@@ -14,6 +14,7 @@ from gpuarray._machine.wording import describe_driver, describe_library
 __all__ = ["full", "short"]
 
 _Row = tuple[str, str]
+_NAMED_ROUTINES = 6
 _DRIVERS = {"cuda": "NVIDIA driver", "rocm": "HIP runtime"}
 
 
@@ -48,9 +49,8 @@ def full(report: Report, findings: Findings, recorded: Decision | None) -> str:
 def short(report: Report, findings: Findings) -> str:
     """The output of `show_config`."""
     rows = [("back end", f"{findings.backend or 'none'}: {findings.reason}"), *_hardware(report)]
-    rows += [
-        (library.name, library.path) for library in report.trial.libraries if not library.error
-    ]
+    loaded = [*report.trial.libraries, *report.trial.providers]
+    rows += [(library.name, library.path) for library in loaded if not library.error]
     rows += [
         ("wheel", f"gpuarray-{name} {version}") for name, version in report.facts.wheels.items()
     ]
@@ -92,6 +92,10 @@ def _loaded(report: Report) -> Iterator[_Row]:
             yield _DRIVERS[family], path
     for library in report.trial.libraries:
         yield library.name, library.path + (library.error and f" FAILED: {library.error}")
+    for library in report.trial.providers:
+        named, others = library.lacks[:_NAMED_ROUTINES], len(library.lacks[_NAMED_ROUTINES:])
+        lacks = ", ".join(named) + f" and {others} more" * bool(others)
+        yield library.name, library.path + (lacks and f", which lacks {lacks}")
 
 
 def _verdict(findings: Findings) -> Iterator[str]:

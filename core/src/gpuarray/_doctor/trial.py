@@ -5,6 +5,7 @@ The self-test runs if there is an argument: a folder to compile into, or an empt
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
 import sys
@@ -13,7 +14,7 @@ from collections.abc import Callable
 import numpy
 
 from gpuarray import _settings
-from gpuarray._backends import toolkit_wheel
+from gpuarray._backends import math_libraries, toolkit_wheel
 from gpuarray._backends.interface import BackendUnavailable
 from gpuarray._backends.selection import Selection
 from gpuarray._doctor.codec import encode
@@ -22,6 +23,7 @@ from gpuarray._machine import probe
 from gpuarray._machine.problems import Problem
 from gpuarray._machine.wording import describe_compiler
 from gpuarray._matrix import WHEELS
+from gpuarray._providers.vendor.inventory import every_library
 from gpuarray._routines.conversion import asarray
 from gpuarray._runtime import backend
 
@@ -78,6 +80,24 @@ def _load_libraries() -> str:
     return ""
 
 
+def _load_providers() -> str:
+    if not (toolkit := backend.active().toolkit):
+        specs = {name: importlib.util.find_spec(name.lower()) for name in ("NumPy", "SciPy")}
+        places = {name: spec.origin for name, spec in specs.items() if spec and spec.origin}
+        _answer(providers=[Loaded(name, os.path.dirname(path)) for name, path in places.items()])
+        return ""
+    loaded, missing = [], []
+    for library in every_library():
+        opened = math_libraries.attempt(toolkit, library.kind)
+        if isinstance(opened, Problem):
+            missing.append(opened)
+        else:
+            name = math_libraries.title(toolkit, library.kind)
+            loaded.append(Loaded(name, opened.path, lacks=library.absent_routines()))
+    _answer(providers=loaded, missing=missing)
+    return ""
+
+
 def _run_precompiled() -> str:
     host = (numpy.arange(_SIZE) % 7).astype(numpy.float32)
     values = asarray(host)
@@ -109,6 +129,7 @@ def _main() -> None:
     plan: dict[str, Callable[[], str]] = {
         "start the back end": _start,
         "load the libraries": _load_libraries,
+        "load BLAS, solver and FFT": _load_providers,
     }
     if sys.argv[1:]:
         plan |= {"run precompiled kernels": _run_precompiled, "compile and run one": _run_compiled}

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from gpuarray._machine.facts import FAMILIES, Facts, Gpu, Library, dotted
-from gpuarray._machine.libraries import NVRTC, runtime_sonames
+from gpuarray._machine.libraries import NVRTC, runtime_sonames, toolkit_libraries
 from gpuarray._machine.support import first_cuda, fits_platform, obstacle
 from gpuarray._machine.wording import describe_driver, describe_gpus, describe_library
 from gpuarray._matrix import TOOLKITS, Toolkit
@@ -80,15 +80,15 @@ def extra_for(facts: Facts, toolkit: Toolkit) -> str:
     return "ctk" if missing_requirements(facts, toolkit) and facts.host.kind != "jetson" else ""
 
 
-def missing_requirements(facts: Facts, toolkit: Toolkit) -> list[str]:
-    """What to install from PyPI for those of the toolkit's libraries that the machine lacks."""
+def missing_requirements(facts: Facts, toolkit: Toolkit) -> dict[str, str]:
+    """What to install from PyPI for each of the toolkit's libraries that the machine lacks."""
     present = {
         library.soname
-        for library in _suitable_libraries(facts, toolkit)
+        for library in toolkit_libraries(toolkit, _suitable_libraries(facts, toolkit))
         # An older NVRTC still shows which CUDA the machine is set up for, but it is never used.
         if not library.soname.startswith(NVRTC) or library.version >= toolkit.minimum_nvrtc
     }
-    return [requirement for soname, requirement in toolkit.libraries if soname not in present]
+    return {soname: needed for soname, needed in toolkit.libraries if soname not in present}
 
 
 def _suitable_libraries(facts: Facts, toolkit: Toolkit) -> list[Library]:

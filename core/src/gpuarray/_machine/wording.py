@@ -22,6 +22,7 @@ _STATES = {
 # The loaders' words. A container image can hold an empty file where the driver would be mounted.
 _NOT_THERE = ("no such file", "could not find module", "file too short")
 _TITLES = {"nvrtc": "NVRTC", "amdhip": "HIP", "hiprtc": "hipRTC"}
+_TITLES |= {"cublas": "cuBLAS", "cusolver": "cuSOLVER", "cufft": "cuFFT"}
 _ORIGINS = {"pip": "from pip", "conda": "from conda", "system": "on the system"}
 
 

@@ -37,5 +37,5 @@ def scipy_module(name: str) -> Any:
 
         raise LibraryUnavailable(
             f"The CPU back end needs SciPy for this ({error}). "
-            f"Run: {find_installer().install('scipy')}"
+            f"Run `{find_installer().install('scipy')}`."
         ) from error
