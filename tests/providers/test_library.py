@@ -101,7 +101,7 @@ def test_the_handle_follows_the_current_stream(library):
     show = library.declare(*SHOW)
     for stream in (xp.cuda.Stream(), xp.cuda.Stream(), xp.cuda.get_current_stream()):
         with stream:
-            assert (show()[1] or 0) == stream.handle
+            assert (show()[1] or 0) == stream.ptr
 
 
 def test_an_ending_thread_leaves_its_handle_to_the_next(library):

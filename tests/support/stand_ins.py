@@ -87,7 +87,8 @@ def write_all(folder, libraries):
         for soname, needed in math_libraries(major).items():
             name, version = re.fullmatch(r"(.*)>=(\d+),.*", needed).groups()
             own = lib.replace("cuda_nvrtc", name.split("-")[1])
-            write_wheel(wheels, name, f"{version}.8.0", {f"{own}/{soname}": nvrtc})
+            requires = [name.replace("cusolver", "cublas")] if "cusolver" in name else []
+            write_wheel(wheels, name, f"{version}.8.0", {f"{own}/{soname}": nvrtc}, requires)
     write_wheel(wheels, "torch", "2.8.0", requires=sorted(ctk_packages(12)))
     return wheels
 
