@@ -99,7 +99,9 @@ struct SmallSystems {
             if (start + c < n) x[c] = *(const T*)global;
           }
           GA_UNROLL
-          for (u32 c = 0; c < panel; ++c) local[(start + c) * local_step] = x[c];
+          for (u32 c = 0; c < panel; ++c) {
+            if (start + c < n) local[(start + c) * local_step] = x[c];
+          }
         }
       } else {
         if (down) local = &at(0);
