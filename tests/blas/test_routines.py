@@ -7,6 +7,7 @@ import pytest
 
 import gpuarray
 from gpuarray import blas
+from gpuarray._backends.interface import LibraryUnavailable
 from support.arrays import sample
 
 dtypes = pytest.mark.parametrize("dtype", "fdFD")
@@ -283,3 +284,18 @@ def test_triangular_products_and_solves_of_matrices(dtype, name, side, trans):
             *(store(stored, "full", options[0]), b),
             scalars=[alpha],
         )
+
+
+@dtypes
+def test_the_routines_that_count_in_64_bits_agree(dtype, monkeypatch):
+    from gpuarray._providers.vendor import blas as vendor
+
+    monkeypatch.setattr(vendor, "_SAFE", 0)
+    monkeypatch.setattr(vendor, "_LIMIT", 0)
+    try:
+        test_reductions(dtype, "stepped")
+    except LibraryUnavailable:
+        pytest.skip("this BLAS counts in 32 bits only")
+    test_updates_of_vectors(dtype, 7)
+    test_gemv_and_gbmv(dtype, "H", (5, 4))
+    test_gemm_and_geam(dtype, "NT")

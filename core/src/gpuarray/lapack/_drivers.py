@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy
@@ -18,11 +17,11 @@ from gpuarray._routines.algebra.operands import check_square
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.operands import plain
 from gpuarray.lapack import _refinement
+from gpuarray.lapack._rank import lacks_rank
 
 __all__ = ["gels", "gesv", "posv"]
 
 _PRECISIONS = ("float32", "tf32", "bfloat16", "float16")
-_RANK_MARGIN = 4
 
 
 def _system(a: Any, b: Any, precision: str | None, stacked: bool = False) -> list[ndarray]:
@@ -90,15 +89,6 @@ def posv(a: Any, b: Any, *, lowest_precision: str | None = None) -> ndarray:
     return x.reshape(given.shape)
 
 
-def _check_rank(r: ndarray, length: int) -> None:
-    """Each diagonal element is set against its own column, so that scaling a column is harmless."""
-    sizes = abs(r)
-    noise = _RANK_MARGIN * math.sqrt(length) * float(numpy.finfo(r.dtype).eps)
-    largest = sizes.max(0)
-    if ((sizes.diagonal() <= noise * largest) & (largest < math.inf)).any():
-        raise LinAlgError("the matrix does not have full rank: use linalg.lstsq")
-
-
 def _least_squares(a: ndarray, b: ndarray) -> ndarray:
     (m, n), dtype = a.shape, a.dtype
     if a.size == 0 or b.size == 0:
@@ -113,7 +103,8 @@ def _least_squares(a: ndarray, b: ndarray) -> ndarray:
         x = zeros((n, b.shape[1]), dtype, "F")
         x[:m] = substitute(r, b, dtype, Triangle(False, "C"))
         providers.systems.apply_reflections(packed, scales, x, adjoint=False)
-    _check_rank(r, max(m, n))
+    if lacks_rank(r, max(m, n)):
+        raise LinAlgError(f"a of shape {a.shape} does not have full rank: use linalg.lstsq")
     return x
 
 

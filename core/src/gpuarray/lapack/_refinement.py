@@ -13,10 +13,11 @@ from numpy.linalg import LinAlgError
 
 from gpuarray._routines.algebra.factors.definite import definite_factor
 from gpuarray._routines.algebra.factors.elimination import eliminate, row_order
-from gpuarray._routines.algebra.factors.orthogonal import reflections
+from gpuarray._routines.algebra.factors.orthogonal import reflections, upper_part
 from gpuarray._routines.algebra.factors.triangular import Triangle, substitute
 from gpuarray._routines.ranges import arange
 from gpuarray._routines.selection import where
+from gpuarray.lapack._rank import lacks_rank
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -100,7 +101,9 @@ def by_reflections(a: ndarray, b: ndarray) -> ndarray | None:
     They need only R. A Q in single precision would lead to the solution of a nearby problem.
     """
     adjoint, (m, n) = a.conj().T, a.shape
-    r = reflections(a if m >= n else adjoint, _single(a))[0][: min(m, n)]
+    r = upper_part(reflections(a if m >= n else adjoint, _single(a))[0], min(m, n))
+    if lacks_rank(r, max(m, n)):
+        return None
     forward, back = (_solver(r, a.dtype, Triangle(False, operation)) for operation in "CN")
     if m < n:
         return _refine(a, b, lambda residual: adjoint @ back(forward(residual)))
