@@ -105,7 +105,7 @@ def test_balancing_sees_elements_far_below_the_largest():
 @pytest.mark.parametrize("name", ["eig", "eigh"])
 def test_a_failure_of_the_library_raises(name, monkeypatch):
     monkeypatch.setattr(providers.spectra, name, lambda a, values, info, vectors: info.fill(1))
-    with pytest.raises(LinAlgError, match="Eigenvalues did not converge$"):
+    with pytest.raises(LinAlgError, match=r"Eigenvalues did not converge$"):
         getattr(gpuarray.linalg, name)(numpy.eye(150))
 
 

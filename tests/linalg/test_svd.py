@@ -119,7 +119,7 @@ def test_nan_raises_and_an_infinity_spoils_only_its_own_matrix(shape):
 
 def test_a_failure_of_the_library_raises(monkeypatch):
     monkeypatch.setattr(providers.spectra, "svd", lambda a, values, info, u, vh: info.fill(2))
-    with pytest.raises(LinAlgError, match="SVD did not converge$"):
+    with pytest.raises(LinAlgError, match=r"SVD did not converge$"):
         svdvals(normal((150, 150), "float32"))
 
 

@@ -79,7 +79,7 @@ def svdvals(a: Any, overwrite_a: bool = False, check_finite: bool = True) -> nda
 def orth(A: Any, rcond: float | None = None) -> ndarray:
     """An orthonormal basis of the range, as columns. It waits.
 
-    Singular values up to `rcond` times the largest count as 0: by default, eps times the longer side.
+    Singular values up to `rcond` times the largest count as 0. Its default is as in `pinv`.
     """
     a = _matrices(A, True)
     u, s, _ = decompose(a, scipy_dtype(a), True)

@@ -17,6 +17,7 @@ from gpuarray._routines.algebra.operands import check_stacked, numpy_dtype
 from gpuarray._routines.algebra.spectra.singular import decompose
 from gpuarray._routines.operands import plain
 from gpuarray._routines.selection import where
+from gpuarray._routines.ufuncs import isfinite
 
 __all__ = ["cutoff", "fit", "inverted", "lstsq", "pinv"]
 
@@ -68,6 +69,7 @@ def fit(
     kept = s > cutoff(s, rcond if 0 < rcond < 1 else 2.0**-53)
     b = b.astype(working, copy=False)
     parts = u.conj().mT @ b
+    parts = where(isfinite(parts), parts, numpy.nan)  # as LAPACK's scaling of `b` leaves them
     x = vh.conj().mT @ where(kept[..., None], parts / s[..., None], 0)
     residuals = ndarray((*x.shape[:-2], 0), real)
     if m > n and kept.all():
