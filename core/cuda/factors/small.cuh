@@ -4,14 +4,14 @@
 // registers a panel at a time, so that one read of a factor serves the whole panel. A panel of the
 // matrix and a panel of the right-hand side take the same forward substitution.
 //
-// Products are rounded before they are subtracted, and real pivots divide with no reciprocal, so that
-// a multiple of another row usually leaves the exact zero that marks a singular matrix.
+// An element's products are summed first and subtracted once, and a column is scaled by its pivot's
+// reciprocal. OpenBLAS rounds in that order too, so a small matrix that NumPy finds singular
+// usually is so here.
 #pragma once
 
+#include "factors/scalars.cuh"
 #include "factors/team.cuh"
-#include "math/float_traits.cuh"
 #include "skeletons/walk.cuh"
-#include "types/traits.cuh"
 
 namespace ga {
 
@@ -44,30 +44,6 @@ struct SmallSystems {
 
   struct Shared {
     T columns[team_size * pitch];
-  };
-
-  static GA_INLINE T of_real(R value) {
-    if constexpr (is_complex<T>) return {value, 0};
-    else return value;
-  }
-
-  // By one value, many times. A complex one is inverted first, by Smith's method.
-  struct Division {
-    T by;
-
-    GA_INLINE explicit Division(T value) : by(value) {
-      if constexpr (is_complex<T>) {
-        const bool flat = fabs(value.re) >= fabs(value.im);
-        const R larger = flat ? value.re : value.im, other = flat ? value.im : value.re;
-        const R ratio = other / larger, scale = 1 / (larger + other * ratio);
-        by = {flat ? scale : ratio * scale, flat ? -ratio * scale : -scale};
-      }
-    }
-
-    GA_INLINE T operator()(T value) const {
-      if constexpr (is_complex<T>) return value * by;
-      else return value / by;
-    }
   };
 
   // One lane's state.
@@ -113,21 +89,17 @@ struct SmallSystems {
       }
     }
 
-    GA_INLINE void take_panel(u32 start) {
-      GA_UNROLL
-      for (u32 c = 0; c < panel; ++c) x[c] = team.lane < n && start + c < n ? at(start + c) : T{};
-    }
-
-    // Forward substitution with the first `steps` columns of a unit lower triangle.
-    GA_INLINE void eliminate(u32 steps) {
+    // Forward substitution with the first `steps` columns of a unit lower triangle. It leaves in
+    // `sums` what is to be subtracted from `x`.
+    GA_INLINE void eliminate(u32 steps, T (&sums)[panel]) {
       GA_NO_UNROLL
       for (u32 k = 0; k < steps; ++k) {
         const bool below = team.lane > k && team.lane < n;
         const T factor = below ? at(k) : T{};
         GA_UNROLL
         for (u32 c = 0; c < panel; ++c) {
-          const T known = team.from(k, x[c]);
-          if (below) x[c] = x[c] - factor * known;
+          const T known = team.from(k, x[c] - sums[c]);
+          if (below) sums[c] = multiply_add(factor, known, sums[c]);
         }
       }
     }
@@ -138,53 +110,59 @@ struct SmallSystems {
       for (u32 step = 0; step < n; ++step) {
         const u32 k = lower ? step : n - 1 - step;
         const bool pending = team.lane < n && (lower ? team.lane > k : team.lane < k);
-        const T factor = team.lane < n ? at(k) : T{};
-        const Division divide(team.from(k, factor));
+        const T factor = element(k);
+        const T divisor = team.from(k, factor);
+        const Reciprocal<T> reciprocal(divisor);
         GA_UNROLL
         for (u32 c = 0; c < panel; ++c) {
           if (c > 0 && c >= columns) continue;
           T known = team.from(k, x[c]);
-          if (!unit) known = divide(known);
-          if (pending) x[c] = x[c] - factor * known;
+          // A real quotient is exact where it can be. A complex one would not be in any case.
+          if constexpr (is_complex<T>) known = unit ? known : reciprocal.times(known);
+          else if (!unit) known = known / divisor;
+          if (pending) x[c] = multiply_add(-factor, known, x[c]);
           if (team.lane == k) x[c] = known;
         }
       }
     }
 
     // LAPACK's choice: the first of the largest, where a NaN wins only if it is in place already.
-    GA_INLINE u32 find_pivot(u32 k) const {
-      R size;
-      if constexpr (is_complex<T>) size = fabs(x[0].re) + fabs(x[0].im);
-      else size = fabs(x[0]);
+    GA_INLINE u32 find_pivot(u32 k, T value) const {
+      R size = taxicab(value);
       if (isnan(size)) size = team.lane == k ? FloatTraits<R>::infinity() : R(-1);
       if (team.lane < k || team.lane >= n) size = -1;
       return team.first_with(size == team.largest(size));
     }
 
+    GA_INLINE T element(u32 column) { return team.lane < n && column < n ? at(column) : T{}; }
+
     GA_INLINE void factor_lu() {
+      T sums[panel] = {};
       GA_NO_UNROLL
       for (u32 k = 0; k < n; ++k) {
         if (k % panel == 0) {
-          take_panel(k);
-          eliminate(k);
+          GA_UNROLL
+          for (u32 c = 0; c < panel; ++c) x[c] = element(k + c), sums[c] = T{};
+          eliminate(k, sums);
         }
-        const u32 chosen = find_pivot(k);
+        const T value = element(k) - sums[0];
+        const u32 chosen = find_pivot(k, value);
         const u32 source = team.lane == k ? chosen : team.lane == chosen ? k : team.lane;
         // A row changes hands, with what its last owner wrote.
         team.thread.warp_barrier();
         slot = team.from(source, slot);
         const bool below = team.lane > k && team.lane < n;
-        const T divisor = team.from(chosen, x[0]);
-        T factor = team.from(source, x[0]);
-        if (below && divisor != T{}) factor = Division(divisor)(factor);
+        const T divisor = team.from(chosen, value);
+        T factor = team.from(source, value);
+        if (below && divisor != T{}) factor = Reciprocal<T>(divisor).times(factor);
         if (team.lane < n) at(k) = factor;
         if (team.lane == k) pivot = chosen, failed = divisor == T{};
-        // The panel moves left, so that no register is indexed by `k`.
+        // The sums move left, so that no register is indexed by `k`.
         GA_UNROLL
         for (u32 c = 1; c < panel; ++c) {
           if (k % panel + c >= panel) continue;
-          const T known = team.from(chosen, x[c]), own = team.from(source, x[c]);
-          x[c - 1] = below ? own - factor * known : own;
+          const T sum = team.from(source, sums[c]), known = team.from(k, element(k + c) - sum);
+          sums[c - 1] = below ? multiply_add(factor, known, sum) : sum;
         }
       }
     }
@@ -206,7 +184,7 @@ struct SmallSystems {
         else square = team.from(k, sum);
         const R root = sqrt(square);
         if (team.lane == k) {
-          at(k) = of_real(root), failed = square <= 0;
+          at(k) = of_real<T>(root), failed = square <= 0;
         } else if (active) {
           if constexpr (is_complex<T>) at(k) = {sum.re / root, sum.im / root};
           else at(k) = sum / root;
@@ -252,10 +230,13 @@ struct SmallSystems {
       const char* from = (const char*)&p.b.at(index, row.slot, start);
       GA_UNROLL
       for (u32 c = 0; c < panel; ++c, from += p.b.column) {
-        row.x[c] = of_real(row.slot == (u32)start + c);
+        row.x[c] = of_real<T>(row.slot == (u32)start + c);
         if (p.b.data && c < present) row.x[c] = *(const T*)from;
       }
-      if (forward) row.eliminate(n - 1);
+      T sums[panel] = {};
+      row.eliminate(forward ? n - 1 : 0, sums);
+      GA_UNROLL
+      for (u32 c = 0; c < panel; ++c) row.x[c] = row.x[c] - sums[c];
       if (p.task != SmallTask::unit_lower) {
         row.substitute(p.task == SmallTask::lower, p.task == SmallTask::unit_upper, columns - done);
       }

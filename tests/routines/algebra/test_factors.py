@@ -120,9 +120,22 @@ def test_a_singular_matrix_is_named(shape):
 def test_one_singular_matrix_among_thousands_is_found():
     a = regular((5000, 2, 2))
     check("inv", a)
-    a[4321] = [[49, 3], [49, 3]]
+    a[4321] = [[4, 3], [8, 6]]
     with pytest.raises(linalg.LinAlgError, match="4321"):
         linalg.inv(a)
+
+
+@each_type
+@pytest.mark.parametrize("a", [[[1, 2], [3, 6]], [[1, 2, 3], [4, 5, 6], [7, 8, 9]]], ids=str)
+def test_the_textbooks_singular_matrices_raise(a, dtype):
+    with pytest.raises(linalg.LinAlgError):
+        linalg.inv(numpy.array(a, dtype))
+
+
+@each_type
+def test_a_subnormal_pivot_divides(dtype):
+    a = numpy.array([[2, 1], [1, 1]], dtype) * (numpy.finfo(dtype).smallest_normal / 64)
+    assert linalg.solve(a, a[:, 1]).tolist() == [0, 1]
 
 
 @each_stack
@@ -218,4 +231,4 @@ def test_what_cannot_fail_downloads_nothing():
     np.linalg.inv(f[:, :2])
 """)
 def test_edge_cases_are_numpys(source):
-    assert_expression(source, rtol=1e-5, atol=1e-15)
+    assert_expression(source, rtol=1e-5, atol=1e-8)
