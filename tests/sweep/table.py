@@ -217,7 +217,7 @@ NUMERICS = [
     *waits("polymul", "f(a, v)"),
     *waits("polydiv", "f(a[:7], v[1:])"),
     *waits("poly", "f(a.ravel()[:5])"),
-    *waits("roots", "xp.sort(abs(f(a.ravel()[:3] * numpy.float32(1))))"),
+    *waits("roots", "xp.sort(abs(f(a.ravel()[:3] * xp.float32(1))))"),
     *waits("polyfit", "f(xp.arange(n), a, 0)", "f(q, v[:3], 1, w=q + 1)"),
     *waits("poly1d", "f(a).coeffs", "f(v)(a)"),
 ]
