@@ -49,7 +49,7 @@ GA_NOINLINE i64 search_from_zero(Source& source, f64 first, f64 rate, f64 slope,
   }
 }
 
-// One proposal of Hörmann's transformed rejection, as a distance from the mode.
+// One proposal of Hoermann's transformed rejection, as a distance from the mode.
 struct Proposal {
   f64 distance, edge, v;
 
@@ -64,19 +64,21 @@ struct Proposal {
   GA_INLINE f64 height(f64 a, f64 b) const { return v / (a / (edge * edge) + b); }
 };
 
-// From a mean of 10, Hörmann's PTRS (1993).
+// From a mean of 10, Hoermann's PTRS (1993). For some small means its published hat dips 0.6% under
+// the distribution and its squeeze rises as far over it, so each is moved by a further 1%.
 GA_NOINLINE i64 poisson(Source& source, f64 mean) {
   if (!(mean > 0)) return 0;
   if (mean < 10) return search_from_zero(source, exp(-mean), mean, 0, largest_count);
   if (mean >= 0x1p63) return largest_count;
   const f64 b = 0.931 + 2.53 * sqrt(mean), a = -0.059 + 0.02483 * b;
-  const f64 squeeze = 0.9277 - 3.6224 / (b - 2), mode = floor(mean), fraction = mean - mode;
+  const f64 squeeze = 0.98 * (0.9277 - 3.6224 / (b - 2));
+  const f64 mode = floor(mean), fraction = mean - mode;
   while (true) {
     const Proposal proposal(source.next(), a, b, fraction + 0.43);
     const f64 d = proposal.distance, k = mode + d;
     if (!proposal.squeezed(squeeze)) {
       if (k < 0 || (proposal.edge < 0.013 && proposal.v > proposal.edge)) continue;
-      const f64 excess = d + 1 - fraction, hat = 1.1239 + 1.1328 / (b - 3.4);
+      const f64 excess = d + 1 - fraction, hat = 1.01 * (1.1239 + 1.1328 / (b - 3.4));
       const f64 height = proposal.height(a, b) * hat * sqrt(2 * pi<f64> * (k + 1));
       if (!(log(height) <= excess - k * log1p(excess / mean) - stirling_error(k + 1))) continue;
     }
@@ -85,7 +87,7 @@ GA_NOINLINE i64 poisson(Source& source, f64 mean) {
   }
 }
 
-// For 0 < p <= 1/2. From a mean of 10, Hörmann's BTRS (1993).
+// For 0 < p <= 1/2. From a mean of 10, Hoermann's BTRS (1993).
 GA_INLINE i64 rarer_outcomes(Source& source, i64 trials, f64 p) {
   const f64 n = (f64)trials, mean = n * p, odds = p / (1 - p);
   if (mean < 10) return search_from_zero(source, exp(n * log1p(-p)), (n + 1) * odds, odds, trials);

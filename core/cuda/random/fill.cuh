@@ -7,72 +7,99 @@
 
 namespace ga::random {
 
-// A maker has `Value`, `Settings`, and `make`, which gives the values of one block.
+// The words of K blocks, `stride` counters apart. A maker takes each step for all of them before
+// the next, so that they share the round keys and coefficients, which cost instructions to load.
+template <class Word, int K>
+struct Batch {
+  static constexpr int lanes = 16 / sizeof(Word), size = K * lanes, stride = 256;
+  Position first;
+  Word words[size];
+
+  GA_INLINE Position position(int n) const { return first.plus(n / lanes * stride); }
+
+  GA_INLINE explicit Batch(const Position& start) : first(start) {
+    GA_UNROLL
+    for (int n = 0; n < size; n += lanes) {
+      const Block block = position(n).block();
+      GA_UNROLL
+      for (int lane = 0; lane < lanes; ++lane) words[n + lane] = lane_of<Word>(block, lane);
+    }
+  }
+
+  // `open_unit` of every `Step`th word.
+  template <int Step>
+  GA_INLINE void open_units(f64* open) const {
+    GA_UNROLL
+    for (int n = 0; n < size; n += Step) open[n] = open_unit(words[n]);
+  }
+
+  // 32 bits would cut a normal off at 6.8 deviations, which a GPU reaches many times a second. So
+  // the rare block with a small word gets 32 more bits for each from the next turn.
+  template <int Step>
+  GA_INLINE void open_units(f32* open) const {
+    GA_UNROLL
+    for (int base = 0; base < size; base += lanes) {
+      u32 least = ~0u;
+      GA_UNROLL
+      for (int n = base; n < base + lanes; n += Step) {
+        open[n] = open_unit(words[n], 0.5f);
+        least = smaller(least, words[n]);
+      }
+      if (least >> 16) continue;
+      const Block more = block_at(position(base).next_turn());
+      GA_UNROLL
+      for (int n = base; n < base + lanes; n += Step) {
+        open[n] = open_unit(words[n], f32(more.word[n - base] | 1) * 0x1p-32f);
+      }
+    }
+  }
+};
+
+// A maker has `Value`, `Word`, `Settings`, and `make`, which gives a value for each word.
 template <class T>
 struct Scaled {
   using Value = T;
   using Word = typename FloatTraits<T>::Bits;
-  static constexpr int lanes = 16 / sizeof(T);
   struct Settings {
     f64 shift, scale;
+
+    GA_INLINE T finish(T x) const { return fma(x, T(scale), T(shift)); }
   };
+};
 
-  static GA_INLINE T finish(const Settings& s, T x) { return fma(x, T(s.scale), T(s.shift)); }
-
-  // `open_unit` of every `Step`th lane. 32 bits would cut a normal off at 6.8 deviations, which a
-  // GPU reaches many times a second, so the rare small words get 32 more from the next turn.
-  template <int Step>
-  static GA_INLINE void open_units(const Position& position, const Block& block, T* open) {
-    if constexpr (is_same<T, f64>) {
-      GA_UNROLL
-      for (int n = 0; n < lanes; n += Step) open[n] = open_unit(block.half(n));
-    } else {
-      u32 least = ~0u;
-      GA_UNROLL
-      for (int n = 0; n < lanes; n += Step) {
-        open[n] = open_unit(block.word[n], 0.5f);
-        least = smaller(least, block.word[n]);
-      }
-      if (least >> 16) return;
-      const Block more = block_at(position.next_turn());
-      GA_UNROLL
-      for (int n = 0; n < lanes; n += Step) {
-        open[n] = open_unit(block.word[n], f32(more.word[n] | 1) * 0x1p-32f);
-      }
-    }
+template <class T>
+struct Uniform : Scaled<T> {
+  template <class Settings, class Batch>
+  static GA_INLINE void make(const Settings& s, const Batch& batch, T* values) {
+    GA_UNROLL
+    for (int n = 0; n < Batch::size; ++n) values[n] = s.finish(unit(batch.words[n]));
   }
 };
 
-template <class T, class S = Scaled<T>>
-struct Uniform : S {
-  static GA_INLINE void make(const typename S::Settings& s, const Position& position, T* values) {
-    const Block block = position.block();
+template <class T>
+struct Exponential : Scaled<T> {
+  template <class Settings, class Batch>
+  static GA_INLINE void make(const Settings& s, const Batch& batch, T* values) {
+    batch.template open_units<1>(values);
     GA_UNROLL
-    for (int n = 0; n < S::lanes; ++n) {
-      values[n] = S::finish(s, unit(lane_of<typename S::Word>(block, n)));
-    }
+    for (int n = 0; n < Batch::size; ++n) values[n] = s.finish(negative_log(values[n]));
   }
 };
 
-template <class T, class S = Scaled<T>>
-struct Exponential : S {
-  static GA_INLINE void make(const typename S::Settings& s, const Position& position, T* values) {
-    S::template open_units<1>(position, position.block(), values);
+template <class T>
+struct Normal : Scaled<T> {
+  template <class Settings, class Batch>
+  static GA_INLINE void make(const Settings& s, const Batch& batch, T* values) {
+    batch.template open_units<2>(values);
     GA_UNROLL
-    for (int n = 0; n < S::lanes; ++n) values[n] = S::finish(s, negative_log(values[n]));
-  }
-};
-
-template <class T, class S = Scaled<T>>
-struct Normal : S {
-  static GA_INLINE void make(const typename S::Settings& s, const Position& position, T* values) {
-    const Block block = position.block();
-    S::template open_units<2>(position, block, values);
+    for (int n = 0; n < Batch::size; n += 2) values[n] = 2 * negative_log(values[n]);
     GA_UNROLL
-    for (int n = 0; n < S::lanes; n += 2) {
-      const Point<T> pair = normal_pair(values[n], lane_of<typename S::Word>(block, n + 1));
-      values[n] = S::finish(s, pair.x);
-      values[n + 1] = S::finish(s, pair.y);
+    for (int n = 0; n < Batch::size; n += 2) values[n] = sqrt(values[n]);
+    GA_UNROLL
+    for (int n = 0; n < Batch::size; n += 2) {
+      const Point<T> pair = on_circle(values[n], batch.words[n + 1]);
+      values[n] = s.finish(pair.x);
+      values[n + 1] = s.finish(pair.y);
     }
   }
 };
@@ -82,35 +109,35 @@ template <class T>
 struct Integers {
   using Value = T;
   using Word = Wrapping<T>;
-  static constexpr int lanes = 16 / sizeof(Word);
   struct Settings {
     u64 low, range, threshold;
   };
 
-  static GA_INLINE void make(const Settings& s, const Position& position, T* values) {
+  template <class Batch>
+  static GA_INLINE void make(const Settings& s, const Batch& batch, T* values) {
     const Bounded<Word> bounded{(Word)s.range, (Word)s.threshold};
-    const Block block = position.block();
     GA_UNROLL
-    for (int n = 0; n < lanes; ++n) {
-      Word word = lane_of<Word>(block, n);
-      if (bounded.rejects(word)) word = replacement(position, n, bounded);
+    for (int n = 0; n < Batch::size; ++n) {
+      Word word = batch.words[n];
+      if (bounded.rejects(word)) word = replacement(batch.position(n), n % Batch::lanes, bounded);
       values[n] = T((Word)s.low + bounded.value(word));
     }
   }
 };
 
-template <class Maker>
+template <class Maker, int K>
 struct Fill {
   using T = typename Maker::Value;
-  static constexpr int threads = 256, lanes = Maker::lanes;
+  using Words = Batch<typename Maker::Word, K>;
+  static constexpr int threads = Words::stride, lanes = Words::lanes, row = threads * lanes;
   static constexpr bool cooperative = false;
   using Shared = NoSharedMemory;
 
   struct Params {
     Position start;
-    T* output;
+    char* output;
     u64 count;
-    u64 rounds;  // the counters for each thread
+    u64 rounds;  // the counters for each thread, a multiple of K
     typename Maker::Settings settings;
   };
 
@@ -118,22 +145,27 @@ struct Fill {
     const u64 first = (u64)thread.block() * ((u32)p.rounds * threads) + thread.index();
     if (first * lanes >= p.count) return;
     // Counted from this thread's first element, so that the loop needs only 32 bits.
-    const u32 end = (u32)smaller<u64>(p.count - first * lanes, (u32)p.rounds * threads * lanes);
-    const bool aligned = (u64)p.output % Pack<T, lanes>::bytes == 0;
-    const u32 packed_end = aligned ? end / lanes * lanes : 0;
-    Position position = p.start.plus(first);
-    T* output = p.output + first * lanes;
+    const u32 end = (u32)smaller<u64>(p.count - first * lanes, (u32)p.rounds * row);
+    const u32 packed_end = (u64)p.output % Pack<T, lanes>::bytes ? 0 : end / lanes * lanes;
+    const Position start = p.start.plus(first);
+    char* output = p.output + first * lanes * sizeof(T);
     GA_NO_UNROLL
-    for (u32 i = 0; i < end; i += threads * lanes, position = position.plus(threads)) {
-      T values[lanes];
-      Maker::make(p.settings, position, values);
-      if (i < packed_end) {
-        Pack<T, lanes>::store((char*)(output + i), values);
+    for (u32 i = 0; i < end; i += K * row) {
+      T values[Words::size];
+      Maker::make(p.settings, Words(start.plus(i / lanes)), values);
+      if (i + (K - 1) * row < packed_end) {
+        GA_UNROLL
+        for (int k = 0; k < K; ++k) {
+          Pack<T, lanes>::store(output + (i + k * row) * sizeof(T), values + k * lanes);
+        }
         continue;
       }
-      GA_UNROLL
-      for (int n = 0; n < lanes; ++n) {
-        if (i + n < end) output[i + n] = values[n];
+      GA_NO_UNROLL
+      for (u32 n = 0; n < Words::size; ++n) {
+        const u32 place = i + n / lanes * row + n % lanes;
+        if (place < end) ((T*)output)[place] = values[0];
+        GA_UNROLL
+        for (int k = 1; k < Words::size; ++k) values[k - 1] = values[k];  // keeps them in registers
       }
     }
   }

@@ -32,11 +32,13 @@ struct Position {
     u32 a = (u32)low, b = (u32)(low >> 32), c = (u32)high, d = (u32)(high >> 32);
     GA_UNROLL
     for (u32 round = 0; round < 10; ++round) {
-      const u64 first = (u64)a * 0xd2511f53u, second = (u64)c * 0xcd9e8d57u;
-      a = (u32)(second >> 32) ^ b ^ ((u32)key + round * 0x9e3779b9u);
-      c = (u32)(first >> 32) ^ d ^ ((u32)(key >> 32) + round * 0xbb67ae85u);
-      b = (u32)second;
-      d = (u32)first;
+      // In halves, which become one instruction. NVRTC makes two of a 64-bit product.
+      const u32 high_a = multiply_high(a, 0xd2511f53u), low_a = a * 0xd2511f53u;
+      const u32 high_c = multiply_high(c, 0xcd9e8d57u), low_c = c * 0xcd9e8d57u;
+      a = high_c ^ b ^ ((u32)key + round * 0x9e3779b9u);
+      c = high_a ^ d ^ ((u32)(key >> 32) + round * 0xbb67ae85u);
+      b = low_c;
+      d = low_a;
     }
     return {{a, b, c, d}};
   }

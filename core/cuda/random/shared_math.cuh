@@ -14,8 +14,9 @@ GA_NOINLINE f64 expm1(f64 x) { return ga::expm1(x); }
 // Positive and finite.
 GA_NOINLINE f64 exponential(u64 word) { return negative_log(open_unit(word)); }
 
+// Two independent normal values, by Box and Muller's method.
 GA_NOINLINE Point<f64> normals(Block block) {
-  return normal_pair(open_unit(block.half(0)), block.half(1));
+  return on_circle(sqrt(2 * exponential(block.half(0))), block.half(1));
 }
 
 // Finite, and never zero.

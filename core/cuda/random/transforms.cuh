@@ -46,12 +46,6 @@ GA_INLINE Point<T> on_circle(T radius, Word word) {
   return {radius * (word & 2 ? sine : cosine), radius * (word & 2 ? cosine : sine)};
 }
 
-// Two independent normal values, by Box and Muller's method.
-template <class T, class Word>
-GA_INLINE Point<T> normal_pair(T open, Word word) {
-  return on_circle(sqrt(2 * negative_log(open)), word);
-}
-
 // Lemire's unbiased integer below `range`, where a range of 0 stands for every word.
 template <class Word>
 struct Bounded {

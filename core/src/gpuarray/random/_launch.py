@@ -10,12 +10,13 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import FAULT, Launcher, Walk, Written, dedicated
-from gpuarray._kernels.dedicated.random import LAWS
+from gpuarray._core.element import type_code
+from gpuarray._kernels.dedicated.random import FILLS, LAWS
 from gpuarray._routines.shaping import broadcast_to
 
 __all__ = ["NO_LIMITS", "Counters", "Limits", "fill", "fill_each", "output_for"]
 
-# A thread takes several counters only once there are enough for every multiprocessor.
+# A thread takes several batches only once there are enough for every multiprocessor.
 _MOST_ROUNDS, _BLOCKS_WANTED = 8, 2048
 _CASES = {law: case for case, law in enumerate(LAWS)}
 _NO_WALK = Walk((), (), (), ())
@@ -45,19 +46,22 @@ def _lanes(itemsize: int) -> int:
 
 
 @cache
-def _filler(law: str, dtype: numpy.dtype[Any]) -> tuple[Launcher, int]:
-    name = f"uint{8 * dtype.itemsize}" if law == "integers" else dtype.name
-    return dedicated(f"random_{law}_{name}"), _lanes(dtype.itemsize)
+def _filler(law: str, dtype: numpy.dtype[Any]) -> tuple[Launcher, int, int]:
+    """The kernel, the elements in a block, and the blocks in a batch."""
+    if law == "integers":
+        dtype = numpy.dtype(f"u{dtype.itemsize}")
+    kernel = dedicated(f"random_{law}_{dtype.name}")
+    return kernel, _lanes(dtype.itemsize), FILLS[law][type_code(dtype)]
 
 
 def fill(law: str, bits: Counters, out: ndarray, *settings: float) -> ndarray:
     """Fill the contiguous `out` in memory order. `settings` are the maker's, in random/fill.cuh."""
     count = out.size
     if count:
-        kernel, lanes = _filler(law, out.dtype)
+        kernel, lanes, batch = _filler(law, out.dtype)
         counters = -(-count // lanes)
         rows = -(-counters // kernel.threads)
-        rounds = min(_MOST_ROUNDS, rows // _BLOCKS_WANTED) or 1
+        rounds = (min(_MOST_ROUNDS, rows // _BLOCKS_WANTED) // batch or 1) * batch
         kernel(-(-rows // rounds), *bits._reserve(counters), Written(out), count, rounds, *settings)
     return out
 

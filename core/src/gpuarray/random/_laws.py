@@ -31,7 +31,7 @@ def _rank(x: float) -> int:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter and its closed range. A range from 0.0 leaves out -0.0; one of ints is a count."""
+    """A parameter and its closed range. One from 0.0 leaves out -0.0; one of ints is a count."""
 
     name: str
     wording: str = "a number"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gpuarray._kernels.dedicated.entry import Dedicated
 from gpuarray._kernels.dtypes import BY_CODE
 
-__all__ = ["LAWS", "kernels"]
+__all__ = ["FILLS", "LAWS", "kernels"]
 
 LAWS = (
     *("uniform", "exponential", "normal", "lognormal"),
@@ -15,20 +15,28 @@ LAWS = (
     *("binomial", "negative_binomial", "poisson", "geometric", "hypergeometric", "logseries"),
     *("zipf", "integers"),
 )
-"""The cases of `random_draw`. Up to lognormal they pair their elements; from binomial they count."""
+"""The cases of `random_draw`. To lognormal, elements share blocks; from binomial, they count."""
 
-_FILLS = {"Uniform": "fd", "Exponential": "fd", "Normal": "fd", "Integers": "BHIL"}
+FILLS = {
+    "uniform": {"f": 1, "d": 1},
+    "exponential": {"f": 2, "d": 2},
+    "normal": {"f": 2, "d": 4},
+    "integers": {"B": 1, "H": 1, "I": 1, "L": 1},
+}
+"""The draws with their own kernels, and for each type the blocks that a thread makes at once."""
 
 
 def kernels() -> Iterator[Dedicated]:
     """A kernel for each common draw and dtype, and one for everything else."""
-    for maker, codes in _FILLS.items():
-        for element in (BY_CODE[code] for code in codes):
+    for maker, batches in FILLS.items():
+        for code, batch in batches.items():
+            element = BY_CODE[code]
             yield Dedicated(
-                f"random_{maker.lower()}_{element.name}",
+                f"random_{maker}_{element.name}",
                 "random_fill",
                 "random/fill.cuh",
-                f"ga::random::Fill<ga::random::{maker}<{element.ctype}>>",
+                f"ga::random::Fill<ga::random::{maker.title()}<{element.ctype}>, {batch}>",
+                resident=4,  # leaves registers for the round keys
             )
     yield Dedicated(
         "random_draw",
