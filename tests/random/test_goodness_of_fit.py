@@ -4,9 +4,9 @@ import math
 
 import numpy
 import pytest
-from scipy import special, stats
 
 import gpuarray as xp
+from scipy import special, stats
 from support.regimes import CASES
 
 _TAIL = numpy.geomspace(1e-6, 0.01, 9)
@@ -177,7 +177,9 @@ def test_vonmises_wraps_around_the_circle(rng, size):
     sample = rng.vonmises(40.0, 2.0, size)
     assert abs(sample).max() <= math.pi
     edges = numpy.linspace(-3, 3, 41)
-    assert_fits((sample - 40 + math.pi) % (2 * math.pi) - math.pi, edges, stats.vonmises.cdf(edges, 2))
+    assert_fits(
+        (sample - 40 + math.pi) % (2 * math.pi) - math.pi, edges, stats.vonmises.cdf(edges, 2)
+    )
 
 
 def test_each_element_follows_its_own_parameters(rng, size):

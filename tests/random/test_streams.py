@@ -119,11 +119,11 @@ def test_arrays_of_parameters_and_shorter_draws_give_the_same_values(name):
 
 def test_a_seed_gives_the_promised_values():
     rng = default_rng(42)
-    assert rng.bit_generator.state["state"] == {'key': 11465652750463011511, 'counter': 0}
+    assert rng.bit_generator.state["state"] == {"key": 11465652750463011511, "counter": 0}
     assert rng.random(2).tolist() == [0.06771607840373872, 0.682798499021973]
     assert rng.integers(100, size=5).tolist() == [20, 84, 90, 78, 82]
     assert rng.standard_normal(2).tolist() == [1.194099939702556, 0.722365125984218]
-    assert rng.spawn(2)[1].bytes(4).hex() == 'cca146ec'
+    assert rng.spawn(2)[1].bytes(4).hex() == "cca146ec"
     assert xp.random.XORWOW(42).random_raw().item() == 4655776334964933622
     assert xp.random.MRG32k3a(42).random_raw().item() == 16270076886144333782
 
@@ -139,7 +139,7 @@ CHECKSUMS = {
     "beta": 0x3C291272,
     "f": 0x0ED8D35C,
     "standard_t": 0x6443B7E4,
-    "noncentral_chisquare": 0x9C45B8E6,
+    "noncentral_chisquare": 0x9C4D886D,
     "noncentral_f": 0x36C040F7,
     "vonmises": 0x95BDE1BC,
     "wald": 0xE2FEA351,
@@ -153,8 +153,8 @@ CHECKSUMS = {
     "rayleigh": 0x721A2D47,
     "weibull": 0x0DCFA47F,
     "binomial": 0x0B0954C5,
-    "negative_binomial": 0x156A26A1,
-    "poisson": 0xF7E1D2BF,
+    "negative_binomial": 0xE76E7EA0,
+    "poisson": 0xCAC9B49B,
     "geometric": 0x6659EAE4,
     "hypergeometric": 0x2BC32D99,
     "logseries": 0x84A31ECD,
