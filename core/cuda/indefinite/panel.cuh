@@ -54,7 +54,21 @@ struct IndefinitePanel {
     }
   }
 
-  static GA_NOINLINE T quotient(T a, T b) { return a / b; }
+  // Division is long, so there is one copy of it.
+  static GA_NOINLINE R ratio(R a, R b) { return a / b; }
+
+  static GA_INLINE T quotient(T a, T b) {
+    if constexpr (is_complex<T>) return complex_quotient(a, b);
+    else return ratio(a, b);
+  }
+
+  // Dividing `b` by its size first keeps its square in range.
+  static GA_NOINLINE c128 complex_quotient(c128 a, c128 b) {
+    const R size = fabs(b.re) + fabs(b.im);
+    const c128 unit = {ratio(b.re, size), -ratio(b.im, size)}, product = a * unit;
+    const R scale = size * (unit.re * unit.re + unit.im * unit.im);
+    return {ratio(product.re, scale), ratio(product.im, scale)};
+  }
 
   // The threads that share one matrix.
   struct Crew {
@@ -214,7 +228,7 @@ struct IndefinitePanel {
             diagonal = on_diagonal, column_largest = largest.size, row = largest.row;
             continue;
           }
-          const R needed = threshold * column_largest * (column_largest / largest.size);
+          const R needed = threshold * column_largest * ratio(column_largest, largest.size);
           // Where `needed` underflows, it must not admit a pivot of zero.
           if (diagonal >= needed && diagonal > 0) row = k;
           else if (is_enough) source = target;

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
 
 import numpy
 
@@ -12,10 +13,8 @@ from gpuarray._core.construction import to_array
 from gpuarray._core.subclassing import plain_view
 from gpuarray._routines.operands import host_or_device
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 __all__ = [
+    "Routine",
     "arrays",
     "band_width",
     "check_shape",
@@ -27,7 +26,8 @@ __all__ = [
     "writable",
 ]
 
-_Function = TypeVar("_Function", bound="Callable[..., Any]")
+Routine: TypeAlias = Callable[..., ndarray]
+_Function = TypeVar("_Function", bound=Routine)
 
 # The numbers are cuBLAS's constants, which CuPy's functions also take.
 _OPERATIONS = {"N": "N", "T": "T", "H": "C", "C": "C", 0: "N", 1: "T", 2: "C"}
@@ -58,6 +58,12 @@ def writable(value: Any, name: str) -> ndarray:
 
 def arrays(*values: Any) -> list[ndarray]:
     """The operands as plain arrays of one dtype. Those from the host take that of the others."""
+    if type(first := values[0]) is ndarray and (dtype := first.dtype).char in "fdFD":
+        for each in values:
+            if type(each) is not ndarray or each.dtype is not dtype:
+                break
+        else:
+            return list(values)
     found = [each if type(each) is ndarray else host_or_device(each) for each in values]
     dtypes = {each.dtype for each in found if type(each) is ndarray}
     if len(dtypes) > 1:

@@ -14,9 +14,10 @@ from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import full
 from gpuarray._routines.protocols.memory import may_share_memory
 
-__all__ = ["Call", "fill", "is_row_major", "leading_dimension", "overlap"]
+__all__ = ["Call", "fill", "is_row_major", "overlap"]
 
 _MOST_OVERLAP_WORK = 1000
+_REAL_NUMBERS = frozenset((float, int))
 
 
 def overlap(a: ndarray, b: ndarray) -> bool:
@@ -35,9 +36,8 @@ def _step(a: ndarray, stride: int) -> int:
     return 0 if stride < 0 or stride % size or alignment_of(a) % size else stride // size
 
 
-def leading_dimension(a: ndarray) -> int:
-    """The elements from one column to the next, or 0 if BLAS cannot take `a` as it lies."""
-    (rows, columns), (down, across) = a.shape, a.strides
+def _column_step(a: ndarray, rows: int, columns: int, down: int, across: int) -> int:
+    """The elements from one column to the next, or 0 if BLAS cannot take this layout."""
     if rows > 1 and down != a.itemsize:
         return 0
     step = _step(a, across if columns > 1 else rows * a.itemsize)
@@ -46,7 +46,10 @@ def leading_dimension(a: ndarray) -> int:
 
 def is_row_major(a: ndarray) -> bool:
     """Whether BLAS can take the transpose of `a` as it lies, but not `a`."""
-    return not leading_dimension(a) and bool(leading_dimension(a.T))
+    (rows, columns), (down, across) = a.shape, a.strides
+    if _column_step(a, rows, columns, down, across):
+        return False
+    return _column_step(a, columns, rows, across, down) > 0
 
 
 class Call:
@@ -59,13 +62,18 @@ class Call:
 
     __slots__ = ("_conjugated", "_copies", "_dtype", "_targets")
 
-    def __init__(self, dtype: numpy.dtype[Any], *targets: ndarray, conjugated: bool = False):
+    def __init__(
+        self, dtype: numpy.dtype[Any], *targets: ndarray, conjugated: bool = False
+    ) -> None:
         self._dtype, self._targets = dtype, targets
         self._conjugated = conjugated and dtype.kind == "c"
         self._copies: list[tuple[ndarray, ndarray]] = []
 
     def _is_clobbered(self, a: ndarray) -> bool:
-        return any(overlap(a, target) for target in self._targets)
+        for target in self._targets:  # noqa: SIM110 - a generator costs more than the test
+            if overlap(a, target):
+                return True
+        return False
 
     def _copy(self, a: ndarray, write: bool, conjugate: bool = False) -> ndarray:
         copy = UFUNCS["conjugate"](a) if conjugate else a.copy("F")
@@ -87,7 +95,7 @@ class Call:
 
     def matrix(self, a: ndarray, write: bool = False) -> tuple[ndarray, int]:
         """The array and its leading dimension."""
-        step = leading_dimension(a)
+        step = _column_step(a, *a.shape, *a.strides)
         if not step or (not write and self._is_clobbered(a)):
             return self._copy(a, write), a.shape[0]
         return a, step
@@ -100,6 +108,8 @@ class Call:
 
     def scalars(self, *values: Any, real: tuple[int, ...] = ()) -> list[Any]:
         """Numbers, or arrays if any of them is one. Those at the places in `real` must be real."""
+        if _REAL_NUMBERS.issuperset(map(type, values)):
+            return list(values)
         dtypes = [self._dtype] * len(values)
         for place in real:
             dtypes[place] = numpy.dtype(self._dtype.char.lower())
@@ -112,7 +122,7 @@ class Call:
         return read
 
     def _scalar(self, value: Any, dtype: numpy.dtype[Any]) -> Any:
-        if type(value) not in (float, int):
+        if type(value) not in _REAL_NUMBERS:
             value = plain_view(value) if isinstance(value, ndarray) else numpy.asarray(value)
             if value.size != 1:
                 raise ValueError(f"a scalar was expected, but got an array of shape {value.shape}")

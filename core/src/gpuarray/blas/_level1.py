@@ -8,7 +8,15 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._routines.creation import zeros
-from gpuarray.blas._arguments import arrays, check_shape, extents, named, real_only, writable
+from gpuarray.blas._arguments import (
+    Routine,
+    arrays,
+    check_shape,
+    extents,
+    named,
+    real_only,
+    writable,
+)
 from gpuarray.blas._call import Call, overlap
 
 __all__ = [
@@ -61,7 +69,7 @@ def _reduce(name: str, vectors: list[ndarray], dtype: numpy.dtype[Any], out: Any
     return out
 
 
-def _measure(name: str, summary: str) -> Any:
+def _measure(name: str, summary: str) -> Routine:
     @named(name, summary)
     def routine(x: Any, out: Any = None) -> Any:
         """The result is 0-d, or goes into `out`. It waits only if `out` is a NumPy array."""
@@ -73,7 +81,7 @@ def _measure(name: str, summary: str) -> Any:
     return routine
 
 
-def _inner_product(name: str, summary: str) -> Any:
+def _inner_product(name: str, summary: str) -> Routine:
     @named(name, summary)
     def routine(x: Any, y: Any, out: Any = None) -> Any:
         """The result is 0-d, or goes into `out`. It waits only if `out` is a NumPy array."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gpuarray._routines.creation import zeros
 from gpuarray.blas import _storage
 from gpuarray.blas._arguments import (
+    Routine,
     arrays,
     band_width,
     check_shape,
@@ -104,7 +105,7 @@ def _mirrored_product(
     _accumulate(name, call, head, triangle.arguments(call), x, y, alpha, beta)
 
 
-def _mirrored_products(kind: str, names: str) -> tuple[Any, Any, Any]:
+def _mirrored_products(kind: str, names: str) -> tuple[Routine, Routine, Routine]:
     in_full, in_band, in_packed = names.split()
     summary = f"`y = alpha * A @ x + beta * y` for a {kind} `A`. Returns `y`."
 
@@ -156,7 +157,7 @@ def _apply_triangle(
     )
 
 
-def _triangular(action: str, effect: str) -> tuple[Any, Any, Any]:
+def _triangular(action: str, effect: str) -> tuple[Routine, Routine, Routine]:
     summary = f"{effect} for a triangular `A`. Returns `x`."
 
     @named(f"tr{action}", summary)

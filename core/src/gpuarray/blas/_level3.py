@@ -14,6 +14,7 @@ from gpuarray._routines.creation import zeros
 from gpuarray._routines.operands import order_of
 from gpuarray.blas import _storage
 from gpuarray.blas._arguments import (
+    Routine,
     arrays,
     check_shape,
     extents,
@@ -123,7 +124,7 @@ def dgmm(side: Any, a: Any, x: Any, out: ndarray | None = None, incx: int = 1) -
     return result if out is None else out
 
 
-def _mirrored_product(name: str, kind: str) -> Any:
+def _mirrored_product(name: str, kind: str) -> Routine:
     @named(name, f"`out = alpha * a @ b + beta * out` for a {kind} `a`.")
     def routine(
         side: Any,
@@ -189,7 +190,7 @@ def _rank_k_update(
     return result if out is None else out
 
 
-def _rank_k_updates(prefix: str, one: str, two: str) -> tuple[Any, Any]:
+def _rank_k_updates(prefix: str, one: str, two: str) -> tuple[Routine, Routine]:
     @named(f"{prefix}rk", f"`out = {one} + beta * out`, where `A` is `op(a)`.")
     def single(
         trans: Any,
@@ -222,7 +223,7 @@ syrk, syr2k = _rank_k_updates("sy", "alpha * A @ A.T", "alpha * (A @ B.T + B @ A
 herk, her2k = _rank_k_updates("he", "alpha * A @ A.H", "alpha * A @ B.H + conj(alpha) * B @ A.H")
 
 
-def _triangular(name: str, summary: str) -> Any:
+def _triangular(name: str, summary: str) -> Routine:
     @named(name, summary)
     def routine(
         side: Any,

@@ -5,7 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gpuarray.blas import _storage
-from gpuarray.blas._arguments import arrays, check_shape, extents, named, real_only, writable
+from gpuarray.blas._arguments import (
+    Routine,
+    arrays,
+    check_shape,
+    extents,
+    named,
+    real_only,
+    writable,
+)
 from gpuarray.blas._call import Call, fill, is_row_major
 
 if TYPE_CHECKING:
@@ -26,7 +34,7 @@ __all__ = [
 ]
 
 
-def _general(name: str, term: str) -> Any:
+def _general(name: str, term: str) -> Routine:
     @named(name, f"`a += alpha * {term}`. Returns `a`.")
     def routine(alpha: Any, x: Any, y: Any, a: ndarray) -> ndarray:
         x, y, target = arrays(x, y, writable(a, "a"))
@@ -67,7 +75,7 @@ def _update_triangle(name: str, alpha: Any, a: Any, lower: bool, *given: Any) ->
         call.run(name, fill(triangle.lower), n, factor, *operands, *triangle.arguments(call, True))
 
 
-def _mirrored(names: str, one: str, two: str) -> tuple[Any, Any, Any, Any]:
+def _mirrored(names: str, one: str, two: str) -> tuple[Routine, Routine, Routine, Routine]:
     in_full, in_packed = names.split()
 
     @named(in_full, f"Adds {one} to one triangle of `a`, and returns it.")

@@ -15,6 +15,7 @@ from gpuarray._routines.algebra.factors.definite import definite_factor
 from gpuarray._routines.algebra.factors.elimination import eliminate, row_order
 from gpuarray._routines.algebra.factors.orthogonal import reflections, upper_part
 from gpuarray._routines.algebra.factors.triangular import Triangle, substitute
+from gpuarray._routines.algebra.products import matmul
 from gpuarray._routines.ranges import arange
 from gpuarray._routines.selection import where
 from gpuarray.lapack._rank import lacks_rank
@@ -59,7 +60,7 @@ def _refine(
     tolerance = _EPSILON * math.sqrt(max(a.shape[-2:]))
     x, previous = correct(project(b) if project else b), math.inf
     for _ in range(_MOST_STEPS):
-        residual, scale = b - a @ x, norm * _largest(x)
+        residual, scale = b - matmul(a, x), norm * _largest(x)
         if project:
             residual, scale = project(residual), scale + condition * _largest(residual)
         size = _largest(residual)
@@ -106,7 +107,7 @@ def by_reflections(a: ndarray, b: ndarray) -> ndarray | None:
         return None
     forward, back = (_solver(r, a.dtype, Triangle(False, operation)) for operation in "CN")
     if m < n:
-        return _refine(a, b, lambda residual: adjoint @ back(forward(residual)))
+        return _refine(a, b, lambda residual: matmul(adjoint, back(forward(residual))))
     diagonal = abs(r.diagonal())
     condition = diagonal.max() / diagonal.min()
-    return _refine(a, b, back, lambda residual: forward(adjoint @ residual), condition)
+    return _refine(a, b, back, lambda residual: forward(matmul(adjoint, residual)), condition)
