@@ -58,11 +58,11 @@ class Product:
             a = a.transpose(first[0])[first[1]]
         if second is not None:
             b = b.transpose(second[0])[second[1]]
-        product: ndarray
-        if a.dtype is dtype and b.dtype is dtype:
-            product = multiply(a, b, out)
-        else:
-            product = multiply(a, b, out, dtype=dtype, casting="unsafe")
+        product: ndarray = (
+            multiply(a, b, out)
+            if a.dtype is dtype and b.dtype is dtype
+            else multiply(a, b, out, dtype=dtype, casting="unsafe")
+        )
         return product
 
 

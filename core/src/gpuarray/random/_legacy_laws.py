@@ -1,0 +1,59 @@
+"""Makes the methods of `RandomState` that are a `Generator`'s with CuPy's `dtype` at the end."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+from typing import TYPE_CHECKING, Any
+
+from gpuarray.random._drawing import draw
+from gpuarray.random._laws import LAWS
+from gpuarray.random._univariate import Univariate
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gpuarray._core.array import ndarray
+
+__all__ = ["distribution"]
+
+_GOOD, _BAD, _SAMPLE = LAWS["hypergeometric"].parameters
+_LEGACY_LAWS = LAWS | {
+    "uniform": LAWS["uniform"]._replace(rules=LAWS["uniform"].rules[:1]),  # either bound first
+    "hypergeometric": LAWS["hypergeometric"]._replace(
+        parameters=(
+            *(
+                dataclasses.replace(p, wording="in [0, 2**52)", most=2**52 - 1)
+                for p in (_GOOD, _BAD)
+            ),
+            dataclasses.replace(_SAMPLE, wording="positive", least=1),
+        )
+    ),
+}
+
+
+def distribution(name: str) -> Callable[..., ndarray]:
+    """The method for one of `LAWS`."""
+    law, model = _LEGACY_LAWS[name], getattr(Univariate, name)
+    shared = [each for each in inspect.signature(model).parameters.values() if each.name != "dtype"]
+    dtype = shared[-1].replace(name="dtype", default=float if law.dtype.kind == "f" else int)
+    signature = inspect.Signature([*shared, dtype], return_annotation="ndarray")
+    defaults = [(each.name, each.default) for each in (*shared[1:], dtype)]
+    required = sum(default is inspect.Parameter.empty for _, default in defaults)
+
+    def method(self: Any, /, *args: Any, **kwargs: Any) -> ndarray:
+        # `signature.bind` takes as long as a small draw, so it is only asked to word an error.
+        left = defaults[len(args) :]
+        named = sum(key in kwargs for key, _ in left)
+        is_short = any(key not in kwargs for key, _ in defaults[len(args) : required])
+        if named < len(kwargs) or is_short or len(args) > len(defaults):
+            try:
+                signature.bind(self, *args, **kwargs)
+            except TypeError as error:
+                raise TypeError(f"{name}(): {error}") from None
+        *given, size, wanted = *args, *[kwargs.get(key, default) for key, default in left]
+        return draw(law, self._bit_generator, given, size, wanted)
+
+    method.__name__, method.__qualname__ = name, f"RandomState.{name}"
+    method.__doc__, vars(method)["__signature__"] = model.__doc__, signature
+    return method
