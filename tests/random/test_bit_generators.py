@@ -78,6 +78,8 @@ def test_advance_and_jumped_move_the_counter():
     assert raw(bits.advance(-6)) == whole[:6]
     assert raw(bits.jumped(5)) == raw(Philox(3, counter=5 * 2**64 + 3))
     assert raw(bits) == whole[6:]
+    bits.random_raw((2**25, 2**25), output=False)
+    assert bits.state["state"]["counter"] == 6 + 2**49
     assert bits.jumped().spawn(1)[0].state != bits.spawn(1)[0].state
 
 

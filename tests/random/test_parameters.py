@@ -191,6 +191,8 @@ def test_cupys_dtype_gives_float32():
     for drawn in (rng.uniform(0.25, 0.5, 99, "f4"), rng.beta(900, 1500, 99, dtype="f4")):
         assert drawn.dtype == "f4"
         assert 0.25 <= drawn.min() < drawn.max() <= 0.5
+    widest = rng.uniform(-3e38, 3e38, 99, "f4")
+    assert -3e38 <= widest.min() < 0 < widest.max() <= 3e38
 
 
 def test_a_bad_device_parameter_raises_at_the_next_wait_and_spoils_only_its_element():

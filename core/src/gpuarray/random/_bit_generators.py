@@ -6,6 +6,7 @@ values. So a change takes a new version number, and the old ones stay readable.
 
 from __future__ import annotations
 
+import math
 import operator
 import threading
 from collections.abc import Mapping
@@ -119,11 +120,11 @@ class Philox(BitGenerator):
 
     def random_raw(self, size: Any = None, output: bool = True) -> ndarray | None:
         """The bits as uint64, two to a block. Without `output`, it only moves past them."""
-        words = ndarray(() if size is None else size, _UINT64)
+        shape = () if size is None else size
         if not output:
-            self._reserve(-(-words.size // 2))
+            self._reserve(-(-math.prod(numpy.broadcast_shapes(shape)) // 2))
             return None
-        fill("integers", self, words, 0, 0, 0)
+        words = fill("integers", self, ndarray(shape, _UINT64), 0, 0, 0)
         return words[()] if size is None else words
 
     def advance(self, delta: int) -> Self:

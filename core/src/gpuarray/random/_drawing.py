@@ -21,6 +21,7 @@ from gpuarray.random._laws import Law, Parameter, Rule
 __all__ = ["draw", "draw_standard", "enforce", "on_its_side"]
 
 _FLOAT32, _FLOAT64, _INT64 = map(numpy.dtype, ("f4", "f8", "i8"))
+_LARGEST_FLOAT32 = float(numpy.finfo(_FLOAT32).max)
 
 
 def _holds_device_array(value: Any) -> bool:
@@ -52,12 +53,9 @@ def _read(parameter: Parameter, value: Any) -> Any:
             value = value[bad][0]
     number = int(value) if parameter.is_count else float(value)
     if not parameter.least < number <= parameter.most and parameter.refuses(number):
-        too_wide = parameter.is_count and abs(number) >> 63  # type: ignore[operator]
-        raise (OverflowError if too_wide else ValueError)(
-            f"{parameter.name} must fit an int64, but got {number}"
-            if too_wide
-            else f"{parameter.name} must be {parameter.wording}, but got {number}"
-        )
+        if parameter.is_count and abs(number) >= 1 << 63:
+            raise OverflowError(f"{parameter.name} must fit an int64, but got {number}")
+        raise ValueError(f"{parameter.name} must be {parameter.wording}, but got {number}")
     return number
 
 
@@ -105,10 +103,17 @@ def draw_standard(law: str, bits: Counters, size: Any, dtype: Any, out: Any) -> 
     return fill(law, bits, ndarray(size, dtype) if out is None else out, 0.0, 1.0)
 
 
-def _shift_and_scale(law: str, values: list[float]) -> tuple[float, float]:
+def _shift_and_scale(law: str, values: list[float], dtype: Any) -> tuple[float, float] | None:
+    """The settings of the law's own kernel, if it has one that can hold them."""
     if law == "exponential":
         return 0.0, values[0]
-    return values[0], values[1] - values[0] if law == "uniform" else values[1]
+    if law == "normal":
+        return values[0], values[1]
+    if law == "uniform":
+        width = values[1] - values[0]
+        if dtype == _FLOAT64 or abs(width) <= _LARGEST_FLOAT32:
+            return values[0], width
+    return None
 
 
 def draw(
@@ -131,8 +136,8 @@ def draw(
     for rule in law.rules:
         enforce(rule, values)
     arrays = [n for n, value in enumerate(values) if not isinstance(value, (int, float))]
-    if not arrays and law.name in ("uniform", "exponential", "normal"):
-        fill(law.name, bits, result, *_shift_and_scale(law.name, values))
+    if not arrays and (settings := _shift_and_scale(law.name, values, dtype)):
+        fill(law.name, bits, result, *settings)
     else:
         for n in arrays:
             array = to_array(values[n])
