@@ -60,7 +60,7 @@ def broadcastable(draw, shape, dtype):
 
 def test_every_numeric_ufunc_of_numpy_exists():
     theirs = {name for name, f in vars(numpy).items() if isinstance(f, numpy.ufunc)}
-    for name in theirs - {"isnat", "matmul", "matvec", "vecdot", "vecmat"}:
+    for name in theirs - {"isnat"}:
         for attribute in ("__name__", "nin", "nout", "nargs", "identity", "signature"):
             ours, expected = (getattr(getattr(xp, name), attribute) for xp in (gpuarray, numpy))
             assert ours == expected, (name, attribute)

@@ -51,7 +51,8 @@ DIFFERENCES = [
     Difference("A scalar may be updated from itself: docs/arrays.md.", r"divmod.*out", "^scalar"),
     Difference(
         "Our scalars are 0-d arrays, with all their members.",
-        r".*ndarray\.(mT|(arg)?partition|__(complex|index|contains|repr)__)\(|array_(repr|str)",
+        r".*ndarray\.(mT|dot|(arg)?partition|__(complex|index|contains|repr|r?matmul)__)\("
+        r"|array_(repr|str)",
         "^scalar",
     ),
     Difference(

@@ -6,7 +6,8 @@ from sweep.entry import both, downloads, methods, queues, waits
 
 def ufuncs(nin, nout):
     found = {f.__name__: f for f in vars(gpuarray).values() if isinstance(f, gpuarray.ufunc)}
-    return " ".join(name for name, f in found.items() if (f.nin, f.nout) == (nin, nout))
+    kind = (nin, nout, None)
+    return " ".join(name for name, f in found.items() if (f.nin, f.nout, f.signature) == kind)
 
 
 def of_ufuncs(method, names="add subtract maximum logical_or"):
@@ -209,6 +210,15 @@ NUMERICS = [
     *queues("convolve correlate", "f(a, v)", "f(a, b, 'same')"),
     *queues("outer", "f(a, v)", "f(a[..., 0], a[0], o)"),
     *queues("cross", "f(a, b, axis=0)"),
+    *queues(f"matmul {both('dot')} {operators('matmul rmatmul')}", "f(a, b.T)"),
+    *queues("matmul", "f(a.T, b)", "f(a, xp.ones((a.shape[-1],) * 2, t), out=o[::-1])"),
+    *queues(operators("imatmul"), "f(o, xp.ones((a.shape[-1],) * 2, t))"),
+    *queues("vecdot vdot inner kron", "f(a, b)"),
+    *queues("vecdot", "f(a, b, axis=0)"),
+    *queues("matvec", "f(a, b[0])"),
+    *queues("vecmat", "f(a[0], b.T)"),
+    *queues("tensordot", "f(a, b, (0, 0))"),
+    *queues("cov corrcoef", "f(a, b)"),
     *queues("einsum", "f('...i->i...', a)", "f('i...->...', a)", "f('...,...', a, b, out=o[::-1])"),
     *queues("einsum", "f('ij,kj', a, b, order='F')", "f('...i,...i', a, b, order='C')"),
     *queues("einsum_path", "f('...,...', a, b)[0]"),

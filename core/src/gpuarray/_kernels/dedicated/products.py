@@ -12,7 +12,8 @@ __all__ = ["METHODS", "kernels"]
 METHODS: dict[str, dict[str, tuple[str, str, int]]] = {
     "single": dict.fromkeys("?BHILeEfdFD", ("Direct", "1, 1", 0)),
     "strip": dict.fromkeys("ILfdFD", ("Direct", "4, 1", 0)),
-    "square": dict.fromkeys("fd", ("Direct", "4, 4", 2)) | dict.fromkeys("FD", ("Direct", "2, 2", 0)),
+    "square": dict.fromkeys("fd", ("Direct", "4, 4", 2))
+    | dict.fromkeys("FD", ("Direct", "2, 2", 0)),
     "tiled": dict.fromkeys("IL", ("Tiled", "4", 2)),
     "wide_tiled": {"I": ("Tiled", "8", 2)},
 }

@@ -6,7 +6,19 @@ from gpuarray._routines.algebra.products import core_axes, library
 from gpuarray._routines.algebra.products.covariance import corrcoef, cov
 from gpuarray._routines.algebra.products.tensors import dot, inner, kron, tensordot, vdot
 
-__all__ = ["corrcoef", "cov", "dot", "inner", "kron", "matmul", "matvec", "tensordot", "vdot", "vecdot", "vecmat"]
+__all__ = [
+    "corrcoef",
+    "cov",
+    "dot",
+    "inner",
+    "kron",
+    "matmul",
+    "matvec",
+    "tensordot",
+    "vdot",
+    "vecdot",
+    "vecmat",
+]
 
 matmul = GENERALIZED_UFUNCS["matmul"]
 matvec = GENERALIZED_UFUNCS["matvec"]
