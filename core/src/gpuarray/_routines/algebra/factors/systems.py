@@ -19,6 +19,7 @@ from gpuarray._routines.algebra.operands import (
     empty_by_columns,
     numpy_dtype,
 )
+from gpuarray._routines.creation import zeros
 from gpuarray._routines.operands import plain
 from gpuarray._routines.shaping import moveaxis
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
     import numpy
 
-__all__ = ["inv", "inverse", "solution", "solve", "tensorinv", "tensorsolve"]
+__all__ = ["inv", "inverse", "queued_inverse", "solution", "solve", "tensorinv", "tensorsolve"]
 
 
 def solution(a: ndarray, b: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
@@ -52,17 +53,23 @@ def solution(a: ndarray, b: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
     return x
 
 
-def inverse(a: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
-    """`inv` in `dtype`, for a plain and square `a`."""
+def queued_inverse(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray]:
+    """`inverse` without its wait, and a flat `info` that is not zero for a singular matrix."""
     result = ndarray(a.shape, dtype)
     if a.size == 0:
-        return result
+        return result, zeros(math.prod(a.shape[:-2]), "i4")
     if small.is_small(a):
         info = small.run(small.Task.LU, flat(a), dtype, x=flat(result))
     else:
         columns = empty_by_columns(a.shape, dtype)
         info = providers.factors.invert(flat(by_columns(a, dtype)), flat(columns))
         result[...] = columns
+    return result, info
+
+
+def inverse(a: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
+    """`inv` in `dtype`, for a plain and square `a`."""
+    result, info = queued_inverse(a, dtype)
     raise_on_failure(info, a)
     return result
 
