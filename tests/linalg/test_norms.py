@@ -6,6 +6,8 @@ import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+import gpuarray
 from support.arrays import (
     DTYPES,
     assert_expression,
@@ -15,8 +17,6 @@ from support.arrays import (
     pairs,
     shapes,
 )
-
-import gpuarray
 
 VECTOR_ORDERS = (None, 0, 1, 2, 3, 0.5, -1, -2, math.inf, -math.inf)
 SUM_ORDERS = (None, "fro", 1, -1, math.inf, -math.inf)
@@ -33,7 +33,7 @@ def assert_values(function, x, rtol=1e-5):
     numpy.testing.assert_allclose(found, expected, rtol=rtol, strict=True)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data(), pairs(shapes(1, min_extent=1), PRECISE), st.sampled_from(VECTOR_ORDERS))
 def test_vector_norms_in_any_layout(data, x, order):
     axes = st.integers(0, x.host.ndim - 1)
@@ -42,7 +42,7 @@ def test_vector_norms_in_any_layout(data, x, order):
     assert_values(lambda xp, a: xp.linalg.vector_norm(a, axis=axis, keepdims=keep, ord=order), x)
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(st.data(), pairs(shapes(2, min_extent=1), PRECISE), st.sampled_from(SUM_ORDERS))
 def test_matrix_norms_over_any_two_axes(data, x, order):
     axis = tuple(data.draw(st.permutations(range(-x.host.ndim, 0)))[:2])

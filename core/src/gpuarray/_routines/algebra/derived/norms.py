@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from gpuarray._core.fold_types import is_inexact, widened
-from gpuarray._routines.algebra.derived.magnitudes import euclidean, largest, smallest, total
+from gpuarray._routines.algebra.derived.magnitudes import (
+    euclidean,
+    largest,
+    smallest,
+    total,
+    with_kept_axes,
+)
+from gpuarray._routines.algebra.operands import numpy_dtype
+from gpuarray._routines.algebra.spectra.singular import queued_singular_values
 from gpuarray._routines.operands import plain
 from gpuarray._routines.shaping import moveaxis
 from gpuarray._routines.ufuncs import absolute
@@ -54,9 +62,7 @@ def _of_vectors(x: ndarray, order: Any, axes: tuple[int, ...] | None, keepdims: 
 
 
 def _from_singular_values(x: ndarray, order: float | str, axes: tuple[int, ...]) -> ndarray:
-    from gpuarray._routines.algebra import spectra  # which imports this module, for `cond`
-
-    values: ndarray = spectra.svdvals(moveaxis(x, axes, (-2, -1)))
+    values = queued_singular_values(moveaxis(x, axes, (-2, -1)), numpy_dtype(x))
     if order == "nuc":
         return values.sum(-1)
     return values.max(-1, initial=0) if order == 2 else values.min(-1)
@@ -78,9 +84,7 @@ def _of_matrices(x: ndarray, order: Any, axes: tuple[int, ...], keepdims: bool) 
             f"Invalid norm order {order!r} for matrices: use 'fro', 'nuc', or 1, 2 or inf of "
             "either sign"
         )
-    if keepdims:
-        return result.reshape([1 if d in axes else extent for d, extent in enumerate(x.shape)])
-    return result
+    return with_kept_axes(result, x, axes) if keepdims else result
 
 
 def _read_axes(axis: Any, rank: int) -> tuple[int, ...]:
