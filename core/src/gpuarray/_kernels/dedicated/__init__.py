@@ -3,6 +3,7 @@
 from functools import cache
 
 from gpuarray._kernels.dedicated import (
+    cosine,
     counting,
     factors,
     fourier,
@@ -22,6 +23,7 @@ from gpuarray._kernels.dedicated.entry import Dedicated
 __all__ = ["dedicated_kernels"]
 
 _FAMILIES = (
+    cosine,
     counting,
     factors,
     fourier,
