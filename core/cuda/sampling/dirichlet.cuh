@@ -1,8 +1,8 @@
 // Dirichlet draws whose concentrations are so small that a whole row of gammas could underflow.
 #pragma once
 
+#include "manipulation/independent.cuh"
 #include "random/shared_math.cuh"
-#include "skeletons/frame.cuh"
 
 namespace ga::sampling {
 
@@ -10,11 +10,7 @@ using namespace random;
 
 // Gamma(a) is Gamma(a + 1) exp(-E / a) for an exponential E. Given the first factor, this applies
 // the second, divided by the largest in its row. A thread has a row.
-struct LowerShapes {
-  static constexpr int threads = 256;
-  static constexpr bool cooperative = false;
-  using Shared = NoSharedMemory;
-
+struct LowerShapes : Independent<256> {
   struct Params {
     Position start;
     const bool* is_needed;
@@ -31,7 +27,7 @@ struct LowerShapes {
   }
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    const u64 row = (u64)thread.block() * threads + thread.index();
+    const u64 row = first_place<1>(thread);
     if (row >= p.rows || !*p.is_needed) return;
     f64 least = 0x1p1023;
     GA_NO_UNROLL

@@ -3,8 +3,8 @@
 // Seeded results are promised for every release, so no value made in this folder may change.
 #pragma once
 
+#include "manipulation/independent.cuh"
 #include "random/philox.cuh"
-#include "skeletons/frame.cuh"
 
 namespace ga::sampling {
 
@@ -12,11 +12,7 @@ using namespace random;
 
 // Fisher and Yates's shuffle, with a thread for each line.
 template <int Longest>
-struct ShortPermutations {
-  static constexpr int threads = 256;
-  static constexpr bool cooperative = false;
-  using Shared = NoSharedMemory;
-
+struct ShortPermutations : Independent<256> {
   struct Params {
     Position start;
     i64* output;
@@ -24,7 +20,7 @@ struct ShortPermutations {
   };
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    const u64 line = (u64)thread.block() * threads + thread.index();
+    const u64 line = first_place<1>(thread);
     if (line >= p.lines) return;
     const u32 length = (u32)p.length;
     u8 items[Longest];
@@ -47,11 +43,7 @@ struct ShortPermutations {
 // no sort and no memory. It is a Feistel network on two digits of unequal radices, applied again
 // while the value is out of range (Black and Rogaway, 2002). Its rounds add, since exclusive or
 // would give only even permutations.
-struct LongPermutations {
-  static constexpr int threads = 256;
-  static constexpr bool cooperative = false;
-  using Shared = NoSharedMemory;
-
+struct LongPermutations : Independent<256> {
   struct Params {
     Position start;
     i64* output;
@@ -73,7 +65,7 @@ struct LongPermutations {
   }
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    const u64 index = (u64)thread.block() * threads + thread.index();
+    const u64 index = first_place<1>(thread);
     if (index >= p.count) return;
     const u64 line = p.taken.divide(index);
     const Block first_key = block_at(p.start.plus(line));

@@ -3,19 +3,15 @@
 #pragma once
 
 #include "fault.cuh"
+#include "manipulation/independent.cuh"
 #include "random/philox.cuh"
-#include "skeletons/frame.cuh"
 
 namespace ga::sampling {
 
 using namespace random;
 
 // Checks probabilities, and turns them into multiples of 2^-62.
-struct Weigh {
-  static constexpr int threads = 256;
-  static constexpr bool cooperative = false;
-  using Shared = NoSharedMemory;
-
+struct Weigh : Independent<256> {
   struct Params {
     const f64* probabilities;
     const f64* sum;
@@ -27,7 +23,7 @@ struct Weigh {
   };
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    const u64 index = (u64)thread.block() * threads + thread.index();
+    const u64 index = first_place<1>(thread);
     if (index >= p.count) return;
     const f64 x = p.probabilities[index], excess = *p.sum - 1;
     const bool is_valid = x >= 0 && x < 2 && excess <= p.tolerance && -excess <= p.tolerance;
@@ -38,11 +34,7 @@ struct Weigh {
 };
 
 // The first item whose running total passes a uniform integer below the last total.
-struct Pick {
-  static constexpr int threads = 256;
-  static constexpr bool cooperative = false;
-  using Shared = NoSharedMemory;
-
+struct Pick : Independent<256> {
   struct Params {
     Position start;
     const u64* totals;
@@ -52,7 +44,7 @@ struct Pick {
   };
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    const u64 index = (u64)thread.block() * threads + thread.index();
+    const u64 index = first_place<1>(thread);
     if (index >= p.count) return;
     // Without rejection, an item's chance is off by less than 2^-64.
     const u64 word = block_at(p.start.plus(index)).half(0);

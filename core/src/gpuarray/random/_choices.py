@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from typing import Any
@@ -32,6 +33,13 @@ _TOO_FEW = Rule(
 )
 
 
+@functools.cache
+def _tolerance(dtype: numpy.dtype[Any]) -> float:
+    """The square root of the precision that the probabilities came in."""
+    fraction_bits = {"bfloat16": 7, "float16": 10, "float32": 23}
+    return math.sqrt(2.0 ** -fraction_bits.get(str(dtype), 52))
+
+
 def _read_probabilities(given: Any, population: int) -> tuple[Any, float]:
     """`p` on its side, and how far its sum may be from 1 once it is on the device."""
     p = read_floats(given, "p")
@@ -39,11 +47,7 @@ def _read_probabilities(given: Any, population: int) -> tuple[Any, float]:
         raise ValueError(
             f"p needs one entry for each of {population} items, but has shape {p.shape}"
         )
-    dtype = numpy.dtype(getattr(given, "dtype", float))
-    bits = (
-        7 if dtype.name == "bfloat16" else numpy.finfo(dtype if dtype.kind == "f" else float).nmant
-    )
-    tolerance = 2 ** (-min(bits, 52) / 2)
+    tolerance = _tolerance(getattr(given, "dtype", p.dtype))
     if isinstance(p, ndarray):
         return p, tolerance
     with numpy.errstate(all="ignore"):

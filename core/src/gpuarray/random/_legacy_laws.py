@@ -39,19 +39,22 @@ def distribution(name: str) -> Callable[..., ndarray]:
     dtype = shared[-1].replace(name="dtype", default=float if law.dtype.kind == "f" else int)
     signature = inspect.Signature([*shared, dtype], return_annotation="ndarray")
     defaults = [(each.name, each.default) for each in (*shared[1:], dtype)]
-    required = sum(default is inspect.Parameter.empty for _, default in defaults)
+    missing = inspect.Parameter.empty
 
     def method(self: Any, /, *args: Any, **kwargs: Any) -> ndarray:
-        # `signature.bind` takes as long as a small draw, so it is only asked to word an error.
-        left = defaults[len(args) :]
-        named = sum(key in kwargs for key, _ in left)
-        is_short = any(key not in kwargs for key, _ in defaults[len(args) : required])
-        if named < len(kwargs) or is_short or len(args) > len(defaults):
-            try:
-                signature.bind(self, *args, **kwargs)
-            except TypeError as error:
-                raise TypeError(f"{name}(): {error}") from None
-        *given, size, wanted = *args, *[kwargs.get(key, default) for key, default in left]
+        # `signature.bind` would take as long as a small draw.
+        values, named = list(args), 0
+        for key, default in defaults[len(args) :]:
+            values.append(kwargs.get(key, default))
+            named += key in kwargs
+            if values[-1] is missing:
+                raise TypeError(f"{name}() needs the argument {key!r}")
+        if named < len(kwargs) or len(values) > len(defaults):
+            raise TypeError(
+                f"{name}() takes {', '.join(dict(defaults))}, each once, but got {len(args)} "
+                f"arguments by position and {list(kwargs)} by name"
+            )
+        *given, size, wanted = values
         return draw(law, self._bit_generator, given, size, wanted)
 
     method.__name__, method.__qualname__ = name, f"RandomState.{name}"
