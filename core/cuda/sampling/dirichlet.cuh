@@ -1,8 +1,10 @@
 // Dirichlet draws whose concentrations are so small that a whole row of gammas could underflow.
 #pragma once
 
-#include "manipulation/independent.cuh"
+// The mathematics must come first: after walk.cuh, its name `Wide` would be ambiguous.
 #include "random/shared_math.cuh"
+
+#include "manipulation/independent.cuh"
 
 namespace ga::sampling {
 
