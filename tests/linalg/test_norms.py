@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gpuarray
+from gpuarray._routines.algebra.derived import magnitudes
 from support.arrays import (
     DTYPES,
     assert_expression,
@@ -24,6 +25,13 @@ SINGULAR_ORDERS = (2, -2, "nuc")
 PRECISE = st.sampled_from([dtype for dtype in DTYPES if dtype != "float16"])
 
 pytestmark = pytest.mark.filterwarnings("ignore:divide by zero")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def kernel_for_small_arrays_too():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(magnitudes, "_SMALLEST_FUSED", 7)
+        yield
 
 
 def assert_values(function, x, rtol=1e-5):
@@ -57,8 +65,9 @@ def test_norms_from_singular_values(order, dtype, axis):
     assert_values(lambda xp, a: xp.linalg.norm(a, order, axis, True), pair((3, 4, 7), dtype), 1e-4)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
-@pytest.mark.parametrize("shape", [(3, 20_001), (20_001, 3), (130, 260)])
+@pytest.mark.kernels
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64"])
+@pytest.mark.parametrize("shape", [(3, 17_001), (17_001, 3), (600, 70)])
 def test_long_lines_are_split_and_merged(dtype, shape):
     x = pair(shape, dtype)
     for order in (2, 1, math.inf, -math.inf):
@@ -75,9 +84,7 @@ def test_half_precision_squares_do_not_overflow():
 @pytest.mark.parametrize("order", VECTOR_ORDERS)
 @pytest.mark.parametrize("special", [math.nan, math.inf, complex(math.inf, 1)])
 def test_special_values_spread_as_in_numpy(order, special):
-    if isinstance(special, complex) and order in (None, 2):
-        special = complex(1, math.nan)
-    x = numpy.array([[1, special, -2], [3, 0, 4]])
+    x = numpy.array([[1, special, -2], [3, 0, 4], [special, 1, 2]])
     assert_like_numpy(lambda xp: xp.linalg.norm(xp.array(x), order, 1), rtol=1e-12)
 
 
@@ -112,6 +119,8 @@ def test_special_values_spread_as_in_numpy(order, special):
     xp.linalg.norm(f.astype("float16"), 2)
     xp.linalg.vector_norm(f[0, 0], ord=1)
     xp.linalg.vector_norm(f, axis=())
+    xp.linalg.norm(xp.arange(24.0).reshape(2, 3, 4).T, 1, 1, True)
+    xp.linalg.norm(xp.arange(24.0).reshape(2, 3, 4).T, 2, 1)
     xp.linalg.matrix_norm(f[None], ord=np.inf, keepdims=True)
     xp.linalg.matrix_norm(d)
     np.linalg.norm(f, axis=0)

@@ -7,7 +7,7 @@ from gpuarray._kernels.dtypes import BY_CODE
 
 __all__ = ["TWIDDLED_PAIRS", "kernels"]
 
-TWIDDLED_PAIRS = {"f": 4, "d": 2}
+TWIDDLED_PAIRS = {"f": 2, "d": 1}
 """The pairs of reals that a thread moves, for each type."""
 
 

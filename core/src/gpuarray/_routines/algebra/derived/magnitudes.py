@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
+from gpuarray._core.array import ndarray
+from gpuarray._core.dedicated import Divisor, Walk, Written
 from gpuarray._routines.algebra.products import vecdot
+from gpuarray._routines.numerics.operands import aligned, kernel_for
 from gpuarray._routines.ufuncs import sqrt
 
-if TYPE_CHECKING:
-    from gpuarray._core.array import ndarray
-
 __all__ = ["euclidean", "largest", "smallest", "total", "with_kept_axes"]
+
+_KINDS = ("sum", "max", "min")  # as `Kind` in core/cuda/norms/magnitudes.cuh
+# These set the order of the sums, so they must not depend on the device.
+_SMALLEST_FUSED = 1 << 20  # a smaller array of magnitudes stays in the cache, and costs less Python
+_LEAST_TERMS, _MOST_TERMS = 16, 64  # for each thread
+_TEAM_BITS = 5
 
 
 def with_kept_axes(result: ndarray, x: ndarray, axes: tuple[int, ...] | None) -> ndarray:
@@ -38,16 +43,56 @@ def euclidean(x: ndarray, axes: tuple[int, ...] | None, keepdims: bool) -> ndarr
     return with_kept_axes(root, x, axes) if keepdims else root
 
 
+def _bits_for(count: int) -> int:
+    return (count - 1).bit_length()
+
+
+def _in_parts(kind: str, lines: ndarray) -> ndarray:
+    """The folded magnitudes of each part of each line, with the parts along a new first axis."""
+    *shape, length = lines.shape
+    *strides, stride = lines.strides
+    kernel, count = kernel_for("fold_magnitudes", lines.dtype), lines.size // length
+    block_bits = _bits_for(kernel.threads)
+    lane_bits, low_bits = min(block_bits, _bits_for(-(-length // _LEAST_TERMS))), 0
+    if count > 1 and abs(strides[-1]) < abs(stride):  # neighbouring threads take neighbouring lines
+        lane_bits = min(lane_bits, block_bits - min(_bits_for(shape[-1]), _TEAM_BITS))
+        low_bits = block_bits - lane_bits
+    part_length, blocks = _MOST_TERMS << lane_bits, -(-count >> (block_bits - lane_bits))
+    parts = ndarray((-(-length // part_length), *shape), lines.dtype)
+    kernel(
+        blocks * len(parts),
+        *(lines, Written(parts), _KINDS.index(kind), count, length, part_length, stride),
+        *(low_bits, lane_bits, Divisor(blocks), Walk(shape, strides)),
+    )
+    return parts
+
+
+def _folded(kind: str, x: ndarray, axes: tuple[int, ...] | None, keepdims: bool) -> ndarray:
+    """The reduction of this name over the magnitudes."""
+    result: ndarray
+    if x.dtype.char not in "fd" or x.size < _SMALLEST_FUSED:
+        initial = {"initial": 0} if kind == "max" and x.size == 0 else {}
+        result = getattr(abs(x), kind)(axes, keepdims=keepdims, **initial)
+        return result
+    lines = _as_lines(aligned(x, x.dtype), axes)
+    order = sorted(range(lines.ndim - 1), key=lambda d: -abs(lines.strides[d]))
+    parts = _in_parts(kind, lines.transpose(*order, -1))
+    result = parts[0] if len(parts) == 1 else getattr(parts, kind)(0)
+    if len(order) > 1:
+        result = result.transpose([order.index(d) for d in range(len(order))])
+    return with_kept_axes(result, x, axes) if keepdims else result
+
+
 def total(x: ndarray, axes: tuple[int, ...] | None, keepdims: bool) -> ndarray:
     """The sum of magnitudes."""
-    return abs(x).sum(axes, keepdims=keepdims)
+    return _folded("sum", x, axes, keepdims)
 
 
 def largest(x: ndarray, axes: tuple[int, ...] | None, keepdims: bool) -> ndarray:
     """The largest magnitude, or 0 if there is none."""
-    return abs(x).max(axes, keepdims=keepdims, initial=0)
+    return _folded("max", x, axes, keepdims)
 
 
 def smallest(x: ndarray, axes: tuple[int, ...] | None, keepdims: bool) -> ndarray:
     """The smallest magnitude. There must be one."""
-    return abs(x).min(axes, keepdims=keepdims)
+    return _folded("min", x, axes, keepdims)
