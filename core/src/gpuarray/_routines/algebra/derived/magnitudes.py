@@ -69,15 +69,14 @@ def _in_parts(kind: str, lines: ndarray) -> ndarray:
 
 def _folded(kind: str, x: ndarray, axes: tuple[int, ...] | None, keepdims: bool) -> ndarray:
     """The reduction of this name over the magnitudes."""
-    result: ndarray
     if x.dtype.char not in "fd" or x.size < _SMALLEST_FUSED:
         initial = {"initial": 0} if kind == "max" and x.size == 0 else {}
-        result = getattr(abs(x), kind)(axes, keepdims=keepdims, **initial)
-        return result
+        folded: ndarray = getattr(abs(x), kind)(axes, keepdims=keepdims, **initial)
+        return folded
     lines = _as_lines(aligned(x, x.dtype), axes)
     order = sorted(range(lines.ndim - 1), key=lambda d: -abs(lines.strides[d]))
     parts = _in_parts(kind, lines.transpose(*order, -1))
-    result = parts[0] if len(parts) == 1 else getattr(parts, kind)(0)
+    result: ndarray = parts[0] if len(parts) == 1 else getattr(parts, kind)(0)
     if len(order) > 1:
         result = result.transpose([order.index(d) for d in range(len(order))])
     return with_kept_axes(result, x, axes) if keepdims else result
