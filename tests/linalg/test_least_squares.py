@@ -1,7 +1,7 @@
 import numpy
 import pytest
 
-from gpuarray.linalg import LinAlgError, lstsq
+from gpuarray.linalg import LinAlgError, cond, lstsq
 from support.arrays import assert_expression, assert_like_numpy, expressions
 from support.factors import TYPES, normal
 from support.spectra import adjoint, with_singular_values
@@ -66,6 +66,16 @@ def test_cond_is_numpys_and_infinite_for_a_zero_matrix(n, dtype, p):
     assert_like_numpy(lambda xp: xp.linalg.cond(a, p), rtol=tolerance(dtype))
 
 
+@pytest.mark.parametrize("p", [None, -2, 1, "nuc"])
+@pytest.mark.parametrize("n", [2, 40])
+def test_cond_passes_nan_on(n, p):
+    a = normal((3, n, n))
+    a[0, 0, 1], a[1, 1, 0] = numpy.nan, numpy.inf
+    numpy.testing.assert_allclose(
+        cond(a, p).get(), [numpy.nan, numpy.inf, numpy.linalg.cond(a[2], p)]
+    )
+
+
 @expressions("""
     xp.linalg.pinv(xp.zeros((2, 0, 3), 'f'))
     xp.linalg.pinv(xp.zeros((0, 2, 3), int))
@@ -87,7 +97,6 @@ def test_cond_is_numpys_and_infinite_for_a_zero_matrix(n, dtype, p):
     xp.linalg.matrix_rank(d), xp.linalg.matrix_rank(0)
     xp.linalg.matrix_rank(xp.zeros((0, 2, 2)))
     xp.linalg.matrix_rank(xp.zeros((2, 0)))  # 2.4
-    xp.linalg.matrix_rank([[1, np.inf], [0, 1]])
     xp.linalg.matrix_rank(f, 1, rtol=1)
     xp.linalg.cond(f), xp.linalg.cond(i.reshape(2, 3), -2)
     xp.linalg.cond([[1, 1], [1, 1]], 1)

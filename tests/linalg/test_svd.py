@@ -103,18 +103,16 @@ def test_any_layout_gives_numpys_values(a):
 
 @pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("shape", [(3, 3), (40, 3)])
-def test_nan_raises_and_an_infinity_spoils_only_its_own_matrix(shape):
+@pytest.mark.parametrize("bad", [numpy.nan, complex(0, -numpy.inf)])
+def test_a_matrix_that_is_not_finite_raises_or_spoils_only_its_own_values(bad, shape):
     a = normal((9, *shape), "complex128")
-    a[1, 2, 0] = complex(0, -numpy.inf)
-    for part in (*svd(a), svdvals(a)):
-        assert numpy.isnan(part.get()[1]).all()
-        assert numpy.isfinite(part.get()[[0, 2]]).all()
-    a[2, 0, 1] = numpy.nan
-    with pytest.raises(LinAlgError, match="did not converge: a matrix holds NaN"):
-        svd(a)
+    a[1, 2, 0] = bad
+    for function in (svd, svdvals):
+        with pytest.raises(LinAlgError, match="did not converge: a matrix holds NaN or infinity"):
+            function(a)
     quiet = queued_singular_values(gpuarray.array(a), a.dtype).get()
-    assert numpy.isnan(quiet[1:3]).all()
-    numpy.testing.assert_allclose(quiet[0], numpy.linalg.svdvals(a[0]))
+    assert numpy.isnan(quiet[1]).all()
+    numpy.testing.assert_allclose(quiet[2:], numpy.linalg.svdvals(a[2:]))
 
 
 def test_a_failure_of_the_library_raises(monkeypatch):

@@ -16,11 +16,11 @@ struct Jacobi {
   static constexpr int threads = 256;
   static constexpr bool cooperative = true;
   static constexpr u32 sweeps = 60;
-  enum Outcome : i32 { done, has_infinity, has_nan, unconverged };
+  enum Outcome : i32 { done, not_finite, unconverged };
 
   struct Shared {
     T planes[Bytes / sizeof(T)];
-    u32 peaks[threads];  // the upper word of each matrix's largest part
+    u32 peaks[threads];  // the biased exponent of each matrix's largest part
     u32 busy_until;      // one more than the last sweep that rotated anything
   };
 
@@ -48,10 +48,9 @@ struct Jacobi {
     return cast<T>(((const Single*)p.input.data)[at]);
   }
 
-  // Orders sizes by their exponents, with NaN above infinity.
-  static GA_INLINE u32 upper_word(f64 x) {
-    const u64 bits = bit_cast<u64>(x);
-    return ((u32)(bits >> 32) & 0x7fffffff) | ((u32)bits != 0);
+  static GA_INLINE u32 higher_exponent(u32 exponent, f64 x) {
+    const u32 other = (u32)(bit_cast<u64>(x) >> 52) & 0x7ff;
+    return other > exponent ? other : exponent;
   }
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared& shared) {
@@ -79,9 +78,9 @@ struct Jacobi {
         T x = j < columns ? load(p, matrix * p.input.matrix + at) : T{};
         if constexpr (is_complex<T>) {
           x.im = hermitian && i == j ? 0 : mirror != (bool)p.conjugated ? -x.im : x.im;
-          peak = upper_word(x.im) > peak ? upper_word(x.im) : peak;
+          peak = higher_exponent(peak, x.im);
         }
-        peak = upper_word(real_part(x)) > peak ? upper_word(real_part(x)) : peak;
+        peak = higher_exponent(peak, real_part(x));
         w[i * pitch + j] = x;
         GA_NO_UNROLL
         for (u32 k = 1; k < planes; ++k) w[k * plane + i * pitch + j] = from_real<T>(i == j);
@@ -92,8 +91,8 @@ struct Jacobi {
 
     // A matrix that is not finite becomes all NaN, which takes no rotation.
     peak = shared.peaks[slot];
-    const u32 exponent = peak >> 20 < 1 ? 1 : peak >> 20 > 2045 ? 2045 : peak >> 20;
-    const f64 validity = peak >= 0x7ff00000 ? bit_cast<f64>(0x7ff8ull << 48) : 1.0;
+    const u32 exponent = peak < 1 ? 1 : peak > 2045 ? 2045 : peak;
+    const f64 validity = peak == 0x7ff ? bit_cast<f64>(0x7ff8ull << 48) : 1.0;
     const f64 scale = power_of_two(2046 - exponent) * validity;
     GA_NO_UNROLL
     for (u32 i = member; i < extent * pitch; i += team) w[i] = times(w[i], scale);
@@ -176,10 +175,7 @@ struct Jacobi {
     thread.barrier();
 
     if (active && member == 0) {
-      const u32 mark = shared.peaks[slot];
-      p.outcomes[matrix] = mark == ~0u         ? unconverged
-                           : mark > 0x7ff00000 ? has_nan
-                                               : mark == 0x7ff00000;
+      p.outcomes[matrix] = peak == 0x7ff ? not_finite : shared.peaks[slot] == ~0u ? unconverged : done;
     }
     const f64 direction = hermitian ? 1 : -1;
     GA_NO_UNROLL

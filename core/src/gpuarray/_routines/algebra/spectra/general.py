@@ -12,7 +12,7 @@ import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.operands import check_square, empty_by_columns, numpy_dtype
-from gpuarray._routines.algebra.spectra.outcomes import DONE, worst
+from gpuarray._routines.algebra.spectra.outcomes import check
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.manipulation import roll
 from gpuarray._routines.operands import plain
@@ -54,8 +54,7 @@ def eigenpairs(a: ndarray, dtype: numpy.dtype[Any], vectors: bool) -> Any:
     w = ndarray(stack.shape[:2], dtype.char.upper())
     v = empty_by_columns(stack.shape, dtype) if vectors else None
     providers.spectra.eig(scaled.matrices, w, scaled.info, v)
-    if worst(scaled.outcomes()) != DONE:
-        raise LinAlgError("Eigenvalues did not converge")
+    check(scaled.outcomes(), "Eigenvalues")
     if v is not None:
         v = v if dtype.kind == "c" else _unpacked(w, v)
         v = v.astype(result, "C", copy=False).reshape(a.shape)

@@ -12,7 +12,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.operands import check_square, numpy_dtype
 from gpuarray._routines.algebra.spectra.jacobi import hermitian_by_jacobi
-from gpuarray._routines.algebra.spectra.outcomes import DONE, UNCONVERGED, no_convergence, worst
+from gpuarray._routines.algebra.spectra.outcomes import check
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.creation import ones
 from gpuarray._routines.manipulation import tril
@@ -59,10 +59,8 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
         hermitian_by_jacobi if n <= providers.spectra.jacobi_order(count, True) else _by_library
     )
     w, v, outcomes = method(a.reshape(count, n, n), dtype, lower, vectors)
-    outcome = worst(outcomes)
     # LAPACK has a formula for order 2, which passes NaN on. Its iteration fails on it.
-    if outcome == UNCONVERGED or (outcome != DONE and n > 2):
-        raise no_convergence("Eigenvalues", outcome)
+    check(outcomes, "Eigenvalues", passes_nan=n == 2)
     return w.reshape(a.shape[:-1]), None if v is None else v.reshape(a.shape)
 
 

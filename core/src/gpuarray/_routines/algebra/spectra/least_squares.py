@@ -64,7 +64,7 @@ def fit(
     There are no residuals unless every matrix is tall and has full rank. It waits.
     """
     (m, n), real, working = a.shape[-2:], dtype.char.lower(), numpy.promote_types(dtype, "d")
-    u, s, vh = decompose(a, working if a.dtype.kind == "c" else numpy.dtype("d"), True, finite=True)
+    u, s, vh = decompose(a, working if a.dtype.kind == "c" else numpy.dtype("d"), True)
     # LAPACK reads a cutoff outside (0, 1) as the unit roundoff.
     kept = s > cutoff(s, rcond if 0 < rcond < 1 else 2.0**-53)
     b = b.astype(working, copy=False)

@@ -9,21 +9,17 @@ from numpy.linalg import LinAlgError
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
-__all__ = ["DONE", "HAS_INFINITY", "HAS_NAN", "UNCONVERGED", "no_convergence", "worst"]
+__all__ = ["DONE", "NOT_FINITE", "UNCONVERGED", "check"]
 
-DONE, HAS_INFINITY, HAS_NAN, UNCONVERGED = range(4)
+DONE, NOT_FINITE, UNCONVERGED = range(3)
 
-_CAUSES = {HAS_INFINITY: ": a matrix holds an infinity", HAS_NAN: ": a matrix holds NaN"}
 _FEW = 4096
 
 
-def no_convergence(what: str, outcome: int) -> LinAlgError:
-    """The error for an outcome."""
-    return LinAlgError(f"{what} did not converge{_CAUSES.get(outcome, '')}")
-
-
-def worst(outcomes: ndarray) -> int:
-    """The highest of them. It waits."""
-    if outcomes.size > _FEW:
-        return int(outcomes.max())
-    return int(outcomes.get().max(initial=DONE))
+def check(outcomes: ndarray, what: str, *, passes_nan: bool = False) -> None:
+    """`LinAlgError` for a matrix that failed, or unless `passes_nan` was not finite. It waits."""
+    worst = int(outcomes.max() if outcomes.size > _FEW else outcomes.get().max(initial=DONE))
+    if worst == UNCONVERGED:
+        raise LinAlgError(f"{what} did not converge")
+    if worst == NOT_FINITE and not passes_nan:
+        raise LinAlgError(f"{what} did not converge: a matrix holds NaN or infinity")

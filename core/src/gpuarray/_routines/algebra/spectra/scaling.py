@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._routines.algebra.operands import empty_by_columns
-from gpuarray._routines.algebra.spectra.outcomes import HAS_INFINITY, HAS_NAN, UNCONVERGED
+from gpuarray._routines.algebra.spectra.outcomes import NOT_FINITE, UNCONVERGED
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.selection import where
-from gpuarray._routines.ufuncs import absolute, frexp, isfinite, isnan, ldexp, multiply
+from gpuarray._routines.ufuncs import absolute, frexp, isfinite, ldexp, multiply
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -26,12 +26,12 @@ class Scaled:
 
     def __init__(self, a: ndarray, dtype: numpy.dtype[Any], slack: int = 0) -> None:
         a = a.astype(dtype, copy=False)
-        self._peaks = absolute(a).max((1, 2), keepdims=True)
-        self.finite = isfinite(self._peaks)
-        exponents, limit = frexp(self._peaks)[1], -numpy.finfo(dtype).minexp
+        peaks = absolute(a).max((1, 2), keepdims=True)
+        self.finite = isfinite(peaks)
+        exponents, limit = frexp(peaks)[1], -numpy.finfo(dtype).minexp
         if slack:
             exponents = exponents - exponents.clip(-slack, slack)
-        self._scales = ldexp(self._peaks.dtype.type(1), -exponents.clip(-limit, limit))
+        self._scales = ldexp(peaks.dtype.type(1), -exponents.clip(-limit, limit))
         self.matrices = empty_by_columns(a.shape, dtype)
         """A copy, for the provider to overwrite."""
         multiply(where(self.finite, a, 0), self._scales, out=self.matrices)
@@ -48,5 +48,4 @@ class Scaled:
 
     def outcomes(self) -> ndarray:
         """What became of each matrix."""
-        faults = where(isnan(self._peaks), HAS_NAN, HAS_INFINITY)
-        return where(self.finite, (self.info != 0)[:, None, None] * UNCONVERGED, faults)[:, 0, 0]
+        return where(self.finite[:, 0, 0], (self.info != 0) * UNCONVERGED, NOT_FINITE)

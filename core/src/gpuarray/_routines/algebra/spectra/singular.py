@@ -24,7 +24,7 @@ from gpuarray._routines.algebra.operands import (
 )
 from gpuarray._routines.algebra.spectra.hermitian import diagonalize
 from gpuarray._routines.algebra.spectra.jacobi import singular_by_jacobi
-from gpuarray._routines.algebra.spectra.outcomes import DONE, HAS_INFINITY, no_convergence, worst
+from gpuarray._routines.algebra.spectra.outcomes import DONE, check
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing import take_along_axis
@@ -132,19 +132,17 @@ def decompose(
     full: bool = False,
     *,
     hermitian: bool = False,
-    finite: bool = False,
+    passes_nan: bool = False,
 ) -> tuple[Any, ndarray, Any]:
     """U, S and Vh of a stack, or None in place of the vectors. It waits.
 
-    An infinity makes its matrix's results NaN, unless the matrices must be `finite`.
+    With `passes_nan`, a matrix that is not finite gets NaN in place of an error.
     """
     if hermitian:
         u, s, vh = _of_hermitian(a, dtype, vectors)
         return u, s, vh
     u, s, vh, outcomes = _queue(a, dtype, vectors, full)
-    outcome = worst(outcomes)
-    if outcome != DONE and (finite or outcome != HAS_INFINITY):
-        raise no_convergence("SVD", outcome)
+    check(outcomes, "SVD", passes_nan=passes_nan)
     return u, s, vh
 
 
