@@ -23,7 +23,9 @@ from support.arrays import (
     shapes,
 )
 
-UFUNCS = sorted({f.__name__ for f in vars(gpuarray).values() if isinstance(f, gpuarray.ufunc)})
+UFUNCS = sorted(
+    {f.__name__ for f in vars(gpuarray).values() if type(f) is gpuarray.ufunc and not f.signature}
+)
 BINARY = [
     "add",
     "sub",

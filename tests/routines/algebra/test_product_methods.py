@@ -7,7 +7,6 @@ import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.arrays import COMPLEXES, DTYPES, FLOATS, INTEGERS, pair, pairs, sample
 
 import gpuarray
 from gpuarray import _providers
@@ -15,6 +14,7 @@ from gpuarray._core.dedicated import Walk, Written, dedicated
 from gpuarray._core.multiplying import product
 from gpuarray._kernels.dedicated.products import METHODS
 from gpuarray._kernels.dtypes import BY_CODE
+from support.arrays import COMPLEXES, DTYPES, FLOATS, INTEGERS, pair, pairs, sample
 
 CASES = [
     *((method, BY_CODE[code].name) for method, codes in METHODS.items() for code in codes),

@@ -8,11 +8,11 @@ import sys
 
 import numpy
 import pytest
-from support.arrays import DTYPES, assert_expression, assert_like_numpy, expressions, pair, sample
 
 import gpuarray
 from gpuarray.lib.mixins import NDArrayOperatorsMixin
 from gpuarray.testing import assert_same
+from support.arrays import DTYPES, assert_expression, assert_like_numpy, expressions, pair, sample
 
 STACK = "s = xp.arange(120.0).reshape(2, 3, 4, 5); "
 

@@ -84,7 +84,7 @@ def resolve_dtypes(
     if not reduction and len(dtypes) == 3 and any(map(_is_bfloat16, wanted)):
         loop = next(filter(_is_bfloat16, wanted))
         if all(each == loop or (not named and numpy.can_cast(each, loop)) for each in wanted):
-            rule = casting or "same_kind"
+            rule: Any = casting or "same_kind"
             casts = [(dtypes[0], loop), (dtypes[1], loop), (loop, dtypes[2] or loop)]
             for source, target in casts:
                 if not numpy.can_cast(source, target, rule):

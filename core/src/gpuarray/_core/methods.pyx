@@ -175,9 +175,9 @@ cdef class Methods(Operators):
             return total if (<Strided>total).is_scalar else total[()]
         return total
 
-    def dot(self, other, /, out=None):
+    def dot(self, b, out=None):
         """See `gpuarray.dot`."""
-        return ROUTINES["dot"](self, other, out)
+        return ROUTINES["dot"](self, b, out)
 
     def take(self, indices, axis=None, out=None, mode="raise"):
         """See `gpuarray.take`."""

@@ -214,7 +214,8 @@ cdef int multiply(Strided a, Strided b, Strided c, Form form, Stream stream) exc
     cdef int type, core = form.rows + form.columns
     cdef int method = plan.choose() if form.method == CHOSEN else form.method
     if method != library and plan.batch.rank > plan.max_batch_rank:
-        a, b = spread(a, 1 + form.rows, c, core, stream), spread(b, 1 + form.columns, c, core, stream)
+        a = spread(a, 1 + form.rows, c, core, stream)
+        b = spread(b, 1 + form.columns, c, core, stream)
         return multiply_through(c.type, a, b, c, form, stream)
     if tiled <= method < library and plan.size < 4:
         # A sum of booleans is a count, which must not wrap around to zero.

@@ -87,8 +87,15 @@ cdef object binary(ufunc function, Strided array, object other):
     return function(array, other)
 
 
+cdef bint takes_on_left(Strided array, object other) except -1:
+    """Cython also asks the reflected method of an array to which `other` has just yielded."""
+    if isinstance(other, Strided):
+        return not yields_to(other, array, False)
+    return is_operand(other)
+
+
 cdef object reflected(ufunc function, Strided array, object other):
-    if not is_operand(other):
+    if not takes_on_left(array, other):
         return NotImplemented
     if is_plain(array) and not is_special(other):
         return function.apply((other, array), None, None)
@@ -162,7 +169,7 @@ cdef class Operators(Strided):
         return matmul(self, other)
 
     def __rmatmul__(self, other):
-        return matmul(other, self) if is_operand(other) else NotImplemented
+        return matmul(other, self) if takes_on_left(self, other) else NotImplemented
 
     def __imatmul__(self, other):
         if not is_operand(other) or yields_to(self, other, True):
