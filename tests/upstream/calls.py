@@ -25,8 +25,6 @@ _LENT = (
 )
 # By the start of a file's id. These are NumPy's there even if we have them.
 _LENT_TO = {
-    # They only compute what to expect.
-    "lib/": ("numpy.dot", "numpy.matmul", "numpy.linalg.*"),
     # They read the table of exact results, which is a record array of strings.
     "_core/test_umath_accuracy.py": (
         *("numpy.genfromtxt", "numpy.unique", "numpy.vectorize", "numpy.ndarray.*"),

@@ -11,7 +11,7 @@ import types
 import warnings
 
 from upstream.calls import route
-from upstream.namespace import import_for_tests
+from upstream.namespace import import_for_tests, numpy_original
 
 
 def load(path, name):
@@ -24,6 +24,7 @@ def load(path, name):
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__, module.__lost__ = str(path), {}
     hooks = {"__import__": import_for_tests, "__route__": route, "__keep_error__": _keep_error}
+    hooks["__member__"] = _member
     module.__builtins__ = vars(builtins) | hooks
     with warnings.catch_warnings(action="ignore"):
         exec(compile(tree, path, "exec"), vars(module))
@@ -34,6 +35,9 @@ def _guard_statements(scope):
     for index, statement in enumerate(scope.body):
         if isinstance(statement, ast.ClassDef):
             _guard_statements(statement)
+        elif isinstance(scope, ast.ClassDef) and isinstance(statement, ast.Assign):
+            wrapper = ast.copy_location(ast.Name("__member__", ast.Load()), statement)
+            statement.value = ast.copy_location(ast.Call(wrapper, [statement.value], []), statement)
         elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
             continue
         name = getattr(statement, "name", None) or _first_target(statement)
@@ -43,6 +47,12 @@ def _guard_statements(scope):
             ast.copy_location(node, statement)
         guard.body = [statement]
         scope.body[index] = guard
+
+
+def _member(value):
+    """In a class, NumPy's compiled functions do not become methods, so ours must not."""
+    is_compiled = isinstance(numpy_original(value), types.BuiltinFunctionType)
+    return staticmethod(value) if is_compiled else value
 
 
 def _first_target(statement):
