@@ -12,6 +12,7 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
+from gpuarray._core.views import broadcast_view
 from gpuarray._routines.operands import host_or_device
 from gpuarray._routines.ufuncs import maximum
 from gpuarray.random._arguments import read_floats, read_shape
@@ -29,7 +30,7 @@ _INT64 = numpy.dtype("i8")
 _NEGATIVE_TRIALS = Rule(lambda n: n < 0, "n must be non-negative")
 _NO_PROBABILITY = Rule(lambda p: ~((p >= 0) & (p <= 1)), "pvals must lie in [0, 1]")
 _TOO_MUCH = Rule(
-    lambda p: p[..., :-1].sum(-1) > 1 + 1e-12,
+    lambda total: total > 1 + 1e-12,
     "the sum of pvals[..., :-1], taken in float64, must be at most 1",
 )
 
@@ -47,28 +48,39 @@ _TOO_MANY_ITEMS = {
 def _split(
     bits: Counters,
     law: str,
-    parameters: Callable[[ndarray, ndarray, ndarray], Sequence[ndarray]],
+    parameters: Callable[[ndarray, ndarray, ndarray, ndarray], Sequence[ndarray]],
     weights: ndarray,
     counts: ndarray,
 ) -> None:
     """Share out `counts[..., 0]` along the last axis.
 
-    `parameters(count, first, second)` are those of the part of a count that goes to the second of
-    two weights.
+    `parameters(count, first, second, both)` are those of the part of a count that goes to the
+    second of two weights.
     """
     length = weights.shape[-1]
     if length == 1:
         return
     pairs = length // 2
     first, second = weights[..., :pairs], weights[..., -pairs:]
-    merged = weights[..., : length - pairs].copy()
-    merged[..., :pairs] += second
+    if length % 2:  # The middle one has no partner.
+        merged = weights[..., : pairs + 1].copy()
+        both = merged[..., :pairs]
+        both += second
+    else:
+        merged = both = first + second
     _split(bits, law, parameters, merged, counts[..., : length - pairs])
     shared = counts[..., :pairs]
-    values = parameters(shared, first, second)
+    values = parameters(shared, first, second, both)
     moved = fill_each(law, bits, ndarray(shared.shape, _INT64), values, (NO_LIMITS,) * 3)
     counts[..., -pairs:] = moved
     shared -= moved
+
+
+def _binomial_parameters(
+    count: ndarray, first: ndarray, second: ndarray, both: ndarray
+) -> Sequence[ndarray]:
+    # Two weights of zero give NaN, and a draw of zero.
+    return count, broadcast_view(second / both, count.shape)
 
 
 def _read_trials(n: Any) -> Any:
@@ -87,18 +99,20 @@ def multinomial(bits: Counters, n: Any, pvals: Any, size: Any) -> ndarray:
         raise ValueError(f"pvals needs a last axis that is not empty, but has shape {p.shape}")
     enforce(_NEGATIVE_TRIALS, (trials,))
     enforce(_NO_PROBABILITY, (p,))
-    enforce(_TOO_MUCH, (p,))
+    total = p[..., :-1].sum(-1)
+    enforce(_TOO_MUCH, (total,))
     common = numpy.broadcast_shapes(getattr(trials, "shape", ()), p.shape[:-1])
     shape = common if size is None else read_shape(size)
     if numpy.broadcast_shapes(common, shape) != shape:
         raise ValueError(f"n and the rows of pvals have shape {common}, which exceeds size {shape}")
 
     weights = to_array(p, copy=True)
-    weights[..., -1] = maximum(1 - weights[..., :-1].sum(-1), 0)
+    if not isinstance(p, ndarray):  # The host's sum may round in another way.
+        total = weights[..., :-1].sum(-1)
+    maximum(1 - total, 0, out=weights[..., -1])
     counts = ndarray((*shape, p.shape[-1]), _INT64)
     counts[..., 0] = trials
-    # Two weights of zero give NaN, and a binomial draw of zero.
-    _split(bits, "binomial", lambda count, a, b: (count, b / (a + b)), weights, counts)
+    _split(bits, "binomial", _binomial_parameters, weights, counts)
     return counts
 
 
@@ -125,5 +139,5 @@ def multivariate_hypergeometric(
     if counts.size:
         counts[..., 0] = sample
         weights = to_array(colors, copy=True)
-        _split(bits, "hypergeometric", lambda count, a, b: (b, a, count), weights, counts)
+        _split(bits, "hypergeometric", lambda count, a, b, _: (b, a, count), weights, counts)
     return counts
