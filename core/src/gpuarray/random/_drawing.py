@@ -18,7 +18,7 @@ from gpuarray._routines.numerics.operands import aligned
 from gpuarray.random._launch import Counters, fill, fill_each, output_for
 from gpuarray.random._laws import Law, Parameter, Rule
 
-__all__ = ["draw", "draw_standard", "enforce", "on_its_side"]
+__all__ = ["draw", "draw_standard", "enforce", "float_type", "on_its_side"]
 
 _FLOAT32, _FLOAT64, _INT64 = map(numpy.dtype, ("f4", "f8", "i8"))
 _LARGEST_FLOAT32 = float(numpy.finfo(_FLOAT32).max)
@@ -73,7 +73,8 @@ def enforce(rule: Rule, values: Sequence[Any]) -> None:
         raise rule.error(f"{rule.message}, for every element")
 
 
-def _float_type(dtype: Any) -> numpy.dtype[Any]:
+def float_type(dtype: Any) -> numpy.dtype[Any]:
+    """`dtype`, which must be one of the two that continuous draws come in."""
     chosen: numpy.dtype[Any] = numpy.dtype(dtype)
     if chosen != _FLOAT64 and chosen != _FLOAT32:
         raise TypeError(f"dtype must be float32 or float64, but got {chosen}")
@@ -95,7 +96,7 @@ def _check_out(out: Any, size: Any, dtype: numpy.dtype[Any], any_order: bool) ->
 
 def draw_standard(law: str, bits: Counters, size: Any, dtype: Any, out: Any) -> ndarray:
     """Draw "uniform", "exponential" or "normal" values, neither shifted nor scaled."""
-    dtype = _float_type(dtype)
+    dtype = float_type(dtype)
     if out is not None:
         _check_out(out, size, dtype, any_order=True)
     elif size is None:
@@ -126,7 +127,7 @@ def draw(
     if dtype is None:
         dtype = law.dtype
     elif law.dtype == _FLOAT64:
-        dtype = _float_type(dtype)
+        dtype = float_type(dtype)
     elif (dtype := numpy.dtype(dtype)).kind not in "iu":
         raise TypeError(f"dtype must be an integer type, but got {dtype}")
     if out is not None:

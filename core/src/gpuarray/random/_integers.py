@@ -54,6 +54,8 @@ def _read(bound: Any) -> Any:
 
 
 def _check_range(name: str, bound: Any, least: int, most: int, dtype: numpy.dtype[Any]) -> None:
+    if type(bound) is int and least <= bound <= most:  # Formatting a dtype takes microseconds.
+        return
     message = f"{name} is out of bounds for {dtype}"
     if not isinstance(bound, ndarray):
         for value in (bound,) if type(bound) is int else (int(bound.min()), int(bound.max())):
