@@ -60,6 +60,12 @@ def test_defaults_of_the_axes_and_lengths(name, options):
     check(f"{name}n", pair((3, 4, 5), "complex64"), **options)
 
 
+def test_long_lines_across_the_fast_axis_are_transposed(monkeypatch):
+    monkeypatch.setattr(fft._cosines, "_LARGE_BYTES", 0)
+    check("idst", pair((2, 2000, 4, 3), "float32"), n=2048, axis=1)
+    check("dct", pair((2048, 5), "complex64"), axis=0)
+
+
 def test_no_axes_is_no_transform():
     check("dctn", pair(3, "float32"), axes=())
 

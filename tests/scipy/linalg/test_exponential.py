@@ -89,6 +89,7 @@ def test_matrices_that_are_not_finite_spare_their_neighbours():
     ("shape", "dtype"),
     [((), "f8"), ((1,), "f8"), ((3, 1, 1), "c8"), ((0, 0), "i1"), ((2, 2), "?"), ((2, 2), "f2")],
 )
+@pytest.mark.filterwarnings("ignore:Calling expm with arguments of dtype")
 def test_shapes_and_dtypes_are_scipys(shape, dtype):
     a = numpy.ones(shape, dtype)
     assert_allclose(expm(a), scipy.linalg.expm(a), 1e-5, strict=True)

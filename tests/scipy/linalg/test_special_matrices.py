@@ -28,8 +28,12 @@ def check(name, *args, rtol=1e-13):
     "name", ["toeplitz", "circulant", "hankel", "fiedler", "companion", "fiedler_companion"]
 )
 def test_matrices_from_one_vector(name, dtype):
-    for n in range(2 if name == "companion" else 0, 9):
+    for n in range(2 if "companion" in name else name == "fiedler", 9):
         check(name, sample(n, dtype, n) + 20, rtol=1e-6)
+
+
+def test_too_few_values_give_an_empty_matrix():
+    assert linalg.fiedler([]).shape == linalg.fiedler_companion([1]).shape == (0, 0)
 
 
 @pytest.mark.parametrize("name", ["toeplitz", "hankel"])

@@ -2,6 +2,7 @@
 
 from numpy.linalg import LinAlgError
 
+from gpuarray._routines.algebra.products import kron
 from gpuarray.scipy.linalg import (
     _exponential,
     _factors,
@@ -24,7 +25,7 @@ from gpuarray.scipy.linalg._special_matrices import *
 from gpuarray.scipy.linalg._spectra import *
 from gpuarray.scipy.linalg._systems import *
 
-__all__ = ["LinAlgError", "bandwidth"]
+__all__ = ["LinAlgError", "bandwidth", "kron"]
 __all__ += _exponential.__all__
 __all__ += _factors.__all__
 __all__ += _indefinite.__all__

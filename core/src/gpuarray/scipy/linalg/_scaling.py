@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
+from gpuarray._core.array import ndarray
 from gpuarray._routines.algebra.derived import matrix_norm
 from gpuarray._routines.algebra.products import matmul
 from gpuarray._routines.manipulation import concatenate, stack
-from gpuarray._routines.ufuncs import absolute, maximum
+from gpuarray._routines.operands import plain
+from gpuarray._routines.ufuncs import absolute
 from gpuarray.scipy.linalg._bands import bandwidths
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-    from gpuarray._core.array import ndarray
 
 __all__ = ["DEGREES", "choose_scaling", "survey"]
 
@@ -33,6 +33,8 @@ _REACH = {
     13: 4.25,
 }
 DEGREES = tuple(_REACH)
+_POWERS = numpy.arange(3, 28, 4)
+_HEADROOM = 36  # as much as the 27th power allows, so that the powers seldom underflow
 _TINY = float(numpy.finfo("f8").tiny)
 _LARGEST_SQUARED = 512  # up to this order, a product of matrices costs no more than a launch or two
 
@@ -44,25 +46,21 @@ def survey(a: ndarray) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     return norms, lower > 0, upper > 0
 
 
-def _growth(a: ndarray) -> ndarray:
-    """With B = |A| / ||A||: ||B^3||, and the factor that each four more powers add, up to B^27.
+def _growth(a: ndarray, norms: NDArray[Any]) -> ndarray:
+    """The 1-norms of the powers 3, 7, ..., 27 of B, which is |A| scaled to a norm of 2^_HEADROOM.
 
     The 1-norm of a matrix without negative elements is the largest element of `ones @ matrix`.
     """
-    b = absolute(a).astype("f8", copy=False)
-    b /= maximum(b.sum(-2, keepdims=True).max(-1, keepdims=True), _TINY)
-    row = matmul(matmul(b.sum(-2, keepdims=True), b), b)
-    repeats = 4
-    if b.shape[-1] <= _LARGEST_SQUARED:
-        b = matmul(b, b)
-        b, repeats = matmul(b, b), 1
-    factors = [row.max(-1, keepdims=True, initial=_TINY)]
-    for _ in range(6):
-        row /= factors[-1]
-        for _ in range(repeats):
+    b = absolute(a) / plain(numpy.maximum(norms * 2.0**-_HEADROOM, _TINY)[:, None, None])
+    rows = ndarray((len(_POWERS), len(b), 1, b.shape[-1]), b.dtype)
+    row, ratio = b.sum(-2, keepdims=True), 1
+    for place in range(len(_POWERS)):
+        if place < 2 and b.shape[-1] <= _LARGEST_SQUARED:
+            b, ratio = matmul(b, b), 2 * ratio
+        for _ in range((4 if place else 2) // ratio - 1):
             row = matmul(row, b)
-        factors.append(row.max(-1, keepdims=True, initial=_TINY))
-    return stack(factors)[..., 0, 0]
+        row = matmul(row, b, out=rows[place])
+    return rows.max((-2, -1))
 
 
 def choose_scaling(
@@ -72,7 +70,7 @@ def choose_scaling(
 
     `powers` holds the 4th, 6th, 8th and 10th of `a`, and `norms` the 1-norms of `a` itself.
     """
-    measured = concatenate((matrix_norm(powers, ord=1), _growth(a))).get()
+    measured = concatenate((matrix_norm(powers, ord=1), _growth(a, norms))).get()
     with numpy.errstate(divide="ignore"):
         logs, size = numpy.log2(measured), numpy.log2(norms)
     # The logarithms of ||A^k||^(1/k). Where a power overflowed, lower ones still bound it.
@@ -82,7 +80,7 @@ def choose_scaling(
     d10 = numpy.fmin(logs[3] / 10, (2 * d4 + 3 * d6) / 5)
     low, middle = numpy.maximum(d4, d6), numpy.maximum(d6, d8)
     high = numpy.minimum(middle, numpy.maximum(d8, d10))
-    growth, precision = logs[4:].cumsum(0), numpy.finfo(a.dtype).nmant + 1
+    growth, precision = logs[4:] - _HEADROOM * _POWERS[:, None], numpy.finfo(a.dtype).nmant + 1
 
     def halvings(m: int, bound: NDArray[Any]) -> NDArray[Any]:
         """Enough to bring A within reach, and the first term of the error in |A| below rounding."""

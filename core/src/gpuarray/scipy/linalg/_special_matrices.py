@@ -159,7 +159,7 @@ def fiedler_companion(a: Any) -> ndarray:
     """A matrix of five diagonals with the eigenvalues of `companion(a)`. It waits as that does."""
     given = with_rank(host_or_device(a), 1)
     if given.shape[-1] < 2:
-        return ndarray((*given.shape[:-1], 0), given.dtype)
+        return ndarray((*given.shape[:-1], 0, 0), given.dtype)
     terms = _negated_monic(given)
     n = terms.shape[-1]
     matrices = zeros((*terms.shape, n), terms.dtype)
@@ -176,7 +176,7 @@ def fiedler(a: Any) -> ndarray:
     """The matrix of `abs(a[i] - a[j])`. It does not wait."""
     values = _vectors(a)
     if values.shape in ((0,), (1,)):
-        return zeros((1, 1) if values.size else 0)
+        return zeros(values.shape * 2)
     distances: ndarray = absolute(values[..., :, None] - values[..., None, :])
     return distances
 
