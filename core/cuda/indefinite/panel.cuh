@@ -40,6 +40,12 @@ struct IndefinitePanel {
     Largest of_warps[threads / 32];
   };
 
+  // NVRTC 13 leaves the imaginary part of `T{x}` unset in a conditional expression.
+  static GA_INLINE T from_real(R x) {
+    if constexpr (is_complex<T>) return {x, 0};
+    else return x;
+  }
+
   static GA_INLINE R size_of(T x) {
     if constexpr (is_complex<T>) return fabs(x.re) + fabs(x.im);
     else return fabs(x);
@@ -175,7 +181,8 @@ struct IndefinitePanel {
         const T off = source[k + 1], last = source[n + k + 1];
         first_ratio = quotient(last, off);
         second_ratio = quotient(pivot, mirrored(off));
-        scale = quotient(T{-1}, minus_product(T{1}, first_ratio, second_ratio) * off);
+        const T remainder = minus_product(from_real(1), first_ratio, second_ratio);
+        scale = quotient(from_real(-1), remainder * off);
         if (lane == 0) {
           T* const block = d + k + k * n;
           block[1] = off, block[n] = mirrored(off), block[n + 1] = last;
@@ -190,13 +197,13 @@ struct IndefinitePanel {
         if (step == 2) {
           const T y = source[n + i];
           factor = -minus_product(y, first_ratio, x) * mirrored(scale);
-          const T next = is_below ? -minus_product(x, second_ratio, y) * scale : T{R(i > k)};
+          const T next = is_below ? -minus_product(x, second_ratio, y) * scale : from_real(i > k);
           multipliers[slot + n + i] = lu[(u32)order[i] + (k + 1) * n] = next;
         } else if (is_below) {
           columns[slot + i] = x;
           if (pivot != T{}) factor = quotient(x, pivot);
         }
-        multipliers[slot + i] = lu[(u32)order[i] + k * n] = is_below ? factor : T{R(i == k)};
+        multipliers[slot + i] = lu[(u32)order[i] + k * n] = is_below ? factor : from_real(i == k);
       }
     }
 

@@ -23,15 +23,12 @@ _AX_TO_Y = "scalar in int in int scalar out int"
 _RANK_ONE = "int int scalar in int in int out int"
 _RANK_TWO = "fill int scalar in int in int out"
 _TRIANGLE = "fill operation diagonal"
-_DOT = "int in int in int out"
 
 ROUTINES = {
     "asum": Entry("{S,D,Sc,Dz}asum_v2", "int in int out:real", True),
     "nrm2": Entry("{S,D,Sc,Dz}nrm2_v2", "int in int out:real", True),
     "iamax": Entry("I{s,d,c,z}amax_v2", "int in int out:int", True),
     "iamin": Entry("I{s,d,c,z}amin_v2", "int in int out:int", True),
-    "dotu": Entry("{Sdot,Ddot,Cdotu,Zdotu}_v2", _DOT, True),
-    "dotc": Entry("{Sdot,Ddot,Cdotc,Zdotc}_v2", _DOT, True),
     "axpy": Entry("?axpy_v2", "int scalar in int out int"),
     "scal": Entry("?scal_v2", "int scalar out int"),
     "swap": Entry("?swap_v2", "int out int out int"),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.multiplying import product
 from gpuarray._routines.creation import zeros
 from gpuarray.blas._arguments import (
     Routine,
@@ -40,32 +41,20 @@ __all__ = [
 
 def _vectors(*values: Any) -> list[ndarray]:
     vectors = arrays(*values)
-    check_shape(vectors[-1], "y", *extents(vectors[0], "x", 1))
+    x, y = vectors[0], vectors[-1]
+    if x.ndim != 1 or x.shape != y.shape:
+        check_shape(y, "y", *extents(x, "x", 1))
     return vectors
 
 
-def _check_receiver(out: Any, dtype: numpy.dtype[Any]) -> None:
-    if not isinstance(out, numpy.ndarray):
-        writable(out, "out")
-    if out.size != 1:
-        raise ValueError(f"out must have one element, but has shape {out.shape}")
-    if not numpy.can_cast(dtype, out.dtype, "same_kind") and {dtype.kind, out.dtype.kind} != {
-        *"iu"
-    }:
-        raise TypeError(f"out has dtype {out.dtype}, which cannot hold a result of {dtype}")
-
-
-def _reduce(name: str, vectors: list[ndarray], dtype: numpy.dtype[Any], out: Any) -> Any:
-    if out is not None:
-        _check_receiver(out, dtype)
-    x = vectors[0]
-    result = ndarray((), dtype) if x.size else zeros((), dtype)
-    if x.size:
-        call = Call(x.dtype)
-        call.run(name, x.size, *[part for each in vectors for part in call.vector(each)], result)
-    if out is None:
-        return result[()]
-    out[...] = result.get() if isinstance(out, numpy.ndarray) else result
+def _deliver(result: ndarray, out: Any) -> Any:
+    is_on_host = isinstance(out, numpy.ndarray)
+    target = out if is_on_host else writable(out, "out")
+    if target.size != 1:
+        raise ValueError(f"out must have one element, but has shape {target.shape}")
+    if result.dtype.kind != "i" and not numpy.can_cast(result.dtype, target.dtype, "same_kind"):
+        raise TypeError(f"out has dtype {target.dtype}, which cannot hold one of {result.dtype}")
+    target[...] = result.get() if is_on_host else result
     return out
 
 
@@ -73,10 +62,14 @@ def _measure(name: str, summary: str) -> Routine:
     @named(name, summary)
     def routine(x: Any, out: Any = None) -> Any:
         """The result is 0-d, or goes into `out`. It waits only if `out` is a NumPy array."""
-        vectors = _vectors(x)
-        position = "i4" if vectors[0].size < 1 << 31 else "i8"
-        dtype = position if name.startswith("i") else vectors[0].dtype.char.lower()
-        return _reduce(name, vectors, numpy.dtype(dtype), out)
+        (x,) = _vectors(x)
+        position = "i4" if x.size < 1 << 31 else "i8"
+        dtype = position if name.startswith("i") else x.dtype.char.lower()
+        result = ndarray((), dtype) if x.size else zeros((), dtype)
+        if x.size:
+            call = Call(x.dtype)
+            call.run(name, x.size, *call.vector(x), result)
+        return result[()] if out is None else _deliver(result, out)
 
     return routine
 
@@ -85,10 +78,11 @@ def _inner_product(name: str, summary: str) -> Routine:
     @named(name, summary)
     def routine(x: Any, y: Any, out: Any = None) -> Any:
         """The result is 0-d, or goes into `out`. It waits only if `out` is a NumPy array."""
-        vectors = _vectors(x, y)
+        x, y = _vectors(x, y)
         if name == "dot":
-            real_only(name, vectors[0].dtype, "dotu or dotc")
-        return _reduce("dotc" if name == "dotc" else "dotu", vectors, vectors[0].dtype, out)
+            real_only(name, x.dtype, "dotu or dotc")
+        result = product(x, y, x.dtype, False, False, name == "dotc")
+        return result if out is None else _deliver(result, out)
 
     return routine
 

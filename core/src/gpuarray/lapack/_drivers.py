@@ -22,6 +22,7 @@ from gpuarray.lapack._rank import lacks_rank
 __all__ = ["gels", "gesv", "posv"]
 
 _PRECISIONS = ("float32", "tf32", "bfloat16", "float16")
+_MOST_GROWTH = 1e6
 
 
 def _system(a: Any, b: Any, precision: str | None, stacked: bool = False) -> list[ndarray]:
@@ -51,6 +52,9 @@ def _refined(a: ndarray, b: ndarray, precision: str | None, method: Any) -> ndar
     if method is not _refinement.by_cholesky:
         square = method is _refinement.by_elimination
         x = providers.systems.refined_solution(a, b, precision, square)
+    # A solution this large means a matrix that the low precision cannot tell from a singular one.
+    if x is not None and not (abs(a).max() * abs(x).max(0) <= _MOST_GROWTH * abs(b).max(0)).all():
+        return None
     return method(a, b) if x is None and a.dtype.char in "dD" else x
 
 

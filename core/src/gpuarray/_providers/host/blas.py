@@ -68,14 +68,12 @@ def _length(x: NDArray[Any]) -> Any:
     return largest * numpy.sqrt(numpy.square(sizes / largest).sum())
 
 
-# Fortran's functions return complex values in ways that ctypes does not know.
+# Fortran has no `iamin`, and its functions return their values in ways that vary by compiler.
 _REDUCTIONS: dict[str, Callable[..., Any]] = {
     "asum": lambda x: _magnitudes(x).sum(),
     "nrm2": _length,
     "iamax": lambda x: _magnitudes(x).argmax() + 1,
     "iamin": lambda x: _magnitudes(x).argmin() + 1,
-    "dotu": numpy.dot,
-    "dotc": numpy.vdot,
 }
 
 
@@ -108,7 +106,7 @@ def run(name: str, dtype: numpy.dtype[Any], *arguments: Any) -> None:
     values = [_on_host(kind, each, dtype) for kind, each in zip(kinds, arguments, strict=True)]
     with numpy.errstate(all="ignore"):
         if name in _REDUCTIONS:
-            values[-1][...] = _REDUCTIONS[name](*values[1:-1:2])
+            values[-1][...] = _REDUCTIONS[name](values[1])
         elif name == "geam":
             _add_matrices(*values)
         elif name == "syr2" and dtype.kind == "c":
