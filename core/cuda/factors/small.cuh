@@ -1,8 +1,7 @@
 // Factors matrices of order 32 at most, and solves with them, in one launch.
 //
 // A team has one matrix in shared memory, and each of its lanes has one row. Columns pass through
-// registers a panel at a time, so that one read of a factor serves the whole panel. A panel of the
-// matrix and a panel of the right-hand side take the same forward substitution.
+// registers a panel at a time, so that one read of a factor serves the whole panel.
 //
 // An element's products are summed first and subtracted once, and a column is scaled by its pivot's
 // reciprocal. OpenBLAS rounds in that order too, so a small matrix that NumPy finds singular
@@ -104,26 +103,37 @@ struct SmallSystems {
       }
     }
 
-    // Substitution in either direction, for the first `columns` of the panel.
-    GA_INLINE void substitute(bool lower, bool unit, u32 columns) {
+    // Substitution in either direction.
+    GA_INLINE void substitute_panel(bool lower, bool unit) {
+      const Reciprocal<T> own(team.lane < n ? at(team.lane) : of_real<T>(1));
       GA_NO_UNROLL
       for (u32 step = 0; step < n; ++step) {
         const u32 k = lower ? step : n - 1 - step;
-        const bool pending = team.lane < n && (lower ? team.lane > k : team.lane < k);
         const T factor = element(k);
-        const T divisor = team.from(k, factor);
-        const Reciprocal<T> reciprocal(divisor);
         GA_UNROLL
         for (u32 c = 0; c < panel; ++c) {
-          if (c > 0 && c >= columns) continue;
-          T known = team.from(k, x[c]);
-          // A real quotient is exact where it can be. A complex one would not be in any case.
-          if constexpr (is_complex<T>) known = unit ? known : reciprocal.times(known);
-          else if (!unit) known = known / divisor;
-          if (pending) x[c] = multiply_add(-factor, known, x[c]);
-          if (team.lane == k) x[c] = known;
+          if (team.lane == k && !unit) x[c] = own.times(x[c]);
+          const T known = team.from(k, x[c]);
+          if (follows(k, lower)) x[c] = multiply_add(-factor, known, x[c]);
         }
       }
+    }
+
+    // The same for one real column, with quotients that are exact where they can be.
+    GA_INLINE void substitute_column(bool lower, bool unit) {
+      GA_NO_UNROLL
+      for (u32 step = 0; step < n; ++step) {
+        const u32 k = lower ? step : n - 1 - step;
+        const T factor = element(k);
+        T known = team.from(k, x[0]);
+        if (!unit) known = known / team.from(k, factor);
+        if (follows(k, lower)) x[0] = multiply_add(-factor, known, x[0]);
+        if (team.lane == k) x[0] = known;
+      }
+    }
+
+    GA_INLINE bool follows(u32 k, bool lower) const {
+      return lower ? team.lane > k : team.lane < k;
     }
 
     // LAPACK's choice: the first of the largest, where a NaN wins only if it is in place already.
@@ -221,7 +231,9 @@ struct SmallSystems {
       if (p.factors.data) row.template move<false>(p.factors, index, p.task != SmallTask::lu);
     }
 
-    const bool forward = p.task == SmallTask::lu || p.task == SmallTask::unit_lower;
+    // LU takes two sweeps, and a triangle one.
+    const bool is_lu = p.task == SmallTask::lu;
+    const SmallTask first = is_lu ? SmallTask::unit_lower : p.task;
     const u32 columns = (u32)smaller<u64>(p.width, ColumnsOfTeam);
     GA_NO_UNROLL
     for (u32 done = 0; done < columns; done += panel) {
@@ -233,12 +245,13 @@ struct SmallSystems {
         row.x[c] = of_real<T>(row.slot == (u32)start + c);
         if (p.b.data && c < present) row.x[c] = *(const T*)from;
       }
-      T sums[panel] = {};
-      row.eliminate(forward ? n - 1 : 0, sums);
-      GA_UNROLL
-      for (u32 c = 0; c < panel; ++c) row.x[c] = row.x[c] - sums[c];
-      if (p.task != SmallTask::unit_lower) {
-        row.substitute(p.task == SmallTask::lower, p.task == SmallTask::unit_upper, columns - done);
+      GA_NO_UNROLL
+      for (u32 sweep = 0; sweep <= is_lu; ++sweep) {
+        const SmallTask task = sweep ? SmallTask::upper : first;
+        const bool lower = task == SmallTask::lower || task == SmallTask::unit_lower;
+        const bool unit = task == SmallTask::unit_lower || task == SmallTask::unit_upper;
+        if (!is_complex<T> && columns == 1) row.substitute_column(lower, unit);
+        else row.substitute_panel(lower, unit);
       }
       char* to = (char*)&p.x.at(index, team.lane, start);
       GA_UNROLL

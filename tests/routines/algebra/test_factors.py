@@ -165,6 +165,23 @@ def test_a_nan_spreads_through_its_own_matrix_only(shape, dtype):
         assert_close(linalg.inv(a)[1:], inverse[1:])
 
 
+@each_stack
+@pytest.mark.parametrize("place", [0, 7, -1])
+def test_one_nan_is_neither_lost_nor_singular(shape, place):
+    a = regular(shape)
+    a.flat[place] = numpy.nan
+    for result in (linalg.det(a), linalg.inv(a), linalg.solve(a, numpy.ones(shape[-1]))):
+        assert gpuarray.isnan(result).any()
+
+
+@each_stack
+def test_a_singular_matrix_raises_beside_one_with_a_nan(shape):
+    a = regular((2, *shape))
+    a[0], a[1, ..., 0] = numpy.nan, 0
+    with pytest.raises(linalg.LinAlgError, match=r"index \(1,"):
+        linalg.inv(a)
+
+
 @pytest.mark.parametrize("repeats", [1, 20])
 def test_a_determinant_overflows_only_if_it_must(repeats):
     a = numpy.diag(numpy.repeat([2.0**700, -(2.0**700), 2.0**-700, 2.0**-700], repeats))

@@ -42,13 +42,19 @@ def test_lu_is_scipys_in_each_form(shape, dtype):
         assert_close(linalg.lu(a, **options), looped(reference.lu, a, **options))
 
 
+@pytest.mark.parametrize("shape", [(65, 40, 34), (65, 34, 40)], ids=str)
+def test_a_padded_batch_in_the_library_is_scipys(shape):
+    a = normal(shape)
+    assert_close(linalg.lu_factor(a), looped(reference.lu_factor, a))
+
+
 @pytest.mark.kernels
 def test_ties_between_pivots_go_as_lapacks_do():
     a = numpy.array([[0, 1, 1, 0], [0, -1, 0, 1], [2, 0, 1, 1], [-2, 1, 1, 4]])
     assert_close(linalg.lu_factor(a), reference.lu_factor(a))
 
 
-@pytest.mark.parametrize("shape", [*STACKS, (70, 4, 3), (70, 66, 3)], ids=str)
+@pytest.mark.parametrize("shape", [*STACKS, (70, 4, 3), (70, 34, 33), (70, 66, 3)], ids=str)
 @pytest.mark.parametrize("category", [linalg.LinAlgWarning, reference.LinAlgWarning])
 def test_lu_factor_warns_of_a_zero_pivot_and_lu_goes_on(shape, category):
     a = normal(shape)

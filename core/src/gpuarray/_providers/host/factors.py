@@ -38,7 +38,10 @@ def _eliminate(a: NDArray[Any], pivots: NDArray[Any]) -> int:
 
 @numpy.errstate(all="ignore")
 def lu(a: ndarray) -> tuple[ndarray, ndarray]:
-    """Leaves both factors in `a`. Gives the pivots and `info`, which both count rows from 1."""
+    """Leaves both factors in `a`. Gives the pivots and `info`, which both count rows from 1.
+
+    In a stack of square matrices, a singular one's factors hold only up to its first zero pivot.
+    """
     matrices = view(a, write=True)
     pivots, info = numpy.empty((len(a), min(a.shape[1:])), "i4"), numpy.empty(len(a), "i4")
     try:

@@ -8,7 +8,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._routines.algebra.factors.column_pivoting import column_order
 from gpuarray._routines.algebra.factors.definite import definite_factor
 from gpuarray._routines.algebra.factors.determinants import fill_determinants
-from gpuarray._routines.algebra.factors.elimination import eliminate, row_order
+from gpuarray._routines.algebra.factors.elimination import eliminate_all, row_order
 from gpuarray._routines.algebra.factors.orthogonal import (
     orthogonal_factors,
     reflections,
@@ -36,7 +36,7 @@ _QR_MODES = ("full", "economic", "r", "raw", "qr")
 
 def _lu(a: ndarray) -> tuple[ndarray, ndarray, ndarray]:
     require_matrices(a)
-    factors, pivots, info = eliminate(flat(a), scipy_dtype(a))
+    factors, pivots, info = eliminate_all(flat(a), scipy_dtype(a))
     return factors.reshape(a.shape), (pivots - 1).reshape(*a.shape[:-2], pivots.shape[1]), info
 
 
@@ -65,7 +65,7 @@ def lu(
     """A permutation `p`, a unit lower triangle `l` and an upper one `u`, whose product is `a`.
 
     `permute_l` gives `p @ l` and `u`. `p_indices` gives the `p` for which `l[p] @ u` is `a`. It
-    does not wait for the device.
+    waits for the device only for a stack of matrices with more than 32 rows or columns.
     """
     factors, pivots, _ = _lu(operand(a, check_finite, waits=False))
     m, k = factors.shape[-2], pivots.shape[-1]

@@ -1,4 +1,4 @@
-"""LU factorisation with partial pivoting, and its order of rows. Nothing here waits."""
+"""LU factorisation with partial pivoting, and its order of rows."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import FAULT, Divisor, Written, dedicated
+from gpuarray._kernels.dedicated.factors import LARGEST_ORDER
 from gpuarray._routines.algebra.factors import small
+from gpuarray._routines.algebra.factors.stacks import first_failure
 from gpuarray._routines.algebra.operands import by_columns, empty_by_columns
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.ranges import arange
@@ -18,7 +20,7 @@ from gpuarray._runtime.faults import code_for
 if TYPE_CHECKING:
     import numpy
 
-__all__ = ["eliminate", "row_order"]
+__all__ = ["eliminate", "eliminate_all", "row_order"]
 
 # No library factors a batch of matrices that are not square. One call for each is for this many,
 _MOST_LOOPED = 64
@@ -58,7 +60,7 @@ def _in_step(a: ndarray) -> tuple[ndarray, ndarray]:
 def eliminate(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray, ndarray]:
     """Of a flat stack: both factors in one column-major matrix, the pivots, and the first zero one.
 
-    The last two count from 1.
+    The last two count from 1. It does not wait. Past a zero pivot, the factors may be wrong.
     """
     count, m, n = a.shape
     if a.size == 0:
@@ -72,6 +74,18 @@ def eliminate(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray, nd
     if m != n and count > max(_MOST_LOOPED, min(m, n)):
         return factors, *_in_step(factors)
     return factors, *providers.factors.lu(factors)
+
+
+def eliminate_all(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray, ndarray]:
+    """`eliminate`, with true factors of singular matrices too. A stack of large ones waits."""
+    factors, pivots, info = eliminate(a, dtype)
+    # cuBLAS's batched routine goes astray after a zero pivot.
+    if len(a) > 1 and max(a.shape[1:]) > LARGEST_ORDER and first_failure(info) is not None:
+        (singular,) = info.nonzero()
+        again = by_columns(a[singular], dtype)
+        pivots[singular], info[singular] = _in_step(again)
+        factors[singular] = again
+    return factors, pivots, info
 
 
 def row_order(pivots: ndarray, height: int, *, sources: bool) -> ndarray:

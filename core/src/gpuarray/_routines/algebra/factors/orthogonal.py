@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+import numpy
 
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
@@ -21,14 +24,12 @@ from gpuarray._routines.manipulation.triangles import tril, triu
 from gpuarray._routines.matrices import eye
 from gpuarray._routines.operands import plain
 
-if TYPE_CHECKING:
-    import numpy
-
 __all__ = ["QRResult", "orthogonal_factors", "qr", "reflections", "upper_part"]
 
 _MODES = ("reduced", "complete", "r", "raw")
 _OLD_MODES = {"f": "reduced", "full": "reduced", "e": "economic", "economic": "economic"}
 _MOST_LOOPED = 4  # no library forms a batch of Qs
+_LARGEST_IN_DOUBLE = 1024  # with so few elements, NumPy's precision costs little
 
 
 class QRResult(NamedTuple):
@@ -98,12 +99,17 @@ def qr(a: Any, mode: str = "reduced") -> Any:
         raise ValueError(f"mode must be one of {_MODES}, but got {mode!r}")
     matrices = plain(a)
     check_stacked(matrices)
-    dtype = numpy_dtype(matrices)
+    dtype = working = numpy_dtype(matrices)
+    if math.prod(matrices.shape[-2:]) <= _LARGEST_IN_DOUBLE:
+        working = numpy.promote_types(dtype, "d")
+
+    def result(part: ndarray, order: str = "C") -> Any:
+        return wrap_like(to_array(part, dtype, order), a)
+
     if mode in ("reduced", "complete"):
-        q, r = orthogonal_factors(matrices, dtype, mode == "complete")
-        return QRResult(wrap_like(to_array(q, order="C"), a), wrap_like(r, a))
-    packed, scales = reflections(matrices, dtype)
+        return QRResult(*map(result, orthogonal_factors(matrices, working, mode == "complete")))
+    packed, scales = reflections(matrices, working)
     if mode == "r":
-        return wrap_like(upper_part(packed, scales.shape[-1]), a)
-    packed = to_array(packed, order="F" if matrices.flags.fnc else "C")
-    return (wrap_like(packed.mT, a), scales) if mode == "raw" else wrap_like(packed, a)
+        return result(upper_part(packed, scales.shape[-1]))
+    packed = result(packed, "F" if matrices.flags.fnc else "C")
+    return (packed.mT, to_array(scales, dtype)) if mode == "raw" else packed

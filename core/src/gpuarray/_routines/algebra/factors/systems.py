@@ -12,7 +12,13 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.factors import small
-from gpuarray._routines.algebra.factors.stacks import flat, raise_on_failure, solve_broadcast
+from gpuarray._routines.algebra.factors.stacks import (
+    failed_on_nan,
+    first_failure,
+    flat,
+    raise_on_failure,
+    solve_broadcast,
+)
 from gpuarray._routines.algebra.operands import (
     by_columns,
     check_square,
@@ -31,26 +37,30 @@ if TYPE_CHECKING:
 __all__ = ["inv", "inverse", "queued_inverse", "solution", "solve", "tensorinv", "tensorsolve"]
 
 
+def _check(info: ndarray, a: ndarray, x: ndarray) -> None:
+    """Raises for a singular matrix of `a`. `x` is the flat stack of results."""
+    if first_failure(info) is None:
+        return
+    if not small.is_small(a):
+        spoiled = failed_on_nan(info, flat(a))
+        x[spoiled], info[spoiled] = math.nan, 0
+    raise_on_failure(info, a)
+
+
 def solution(a: ndarray, b: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
     """`solve` in `dtype`, for a plain and square `a`."""
-    infos = []
 
     def solver(matrices: ndarray, sides: ndarray) -> ndarray:
         if small.is_small(a):
             x = ndarray(sides.shape, dtype)
-            infos.append(small.run(small.Task.LU, matrices, dtype, b=sides, x=x))
+            info = small.run(small.Task.LU, matrices, dtype, b=sides, x=x)
         else:
-            x, copy = by_columns(sides, dtype), by_columns(matrices, dtype)
-            infos.append(
-                providers.factors.solve(copy, x) if x.size else providers.factors.lu(copy)[1]
-            )
+            copy, x = by_columns(matrices, dtype), by_columns(sides, dtype)
+            info = providers.factors.solve(copy, x) if x.size else providers.factors.lu(copy)[1]
+        _check(info, a, x)
         return x
 
-    # The wait comes last, so that the device is busy while the rest is queued.
-    x = to_array(solve_broadcast(solver, a, b, dtype), order="C")
-    for info in infos:
-        raise_on_failure(info, a)
-    return x
+    return to_array(solve_broadcast(solver, a, b, dtype), order="C")
 
 
 def queued_inverse(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray]:
@@ -70,7 +80,7 @@ def queued_inverse(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarra
 def inverse(a: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
     """`inv` in `dtype`, for a plain and square `a`."""
     result, info = queued_inverse(a, dtype)
-    raise_on_failure(info, a)
+    _check(info, a, flat(result))
     return result
 
 
