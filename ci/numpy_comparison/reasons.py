@@ -4,12 +4,7 @@ __all__ = ["REASONS"]
 
 # Each reason, with the names and the `name(parameter)`s that it explains.
 REASONS = {
-    "Not there yet: they come with linear algebra.": """
-        matmul dot vdot inner vecdot matvec vecmat tensordot kron einsum einsum_path cov corrcoef
-        polyfit roots linalg ndarray.dot
-    """,
     "Not there yet: it comes with user kernels.": "vectorize",
-    "Not there yet.": "fft random",
     "A device array holds no strings.": "bytes_ str_ character flexible char strings",
     "A device array holds no dates or durations.": """
         datetime64 timedelta64 datetime_as_string datetime_data isnat busday_count busday_offset
@@ -31,6 +26,8 @@ REASONS = {
     "The signature is CuPy's. NumPy's positions apply if the fourth argument is an integer.": """
         ndarray(buffer) ndarray(offset) ndarray(strides) ndarray(order)
     """,
+    "NumPy's are `dtype`, `order` and `casting`, which ours names.": "einsum(**kwargs)",
+    "It is private to NumPy's `einsum`.": "einsum_path(einsum_call)",
     "There are no masked arrays. Pass `where`, or use the `nan` functions.": "ma",
     "Not provided. `poly1d` and the `poly` functions are.": "polynomial",
     "Its aliases describe host arrays. Annotate with `gpuarray.ndarray`.": "typing",
