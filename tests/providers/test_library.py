@@ -45,6 +45,15 @@ def in_a_new_thread(function):
 def test_the_dtype_picks_the_routine_and_the_precision_of_a_scalar(library):
     add = library.declare("?add", "int scalar result:double")
     assert (add["f"](2, 0.1), add["d"](2, 0.1)) == (2 + float(numpy.float32(0.1)), 2.1)
+    assert (add["D"](2, 1 + 3j), add["D"](2, 1), add["d"](2, numpy.float32(1))) == (5, 2, 3)
+
+
+def test_each_argument_arrives_in_its_place_in_registers_and_on_the_stack(library):
+    kinds = "int double long char int int fill double int int char long scalar:int host result:int"
+    seen = numpy.zeros(12)
+    given = (-1, 0.5, 2**40, "A", 4, -5, "U", -2.5, numpy.int8(8), -9, "N", -(2**41))
+    assert library.declare("Mix", kinds)(*given, 7, seen) == -7
+    assert seen.tolist() == [-1, 0.5, 2**40, 65, 4, -5, 1, -2.5, 8, -9, 78, -(2**41)]
 
 
 @pytest.mark.parametrize("n", [2**31, -(2**31) - 1, 2**32 + 1])
@@ -101,7 +110,7 @@ def test_the_handle_follows_the_current_stream(library):
     show = library.declare(*SHOW)
     for stream in (xp.cuda.Stream(), xp.cuda.Stream(), xp.cuda.get_current_stream()):
         with stream:
-            assert (show()[1] or 0) == stream.ptr
+            assert show()[1] == stream.ptr
 
 
 def test_an_ending_thread_leaves_its_handle_to_the_next(library):

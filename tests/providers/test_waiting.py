@@ -7,7 +7,8 @@ import threading
 import pytest
 
 import gpuarray as xp
-from gpuarray._core.foreign import queue, run_on
+from gpuarray._core.foreign import queue
+from gpuarray._core.foreign_call import ForeignFunction, Parameter
 from gpuarray._runtime import backend
 
 pytestmark = pytest.mark.skipif("not xp.is_available()", reason="needs a GPU")
@@ -36,7 +37,9 @@ def held_stream():
     libc.sem_init(gate, 0, 0)
     watchdog = threading.Timer(3, lambda: (waited.set(), libc.sem_post(gate)))
     stream = queue()
-    assert run_on(stream, launch, ctypes.c_void_p(stream.handle), libc.sem_wait, gate) == 0
+    start, wait, at = (ctypes.cast(p, ctypes.c_void_p).value for p in (launch, libc.sem_wait, gate))
+    hold = ForeignFunction("hold", start, [Parameter("object")] * 3, None, pytest.fail, False)
+    hold(stream.handle, wait, at)
     watchdog.start()
     try:
         yield waited

@@ -1,12 +1,11 @@
-"""What code that is not ours needs to work on arrays: their addresses, and a current device."""
+"""What code that is not ours needs to work on arrays: their addresses, and the stream."""
 
 from cpython.buffer cimport PyBUF_READ, PyBUF_WRITE
 from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.stdint cimport uintptr_t
 
 from gpuarray._core.strided cimport Strided
-from gpuarray._runtime.backend cimport check
-from gpuarray._runtime.stream cimport Stream, after_queueing, current_stream
+from gpuarray._runtime.stream cimport Stream, current_stream
 
 
 def queue():
@@ -29,21 +28,3 @@ def bytes_of(Strided array not None, bint write, Py_ssize_t before, Py_ssize_t n
     if not stream.is_idle():
         stream.wait()
     return PyMemoryView_FromMemory(start, nbytes, PyBUF_WRITE if write else PyBUF_READ)
-
-
-cdef void perform(void* data) noexcept:
-    cdef list call = <list>data
-    try:
-        call[2] = call[0](*call[1])
-    except BaseException as error:
-        call[3] = error
-
-
-def run_on(Stream stream not None, function, *arguments):
-    """`function(*arguments)`, which may queue work on `stream`, with its device current."""
-    cdef list call = [function, arguments, None, None]
-    check(stream.api.run_on_device(stream.device_id, perform, <void*>call), "select a device")
-    after_queueing(stream)
-    if call[3] is not None:
-        raise call.pop()
-    return call[2]
