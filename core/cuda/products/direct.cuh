@@ -3,7 +3,7 @@
 //
 // A tile is R by C outputs, held in registers. Its rows lie `tiles_down` apart and its columns
 // `tiles_across`, so that neighbouring tiles touch neighbouring addresses. Several threads, its
-// *lanes*, may share a tile's sums. The order of each sum follows from the shapes and strides alone.
+// *lanes*, may share a tile's sums. Shapes and strides alone decide the order of each sum.
 #pragma once
 
 #include "products/factors.cuh"

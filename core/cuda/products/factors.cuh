@@ -58,7 +58,7 @@ struct Factors {
   }
 };
 
-// What products of T are added up in. The low bits of an integer's sum need only those of its terms.
+// What products of T are added up in. The low bits of a sum need only those of its terms.
 template <class T>
 using Total = choose<is_bool<T> || is_integer<T>, Wrapping<T>, Widened<T>>;
 

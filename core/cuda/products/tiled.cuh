@@ -7,6 +7,12 @@
 
 namespace ga {
 
+struct TiledParams {
+  Factors factors;
+  // The kernel for 32 bits also serves the narrower types. For booleans, it counts.
+  u32 size, output_size, boolean;
+};
+
 template <class T, int R>
 struct TiledProduct {
   static constexpr int threads = 256, side = 16 * R;
@@ -14,7 +20,7 @@ struct TiledProduct {
   static constexpr int depth = threads * fetched / side;  // the terms in a slab
   static constexpr int V = 16 / sizeof(T);                // neighbours that are read as one
   static constexpr bool cooperative = true;
-  using Params = Factors;
+  using Params = TiledParams;
 
   // The padding spreads a slab that arrives along its terms over the banks.
   static constexpr int pitch = side + V;
@@ -46,11 +52,13 @@ struct TiledProduct {
       for (int i = 0; i < fetched; ++i) present |= (line + i * line_step < lines) << i;
     }
 
+    template <class Stored>
     GA_INLINE void fetch(i32 terms, i64 term_stride) {
       const char* at = address;
       GA_UNROLL
       for (int i = 0; i < fetched; ++i, at += step) {
-        held[i] = (present >> i & 1) && (i32)(term + i * term_step) < terms ? *(const T*)at : 0;
+        const bool exists = (present >> i & 1) && (i32)(term + i * term_step) < terms;
+        held[i] = exists ? *(const Stored*)at : 0;
       }
       address += depth * term_stride;
     }
@@ -61,8 +69,20 @@ struct TiledProduct {
     }
   };
 
+  template <class Stored>
+  static GA_INLINE void fetch(const Factors& f, Feed& a, Feed& b, i32 terms) {
+    a.template fetch<Stored>(terms, f.a_inner);
+    b.template fetch<Stored>(terms, f.b_inner);
+  }
+
+  static GA_INLINE void store(const Params& p, char* address, T sum) {
+    if (sizeof(T) == 8 || p.output_size == 4) *(T*)address = sum;
+    else if (p.output_size == 2) *(u16*)address = sum;
+    else *(u8*)address = p.boolean ? sum != 0 : sum;
+  }
+
   // A thread's rows, or columns, come in runs of V, so that a warp reads shared memory in order.
-  static GA_INLINE u32 line_of(u32 position, int r) { return r / V * 16 * V + position * V + r % V; }
+  static GA_INLINE u32 line_of(u32 position, int r) { return (r / V * 16 + position) * V + r % V; }
 
   static GA_INLINE void multiply(const T* a, const T* b, u32 down, u32 across, T (&sums)[R][R]) {
     constexpr int unrolled = sizeof(T) == 4 ? 8 : 4;
@@ -82,7 +102,8 @@ struct TiledProduct {
     }
   }
 
-  static GA_INLINE void run(const Params& f, const Thread& thread, Shared& shared) {
+  static GA_INLINE void run(const Params& p, const Thread& thread, Shared& shared) {
+    const Factors& f = p.factors;
     const u32 t = thread.index(), down = t / 16, across = t % 16;
     const u32 part = f.blocks_per_part.divide(thread.block());
     const TilePlace place = f.place(thread.block() - part * f.blocks_per_part.value, part);
@@ -92,28 +113,32 @@ struct TiledProduct {
     Feed a(t, place.a + top * f.a_row, rows, f.a_row, f.a_inner);
     Feed b(t, place.b + left * f.b_column, columns, f.b_column, f.b_inner);
     T sums[R][R] = {};
-    i32 terms = place.terms;
-    a.fetch(terms, f.a_inner);
-    b.fetch(terms, f.b_inner);
+    // The first turn has nothing to multiply yet, and the last nothing to fetch.
     GA_NO_UNROLL
-    for (u32 turn = 0; terms > 0; turn ^= 1) {
+    for (i32 terms = place.terms, turn = 0;; terms -= depth, turn ^= 1) {
+      if (sizeof(T) == 8 || p.size == 4) fetch<T>(f, a, b, terms);
+      else if (p.size == 2) fetch<u16>(f, a, b, terms);
+      else fetch<u8>(f, a, b, terms);
+      if (terms != place.terms) {
+        multiply(shared.slabs[turn ^ 1][0], shared.slabs[turn ^ 1][1], down, across, sums);
+      }
+      if (terms <= 0) break;
       a.deliver(shared.slabs[turn][0]);
       b.deliver(shared.slabs[turn][1]);
       thread.barrier();
-      terms -= depth;
-      a.fetch(terms, f.a_inner);
-      b.fetch(terms, f.b_inner);
-      multiply(shared.slabs[turn][0], shared.slabs[turn][1], down, across, sums);
     }
 
-    char* row = place.c + (top + down * V) * f.c_row + (left + across * V) * f.c_column;
-    GA_UNROLL
-    for (int r = 0; r < R; ++r, row += (r % V ? 1 : 15 * V + 1) * f.c_row) {
-      char* address = row;
+    // Each turn stores the first row of sums and moves the others up, which keeps the code short.
+    GA_NO_UNROLL
+    for (int r = 0; r < R && line_of(down, r) < rows; ++r) {
+      char* address = place.c + (top + line_of(down, r)) * f.c_row;
+      address += (left + across * V) * f.c_column;
       GA_UNROLL
       for (int c = 0; c < R; ++c, address += (c % V ? 1 : 15 * V + 1) * f.c_column) {
-        if (line_of(down, r) < rows && line_of(across, c) < columns) *(T*)address = sums[r][c];
+        if (line_of(across, c) < columns) store(p, address, sums[0][c]);
       }
+      GA_UNROLL
+      for (int i = 0; i < (R - 1) * R; ++i) sums[i / R][i % R] = sums[i / R + 1][i % R];
     }
   }
 };

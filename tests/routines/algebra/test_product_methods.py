@@ -14,11 +14,13 @@ from gpuarray._core.dedicated import Walk, Written, dedicated
 from gpuarray._core.multiplying import product
 from gpuarray._kernels.dedicated.products import METHODS
 from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._routines.algebra.products import library
 from support.arrays import COMPLEXES, DTYPES, FLOATS, INTEGERS, pair, pairs, sample
 
 CASES = [
     *((method, BY_CODE[code].name) for method, codes in METHODS.items() for code in codes),
     *(("tiled", dtype) for dtype in ("bool", "int8", "uint16", "int64")),
+    ("wide_tiled", "int8"),
     *(("library", dtype) for dtype in (*FLOATS, "bfloat16", *COMPLEXES)),
 ]
 
@@ -154,14 +156,18 @@ def test_zero_times_infinity_is_nan_and_stays_in_its_line(method, columns):
     ],
 )
 def test_large_products_reach_blas_with_no_copy(source, routine, monkeypatch):
-    host, device = pair((2052, 2052), "float32")
+    host, device = pair((2900, 2900) if routine == "gemv" else (400, 400), "float64")
     real, operands = getattr(_providers.products, routine), []
 
-    def spy(a, b, c):
-        operands.extend((a.array, b.array))
-        real(a, b, c)
+    def spy(*layouts):
+        def run(a, b, c):
+            operands.extend((a, b))
+            real(*layouts)(a, b, c)
+
+        return run
 
     monkeypatch.setattr(_providers.products, routine, spy)
+    monkeypatch.setattr(library, "_multiplier", library._multiplier.__wrapped__)
     gpuarray.testing.assert_same(eval(source, {"a": device}), eval(source, {"a": host}))
     assert [gpuarray.may_share_memory(each, device) for each in operands] == [True, True]
 

@@ -128,7 +128,7 @@ cdef int describe(ProductPlan& plan, Strided a, Strided b, Strided c, Form form)
     if form.columns:
         plan.n, plan.b_column = b.extents[b.rank - 1], b.steps[b.rank - 1]
         plan.c_column = c.steps[c.rank - 1]
-    plan.size, plan.integer = size_of(c.type), c.type <= UINT64
+    plan.size, plan.boolean, plan.integer = size_of(c.type), c.type == BOOL, c.type <= UINT64
     plan.half, plan.complex = c.type == FLOAT16 or c.type == BFLOAT16, c.type >= COMPLEX64
     plan.conjugates = form.conjugates and plan.complex
     plan.simplify()
@@ -156,6 +156,7 @@ cdef int run(ProductPlan& plan, int method, int type, Stream stream) except -1:
     cdef Arguments arguments
     if method >= tiled:
         plan.pack_tiled(arguments)
+        type = max(type, UINT32)  # which also reads and writes the narrower types
     else:
         plan.pack_direct(arguments)
     return dedicated(kernel_names[method][type]).run(arguments, stream)
@@ -166,7 +167,7 @@ cdef int launch(ProductPlan& plan, int method, int type, Stream stream) except -
     while plan.outputs > plan.most_outputs:
         other = plan.halve()
         launch(other, method, type, stream)
-    while kernel_names[method][type] is None:
+    while kernel_names[method][max(type, UINT32) if method >= tiled else type] is None:
         method -= 1
     if method >= tiled:
         plan.cut_tiled(64 if method == tiled else 128)
@@ -217,12 +218,6 @@ cdef int multiply(Strided a, Strided b, Strided c, Form form, Stream stream) exc
         a = spread(a, 1 + form.rows, c, core, stream)
         b = spread(b, 1 + form.columns, c, core, stream)
         return multiply_through(c.type, a, b, c, form, stream)
-    if tiled <= method < library and plan.size < 4:
-        # A sum of booleans is a count, which must not wrap around to zero.
-        type = UINT64 if c.type == BOOL and plan.k >> 32 else UINT32
-        form.method = method if type == UINT32 else tiled
-        a, b = copy_of(a, type, c"K", stream), copy_of(b, type, c"K", stream)
-        return multiply_through(type, a, b, c, form, stream)
     if plan.swapped:
         a, b = b, a
     if method != library:

@@ -21,7 +21,7 @@ struct ProductPlan {
   int64_t m, n, k;
   int64_t a_row, a_inner, b_inner, b_column, c_row, c_column;
   int size;  // of an element
-  bool integer, half, complex, conjugates;
+  bool boolean, integer, half, complex, conjugates;
   bool swapped = false;  // into the transposed product, so that `a` here is the caller's second
 
   int64_t outputs, parts, part_size, tiles, tiles_down, tiles_across, blocks;
@@ -52,22 +52,25 @@ struct ProductPlan {
 
   const Axis& batch_axis(int d) const { return batch.axes[d]; }
 
+  // The thresholds are where the methods broke even on an H100.
   Method choose() const {
     const bool small = (double)outputs * k <= small_work;
     const int64_t fewer = std::min(m, n), more = std::max(m, n);
-    if (integer && !small && fewer >= 12 && k >= 8) {
+    if (integer && !small && fewer >= 12 && more >= 24 && k >= 8) {
       const int64_t wide_tiles = batch.size() * ceil_div(m, 128) * ceil_div(n, 128);
-      return size <= 4 && wide_tiles >= 200 && outputs > wide_tiles * 128 * 100 ? wide_tiled : tiled;
+      const bool fills_device = wide_tiles >= 200 && outputs > wide_tiles * 128 * 100;
+      return size <= 4 && fills_device ? wide_tiled : tiled;
     }
     const bool fits_blas = !integer && !small && std::max(more, k) <= INT32_MAX;
     if (n == 1) {
-      const bool plain = batch.size() == 1 && !conjugates && !half;
-      if (fits_blas && plain && std::min(m, k) >= 1024) return library;
-      return m >= 3 && !small && (k <= 8 || !along_terms()) ? strip : single;
+      if (fits_blas && suits_gemv()) return library;
+      const bool short_rows = k >= 32 && k <= 256 && along_terms();
+      return m < 3 || small || short_rows ? single : strip;
     }
     if (fits_blas && !is_thin(fewer, more)) return library;
     if (small && k < 64) return single;
-    return k >= 32 ? square : m >= 3 ? strip : single;
+    // In a batch, a thread that owned most of a matrix would read memory out of order.
+    return batch.size() > 1 && more > 2 && more <= 8 && k < 32 ? strip : square;
   }
 
   // Cuts the work for a kernel of direct.cuh, whose tiles have this many rows and columns.
@@ -144,7 +147,7 @@ struct ProductPlan {
     return last;
   }
 
-  void pack_tiled(Arguments& arguments) const {
+  void pack_factors(Arguments& arguments) const {
     for (char* address : {a, b, c}) arguments.put(address);
     for (int64_t stride : {a_row, a_inner, b_inner, b_column, c_row, c_column,
                            a_inner * part_size, b_inner * part_size, c_part}) {
@@ -165,8 +168,14 @@ struct ProductPlan {
     arguments.blocks = blocks * parts;
   }
 
+  void pack_tiled(Arguments& arguments) const {
+    pack_factors(arguments);
+    for (uint32_t value : {size, parts > 1 ? 4 : size, (int)boolean}) arguments.put(value);
+    arguments.align(8);
+  }
+
   void pack_direct(Arguments& arguments) const {
-    pack_tiled(arguments);
+    pack_factors(arguments);
     const int64_t lanes = 1 << lane_bits;
     for (int64_t stride : {a_inner * lanes, b_inner * lanes, a_row * tiles_down,
                            b_column * tiles_across, c_row * tiles_down, c_column * tiles_across}) {
@@ -210,23 +219,33 @@ struct ProductPlan {
     std::swap(a_row, b_column);
     std::swap(a_inner, b_inner);
     std::swap(c_row, c_column);
-    for (int d = 0; d < batch.rank; ++d) std::swap(batch.axes[d].strides[0], batch.axes[d].strides[1]);
+    for (int d = 0; d < batch.rank; ++d) {
+      std::swap(batch.axes[d].strides[0], batch.axes[d].strides[1]);
+    }
     swapped = true;
+  }
+
+  bool suits_gemv() const {
+    const bool in_place = a_inner == size || a_row == size;
+    return in_place && batch.size() == 1 && !conjugates && !half && m >= 16 && k >= 128 &&
+           (double)m * k * size >= 1 << 26;
   }
 
   // Whether BLAS would spend its time on the padding of its tiles.
   bool is_thin(int64_t fewer, int64_t more) const {
-    if (half) return more <= 4 || (fewer <= 4 && k <= 4);
-    return more <= (complex ? 8 : 16) || (fewer <= 8 && k <= 8);
+    if (half) return more <= 4 || (more <= 8 && k <= 16) || (fewer <= 4 && k <= 4);
+    if (k <= 4 || (k <= 16 && fewer <= 16 && batch.size() == 1)) return true;
+    return more <= (size == 16 ? 8 : size == 8 && k > 64 ? 12 : 16) || (fewer <= 8 && k <= 8);
   }
 
-  // Whether memory is read in order by threads that differ in their term, rather than their output.
+  // Whether memory is read in order by threads that differ in their term, not in their output.
   bool along_terms() const {
     const auto leads = [this](int operand, int64_t inner, int64_t line) {
       const int64_t other = line ? line : batch.axes[0].strides[operand];
       return other == 0 || std::llabs(inner) <= std::llabs(other);
     };
-    return (m < n || leads(0, a_inner, a_row)) && (n == 1 && m > 1 ? true : leads(1, b_inner, b_column));
+    const bool a_matters = m >= n, b_matters = n > 1 || m == 1;
+    return (!a_matters || leads(0, a_inner, a_row)) && (!b_matters || leads(1, b_inner, b_column));
   }
 
   void count_tiles(int rows, int columns) {

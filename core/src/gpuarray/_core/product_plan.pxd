@@ -21,7 +21,7 @@ cdef extern from "plan_product.h" namespace "plan" nogil:
         int64_t m, n, k
         int64_t a_row, a_inner, b_inner, b_column, c_row, c_column
         int size
-        bint integer, half, complex, conjugates, swapped
+        bint boolean, integer, half, complex, conjugates, swapped
         int64_t outputs, parts
         const Axis& batch_axis(int d)
         void simplify()

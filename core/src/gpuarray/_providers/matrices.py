@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from gpuarray._core.array import ndarray
+from gpuarray._core.array import ndarray
 
-__all__ = ["Matrices"]
+__all__ = ["Matrices", "Multiplier"]
+
+Multiplier = Callable[[ndarray, ndarray, ndarray], None]
+"""Queues `c = a @ b`, given `a`, `b` and `c` with the layouts that it was made for."""
 
 
 class Matrices(NamedTuple):
-    """An array of two axes or more, whose matrices BLAS can address. No stride is negative."""
+    """A layout that BLAS can address. Strides count elements, and none is negative."""
 
-    array: ndarray
+    shape: tuple[int, ...]
+    batch_strides: tuple[int, ...]
     by_columns: bool
     """Whether the columns are contiguous, rather than the rows."""
     leading: int
-    """The elements from the start of one contiguous line to the start of the next."""
+    """From the start of one contiguous line to the start of the next."""

@@ -12,34 +12,37 @@ from gpuarray._providers.host.access import view
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from gpuarray._providers.matrices import Matrices
+    from gpuarray._core.array import ndarray
+    from gpuarray._providers.matrices import Matrices, Multiplier
 
 __all__ = ["gemm", "gemv"]
 
 
-def _as_described(matrices: Matrices, write: bool = False) -> NDArray[Any]:
+def _as_described(array: ndarray, layout: Matrices, write: bool = False) -> NDArray[Any]:
     """It goes by the description, as BLAS would, so that a wrong one shows on the CPU too."""
-    array, by_columns, leading = matrices
-    steps = (array.itemsize, leading * array.itemsize)
-    strides = array.strides[:-2] + (steps if by_columns else steps[::-1])
-    # `as_strided` cannot take bfloat16.
-    words = view(array, write).view(f"V{array.itemsize}")
-    return as_strided(words, strides=strides).view(array.dtype)
+    steps = (1, layout.leading) if layout.by_columns else (layout.leading, 1)
+    strides = [step * array.itemsize for step in layout.batch_strides + steps]
+    words = view(array, write).view(f"V{array.itemsize}")  # `as_strided` cannot take bfloat16
+    return as_strided(words, layout.shape, strides).view(array.dtype)
 
 
-def gemm(a: Matrices, b: Matrices, c: Matrices) -> None:
-    """`c = a @ b`, for one dtype and one batch shape. The rows of `c` are contiguous.
+def gemm(dtype: numpy.dtype[Any], a: Matrices, b: Matrices, c: Matrices) -> Multiplier:
+    """For stacks of one batch shape, where the rows of `c` are contiguous.
 
-    With several batch axes, each matrix is aligned as well as its lines are.
+    With several batch axes, each matrix must be aligned as well as its lines are.
     """
-    x, y, z = _as_described(a), _as_described(b), _as_described(c, True)
-    with numpy.errstate(all="ignore"):
-        if z.itemsize == 2:
-            z[...] = x.astype("f4") @ y.astype("f4")
-        else:
-            numpy.matmul(x, y, out=z)
+
+    def multiply(left: ndarray, right: ndarray, out: ndarray) -> None:
+        x, y, z = _as_described(left, a), _as_described(right, b), _as_described(out, c, True)
+        with numpy.errstate(all="ignore"):
+            if dtype.itemsize == 2:
+                z[...] = x.astype("f4") @ y.astype("f4")
+            else:
+                numpy.matmul(x, y, out=z)
+
+    return multiply
 
 
-def gemv(a: Matrices, x: Matrices, y: Matrices) -> None:
-    """`y = a @ x`, for one matrix and two single columns that count as stored by rows."""
-    gemm(a, x, y)
+def gemv(dtype: numpy.dtype[Any], a: Matrices, b: Matrices, c: Matrices) -> Multiplier:
+    """For one matrix, where `b` and `c` are single columns that count as stored by rows."""
+    return gemm(dtype, a, b, c)
