@@ -30,6 +30,8 @@ STACK = "s = xp.arange(120.0).reshape(2, 3, 4, 5); "
     xp.matmul(d[:3], s, axes=[0, (1, 0), 0])
     o = xp.zeros((2, 2)); xp.matmul(f, f.T, o) is o, o
     o = xp.zeros((3, 2, 2), "c8"); xp.matmul(f, f.T, out=o[::-1].mT), o
+    xp.matmul(f[None], f.T, out=xp.zeros((2, 2))), xp.vecdot(f[:1], f[0], out=xp.zeros(()))
+    xp.matmul(f, f.T, casting=None)
     o = xp.zeros(()); xp.matmul(d, d, out=o), o
     a = s[0, 0, :, :4]; xp.matmul(a, a, out=a), s
     a = s[0, 0, :, :4]; xp.matmul(a, s[0, 0, 0, :4], out=a[::-1, 1]), s

@@ -33,7 +33,9 @@ def _dtype(name: str, dtypes: tuple[Any, ...], options: Mapping[str, Any]) -> nu
         if signature is not None:
             raise TypeError("give either dtype or signature, not both")
         signature = (None, None, supported_dtype(dtype))
-    return _loop(name, dtypes, signature, options.get("casting", "same_kind"))
+    if (casting := options.get("casting", "same_kind")) is None:
+        raise TypeError("casting must be the name of a rule, such as 'same_kind', not None")
+    return _loop(name, dtypes, signature, casting)
 
 
 def _keeps_axis(name: str, options: Mapping[str, Any]) -> bool:
@@ -112,7 +114,9 @@ def call(
             if target.shape[-1] != 1:
                 raise ValueError(f"with keepdims, out needs an axis of extent 1: {out.shape}")
             target = target[..., 0]
-        product(a, b, dtype, rows, columns, conjugates, target)
+        # As in NumPy, it may lack leading axes of extent 1.
+        lacking = max(a.ndim - counts[0], b.ndim - counts[1]) + rows + columns - target.ndim
+        product(a, b, dtype, rows, columns, conjugates, target[(None,) * lacking + (...,)])
         return out  # type: ignore[no-any-return]
 
     result = product(a, b, dtype, rows, columns, conjugates, order=options.get("order"))
