@@ -48,20 +48,23 @@ def check_svd(a, full=False, **options):
 @pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize(
-    "shape", [(1, 1), (2, 2), (3, 1), (1, 4), (7, 7), (6, 9), (40, 3), (4, 37)]
+    "shape", [(1, 1), (2, 2), (3, 1), (1, 4), (7, 7), (6, 9), (40, 3), (14, 37)]
 )
 def test_hard_matrices_are_decomposed_as_accurately_as_by_lapack(shape, dtype):
     a = hard_matrices(*shape, dtype)
-    check_svd(a, full=False)
+    check_svd(numpy.delete(a, 7, 0), full=False)
+    check_svd(a[[7, 0]], full=False)  # graded columns send a whole stack another way
     check_svd(a[:2], full=True)
 
 
 @pytest.mark.parametrize("dtype", TYPES)
-@pytest.mark.parametrize("shape", [(140, 140), (131, 300)])
-def test_large_matrices_are_too(shape, dtype):
+@pytest.mark.parametrize("shape", [(70, 70), (66, 150)])
+def test_large_matrices_are_too(shape, dtype, monkeypatch):
+    monkeypatch.setattr(providers.spectra, "doubling_pays", lambda *problem: True)
     a = hard_matrices(*shape, dtype)
     check_svd(a[[0, 1, 3, 4, 5]], full=False)
-    check_svd(a[0], full=True)
+    for one in a[[1, 4, 6, 7]]:
+        check_svd(one, full=True)
 
 
 @pytest.mark.kernels
@@ -72,7 +75,7 @@ def test_large_matrices_are_too(shape, dtype):
 def test_the_kernel_takes_many_matrices_in_a_block_and_large_ones_in_parts(
     shape, dtype, monkeypatch
 ):
-    monkeypatch.setattr(providers.spectra, "jacobi_order", lambda count, hermitian: 128)
+    monkeypatch.setattr(providers.spectra, "jacobi_order", lambda *problem: 128)
     monkeypatch.setattr(jacobi, "_SCRATCH_BYTES", 100_000)
     check_svd(normal(shape, dtype))
 
@@ -117,6 +120,7 @@ def test_a_matrix_that_is_not_finite_raises_or_spoils_only_its_own_values(bad, s
 
 def test_a_failure_of_the_library_raises(monkeypatch):
     monkeypatch.setattr(providers.spectra, "svd", lambda a, values, info, u, vh: info.fill(2))
+    monkeypatch.setattr(providers.spectra, "eigh", lambda a, values, info, vectors: info.fill(2))
     with pytest.raises(LinAlgError, match=r"SVD did not converge$"):
         svdvals(normal((150, 150), "float32"))
 

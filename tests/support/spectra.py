@@ -7,11 +7,12 @@ import gpuarray._providers as providers
 from support.factors import normal
 
 
-@pytest.fixture(params=["kernel", "library"])
+@pytest.fixture(params=["kernel", "library", "doubled"])
 def route(request, monkeypatch):
-    """Sends the test's matrices to our own kernel, and then to the provider."""
+    """Sends the test's matrices to our own kernel, and then each way to the provider."""
     order = 128 if request.param == "kernel" else 0
-    monkeypatch.setattr(providers.spectra, "jacobi_order", lambda count, hermitian: order)
+    monkeypatch.setattr(providers.spectra, "jacobi_order", lambda *problem: order)
+    monkeypatch.setattr(providers.spectra, "doubling_pays", lambda *_: request.param == "doubled")
 
 
 def adjoint(a):

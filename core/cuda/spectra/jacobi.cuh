@@ -13,7 +13,7 @@ namespace ga {
 // A team of `order / 2 * lanes` threads takes a matrix: `lanes` of them for each pair of a round.
 template <class T, int Bytes>
 struct Jacobi {
-  static constexpr int threads = 256;
+  static constexpr int threads = 128;
   static constexpr bool cooperative = true;
   static constexpr u32 sweeps = 60;
   enum Outcome : i32 { done, not_finite, unconverged };
@@ -100,6 +100,7 @@ struct Jacobi {
 
     // The rounds of a tournament: the indices of a ring pair up around each of them in turn.
     const u32 ring = (order - 1) | 1, distance = pair + (order & 1);
+    const f64 tolerance = p.single ? 0x1p-56 : 0x1p-104;  // squared
     u32 sweep = 0, busy_until = 0;
     GA_NO_UNROLL
     for (; sweep < sweeps && shared.busy_until == sweep; ++sweep) {
@@ -118,7 +119,7 @@ struct Jacobi {
           const T b = upper[j], c = lower[i];
           const f64 off = rough_size(b) + rough_size(c);
           const f64 diagonal = rough_size(a) * rough_size(j < columns ? d : a);
-          turns = off * off > fma(diagonal, 0x1p-104, 1e-290);
+          turns = off * off > fma(diagonal, tolerance, 1e-290);
           if (turns) turn = Diagonalizer<T>(a, b, c, d, hermitian);
         }
         // The columns of each plane take their turn, and then the rows of the matrix.

@@ -42,7 +42,7 @@ GA_INLINE f64 scale_for(f64 x) { return power_of_two(2046 - (u32)(bit_cast<u64>(
 // For a normal `x`, to within a few ulp. A square root and a division are several times as long.
 GA_INLINE f64 inverse_root(f64 x) {
   f64 y = bit_cast<f64>(0x5fe6eb50c7b537a9ull - (bit_cast<u64>(x) >> 1));
-  GA_NO_UNROLL
+  GA_UNROLL
   for (int step = 0; step < 3; ++step) {  // each cubes an error that starts below 0.035
     const f64 error = fma(-x * y, y, 1.0);
     y = fma(y * error, fma(error, 0.375, 0.5), y);

@@ -23,10 +23,12 @@ def assert_like_scipy(name, *operands, up_to_phase=False, **options):
     ours, theirs = (getattr(side, name)(*operands, **options) for side in (linalg, reference))
     ours, theirs = (x if isinstance(x, tuple) else (x,) for x in (ours, theirs))
     for found, expected in zip(ours, theirs, strict=True):
-        if expected is None or isinstance(expected, int):
+        if expected is None or int in (type(found), type(expected)):
             assert found == expected
             continue
         tolerance = 1e-3 if expected.dtype.char in "fF" else 1e-11
+        if name == "lstsq" and found is ours[1]:  # some releases make these squares complex
+            expected = expected.real
         assert found.dtype == expected.dtype
         sides = (abs(found.get()), abs(expected)) if up_to_phase else (found.get(), expected)
         numpy.testing.assert_allclose(*sides, tolerance, tolerance, strict=True)

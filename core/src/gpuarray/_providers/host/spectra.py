@@ -7,7 +7,7 @@ matrices are finite and not empty. It fills `values`, and sets `info` to nonzero
 from __future__ import annotations
 
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from gpuarray._core.array import ndarray
 
-__all__ = ["eig", "eigh", "jacobi_order", "svd"]
+__all__ = ["doubling_pays", "eig", "eigh", "jacobi_order", "svd"]
 
 
 @contextmanager
@@ -29,9 +29,14 @@ def _reporting(info: ndarray) -> Iterator[None]:
         view(info, True)[...] = 1
 
 
-def jacobi_order(count: int, hermitian: bool) -> int:
+def jacobi_order(count: int, dtype: numpy.dtype[Any], hermitian: bool) -> int:
     """The order up to which our own kernel is the better way to decompose `count` matrices."""
     return 4
+
+
+def doubling_pays(count: int, m: int, n: int, vectors: bool) -> bool:
+    """Whether `eigh` at order `2 * n` is a faster way than `svd` for matrices of `m` by `n`."""
+    return False
 
 
 def eigh(a: ndarray, values: ndarray, info: ndarray, vectors: bool) -> None:

@@ -164,7 +164,7 @@ def lstsq(
     ratio = float(numpy.finfo(dtype).eps if cond is None else cond)
     x, residuals, rank, s = fit(a, columns, dtype, ratio)
     if lapack_driver == "gelsy" or residuals.size == 0:
-        residuals = residuals[..., :0].astype(dtype)
+        residuals = residuals[..., :0]
     elif b.ndim == 1:
         residuals = residuals[..., 0][()]
     x = x[..., 0] if b.ndim == 1 else x

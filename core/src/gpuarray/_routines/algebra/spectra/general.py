@@ -11,7 +11,12 @@ from numpy.linalg import LinAlgError
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
-from gpuarray._routines.algebra.operands import check_square, empty_by_columns, numpy_dtype
+from gpuarray._routines.algebra.operands import (
+    by_columns,
+    check_square,
+    empty_by_columns,
+    numpy_dtype,
+)
 from gpuarray._routines.algebra.spectra.outcomes import check
 from gpuarray._routines.algebra.spectra.scaling import Scaled
 from gpuarray._routines.manipulation import roll
@@ -48,12 +53,12 @@ def eigenpairs(a: ndarray, dtype: numpy.dtype[Any], vectors: bool) -> Any:
     stack = a.reshape(math.prod(a.shape[:-2]), n, n)
     dtype = numpy.promote_types(dtype, "d") if n <= _SMALL else dtype
     # Balancing can make use of elements that are far below the largest, so few matrices are scaled.
-    scaled = Scaled(stack, dtype, slack=numpy.finfo(dtype).maxexp * 3 // 8)
-    if not scaled.finite.all():
+    scaled = Scaled(stack, dtype, True, slack=numpy.finfo(dtype).maxexp * 3 // 8)
+    if not scaled.all_finite():
         raise LinAlgError("Array must not contain infs or NaNs")
     w = ndarray(stack.shape[:2], dtype.char.upper())
     v = empty_by_columns(stack.shape, dtype) if vectors else None
-    providers.spectra.eig(scaled.matrices, w, scaled.info, v)
+    providers.spectra.eig(by_columns(scaled.matrices, dtype), w, scaled.info, v)
     check(scaled.outcomes(), "Eigenvalues")
     if v is not None:
         v = v if dtype.kind == "c" else _unpacked(w, v)

@@ -10,7 +10,7 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
-from gpuarray._routines.algebra.operands import check_square, numpy_dtype
+from gpuarray._routines.algebra.operands import by_columns, check_square, numpy_dtype
 from gpuarray._routines.algebra.spectra.jacobi import hermitian_by_jacobi
 from gpuarray._routines.algebra.spectra.outcomes import check
 from gpuarray._routines.algebra.spectra.scaling import Scaled
@@ -31,7 +31,8 @@ class EighResult(NamedTuple):
 def _lower_half(a: ndarray, lower: bool) -> ndarray:
     half = tril(a if lower else a.mT.conj())
     if half.dtype.kind == "c":
-        half.imag[..., range(a.shape[-1]), range(a.shape[-1])] = 0
+        half = half.astype(half.dtype, "C", copy=False)
+        half.reshape(*a.shape[:-2], a.shape[-1] ** 2).imag[..., :: a.shape[-1] + 1] = 0
     return half
 
 
@@ -44,9 +45,10 @@ def mirrored(a: ndarray, lower: bool) -> ndarray:
 def _by_library(
     a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool
 ) -> tuple[ndarray, ndarray | None, ndarray]:
-    scaled, w = Scaled(_lower_half(a, lower), dtype), ndarray(a.shape[:2], dtype.char.lower())
-    providers.spectra.eigh(scaled.matrices, w, scaled.info, vectors)
-    return scaled.restore(w), scaled.spoil(scaled.matrices) if vectors else None, scaled.outcomes()
+    scaled, w = Scaled(_lower_half(a, lower), dtype, True), ndarray(a.shape[:2], dtype.char.lower())
+    v = by_columns(scaled.matrices, dtype)
+    providers.spectra.eigh(v, w, scaled.info, vectors)
+    return scaled.restore(w), scaled.spoil(v) if vectors else None, scaled.outcomes()
 
 
 def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool) -> Any:
@@ -56,7 +58,9 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
         w = a.real.reshape(a.shape[:-1]).astype(dtype.char.lower(), "C")
         return w, ones(a.shape, dtype) if vectors else None
     method = (
-        hermitian_by_jacobi if n <= providers.spectra.jacobi_order(count, True) else _by_library
+        hermitian_by_jacobi
+        if n <= providers.spectra.jacobi_order(count, dtype, True)
+        else _by_library
     )
     w, v, outcomes = method(a.reshape(count, n, n), dtype, lower, vectors)
     # LAPACK has a formula for order 2, which passes NaN on. Its iteration fails on it.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Written, dedicated
-from gpuarray._kernels.dedicated.spectra import SHARED_BYTES
+from gpuarray._kernels.dedicated.spectra import SHARED_BYTES, THREADS
 from gpuarray._routines.numerics.operands import aligned
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 __all__ = ["hermitian_by_jacobi", "singular_by_jacobi"]
 
-_THREADS = 256
 _NO_STACK = (None, 0, 0, 0, 0, 0)
 _SCRATCH_BYTES = 1 << 28
 """The most for one launch, where the matrices do not fit in shared memory."""
@@ -27,12 +26,12 @@ def _stack(a: ndarray, write: bool) -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=256)
-def _teams(order: int, nbytes: int, count: int) -> tuple[int, int]:
+def _teams(order: int, nbytes: int, room: int, count: int) -> tuple[int, int]:
     """The matrices for each block, and the threads for each pair of rows."""
     pairs = order // 2
     # Few matrices are spread out, since more threads then finish each one sooner.
-    per_block = max(1, min(SHARED_BYTES // nbytes, _THREADS // pairs, count // 256))
-    lanes = min(_THREADS // (per_block * pairs), order)
+    per_block = max(1, min(room // nbytes, THREADS // pairs, count // 256))
+    lanes = min(THREADS // (per_block * pairs), order)
     return per_block, 1 << lanes.bit_length() - 1
 
 
@@ -40,11 +39,11 @@ def _launch(
     a: ndarray, vectors: list[ndarray], hermitian: bool, conjugated: bool
 ) -> tuple[ndarray, ndarray]:
     count, order, columns = a.shape
-    code, is_complex = a.dtype.char, a.dtype.kind == "c"
+    code, kind = a.dtype.char, "complex" if a.dtype.kind == "c" else "real"
     values, outcomes = ndarray((count, columns), code.lower()), ndarray(count, "i4")
-    kernel, planes = dedicated("jacobi_complex" if is_complex else "jacobi_real"), 1 + len(vectors)
-    nbytes = (planes * order * (order | 1) | 1) * (16 if is_complex else 8)
-    per_block, lanes = _teams(order, nbytes, count)
+    kernel, planes = dedicated(f"jacobi_{kind}"), 1 + len(vectors)
+    nbytes = (planes * order * (order | 1) | 1) * (16 if kind == "complex" else 8)
+    per_block, lanes = _teams(order, nbytes, SHARED_BYTES[kind], count)
 
     def run(scratch: Any, a: ndarray, values: ndarray, outcomes: ndarray, *sets: ndarray) -> None:
         kernel(
@@ -56,7 +55,7 @@ def _launch(
             *(len(a), per_block, lanes, planes, hermitian, conjugated, code in "fF"),
         )
 
-    if nbytes <= SHARED_BYTES:
+    if nbytes <= SHARED_BYTES[kind]:
         run(None, a, values, outcomes, *vectors)
     else:
         step = min(count, _SCRATCH_BYTES // nbytes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy
@@ -11,17 +10,14 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
-from gpuarray._routines.algebra.factors.orthogonal import (
-    orthogonal_factors,
-    reflections,
-    upper_part,
-)
 from gpuarray._routines.algebra.operands import (
+    by_columns,
     check_square,
     check_stacked,
     empty_by_columns,
     numpy_dtype,
 )
+from gpuarray._routines.algebra.spectra import reductions
 from gpuarray._routines.algebra.spectra.hermitian import diagonalize
 from gpuarray._routines.algebra.spectra.jacobi import singular_by_jacobi
 from gpuarray._routines.algebra.spectra.outcomes import DONE, check
@@ -44,38 +40,68 @@ class SVDResult(NamedTuple):
     Vh: ndarray
 
 
-# U, S, Vh and the outcomes. The vectors are None unless they were asked for.
+# U, S and Vh, and then the outcomes. The vectors are None unless they were asked for.
+_Factors = tuple[Any, ndarray, Any]
 _Parts = tuple[Any, ndarray, Any, ndarray]
 
 
-def _by_library(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
+def _directly(a: ndarray, info: ndarray, vectors: bool, full: bool) -> _Factors:
     count, m, n = a.shape
-    wide, (n, m) = m < n, sorted((m, n))
-    scaled, s = Scaled(a.mT if wide else a, dtype), ndarray((count, n), dtype.char.lower())
-    if not vectors:
-        providers.spectra.svd(scaled.matrices, s, scaled.info, None, None)
-        return None, scaled.restore(s), None, scaled.outcomes()
-    u = empty_by_columns((count, m, m if full else n), dtype)
-    vh = empty_by_columns((count, n, n), dtype)
-    providers.spectra.svd(scaled.matrices, s, scaled.info, u, vh)
-    if wide:
-        u, vh = vh.mT, u.mT
-    return scaled.spoil(u), scaled.restore(s), scaled.spoil(vh), scaled.outcomes()
-
-
-def _by_qr(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
-    """Long matrices, by way of their square factors, which the kernel takes."""
-    wide, k = a.shape[1] < a.shape[2], min(a.shape[1:])
-    scaled = Scaled(a.mT if wide else a, dtype)
+    u, s, vh = None, ndarray((count, n), a.dtype.char.lower()), None
     if vectors:
-        q, r = orthogonal_factors(scaled.matrices, dtype, full)
+        u = empty_by_columns((count, m, m if full else n), a.dtype)
+        vh = empty_by_columns((count, n, n), a.dtype)
+    providers.spectra.svd(by_columns(a, a.dtype), s, info, u, vh)
+    return u, s, vh
+
+
+def _by_eigenvalues(a: ndarray, info: ndarray, vectors: bool) -> _Factors:
+    h = reductions.doubled(a)
+    w = ndarray(h.shape[:2], a.dtype.char.lower())
+    providers.spectra.eigh(h, w, info, vectors)
+    u, vh = reductions.singular_vectors_from(h) if vectors else (None, None)
+    return u, reductions.singular_values_from(w), vh
+
+
+def _of_tall(a: ndarray, info: ndarray, vectors: bool, full: bool, waits: bool) -> _Factors:
+    (count, m, n), dtype = a.shape, a.dtype
+    by_kernel = n < m and n <= providers.spectra.jacobi_order(count, dtype, False)
+    # An eigensolver is accurate relative to the norm. LAPACK does better for a graded matrix.
+    if not by_kernel and (
+        not providers.spectra.doubling_pays(count, m, n, vectors)
+        or (waits and reductions.is_graded(a))
+    ):
+        return _directly(a, info, vectors, full)
+    if m == n:
+        return _by_eigenvalues(a, info, vectors)
+    q, r = reductions.triangular(a, vectors, full)
+    if by_kernel:
+        u, s, vh, info[...] = _queue(r, r.dtype, vectors, False, waits=False)
     else:
-        r = upper_part(reflections(scaled.matrices, dtype)[0], k)
-    u, s, vh, scaled.info = _queue(r[:, :k], dtype, vectors, False)
+        u, s, vh = _by_eigenvalues(r.astype(dtype, copy=False), info, vectors)
     if vectors:
-        q[..., :k] = q[..., :k] @ u
-        u, vh = map(scaled.spoil, (vh.mT, q.mT) if wide else (q, vh))
+        if full:
+            q[..., :n] = q[..., :n] @ u
+        u, vh = (x.astype(dtype, copy=False) for x in (q if full else q @ u, vh))
+    return u, s.astype(dtype.char.lower(), copy=False), vh
+
+
+def _of_large(
+    a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool, waits: bool
+) -> _Parts:
+    wide = a.shape[1] < a.shape[2]
+    scaled = Scaled(a.mT if wide else a, dtype, waits)
+    u, s, vh = _of_tall(scaled.matrices, scaled.info, vectors, full, waits)
+    if vectors:
+        u, vh = map(scaled.spoil, (vh.mT, u.mT) if wide else (u, vh))
     return u, scaled.restore(s), vh, scaled.outcomes()
+
+
+def _of_single_elements(a: ndarray, dtype: numpy.dtype[Any], vectors: bool) -> _Parts:
+    padded = zeros((len(a), 2, 1), dtype)
+    padded[:, :1] = a
+    u, s, vh, outcomes = singular_by_jacobi(padded, dtype, vectors, False)
+    return u[:, :1].copy() if vectors else None, s, vh, outcomes
 
 
 def _of_empty(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
@@ -89,20 +115,19 @@ def _of_empty(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) ->
     return u, ndarray((count, k), dtype.char.lower()), vh, zeros(count, "i4")
 
 
-def _method(count: int, m: int, n: int) -> Callable[..., _Parts]:
-    if count * m * n == 0:
-        return _of_empty
-    (short, long), limit = sorted((m, n)), providers.spectra.jacobi_order(count, False)
-    # The kernel pads a matrix to a square.
-    if 2 <= long <= min(limit, max(32, 2 * short)):
-        return singular_by_jacobi
-    return _by_qr if count > 1 and long >= 2 and short <= min(limit, long - 1) else _by_library
-
-
-def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _Parts:
+def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool, waits: bool) -> _Parts:
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
-    count = math.prod(batch)
-    u, s, vh, outcomes = _method(count, m, n)(a.reshape(count, m, n), dtype, vectors, full)
+    a = a.reshape(math.prod(batch), m, n)
+    # The kernel pads a matrix to a square.
+    limit = min(providers.spectra.jacobi_order(len(a), dtype, False), max(32, 2 * min(m, n)))
+    if a.size == 0:
+        u, s, vh, outcomes = _of_empty(a, dtype, vectors, full)
+    elif m == n == 1:
+        u, s, vh, outcomes = _of_single_elements(a, dtype, vectors)
+    elif max(m, n) <= limit:
+        u, s, vh, outcomes = singular_by_jacobi(a, dtype, vectors, full)
+    else:
+        u, s, vh, outcomes = _of_large(a, dtype, vectors, full, waits)
     if vectors:
         u, vh = u.reshape(batch + u.shape[1:]), vh.reshape(batch + vh.shape[1:])
     return u, s.reshape(*batch, min(m, n)), vh, outcomes
@@ -110,7 +135,7 @@ def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) -> _P
 
 def queued_singular_values(a: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
     """The singular values of a stack, with NaN for a matrix that failed. No status is read."""
-    _, s, _, outcomes = _queue(a, dtype, False, False)
+    _, s, _, outcomes = _queue(a, dtype, False, False, waits=False)
     return where(outcomes.reshape(*s.shape[:-1], 1) == DONE, s, numpy.nan)
 
 
@@ -141,7 +166,7 @@ def decompose(
     if hermitian:
         u, s, vh = _of_hermitian(a, dtype, vectors)
         return u, s, vh
-    u, s, vh, outcomes = _queue(a, dtype, vectors, full)
+    u, s, vh, outcomes = _queue(a, dtype, vectors, full, waits=True)
     check(outcomes, "SVD", passes_nan=passes_nan)
     return u, s, vh
 

@@ -1,0 +1,89 @@
+"""Turns a singular value problem into an easier one. Stacks have three axes, and are scaled."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy
+
+from gpuarray._routines.algebra.factors.orthogonal import (
+    orthogonal_factors,
+    reflections,
+    upper_part,
+)
+from gpuarray._routines.creation import zeros
+from gpuarray._routines.ranges import arange
+from gpuarray._routines.selection import where
+from gpuarray._routines.ufuncs import sin
+
+if TYPE_CHECKING:
+    from gpuarray._core.array import ndarray
+
+__all__ = ["doubled", "is_graded", "singular_values_from", "singular_vectors_from", "triangular"]
+
+_GRADING = 1e4
+
+
+def _dithered(a: ndarray) -> ndarray:
+    """A stack that a batched QR can take, since no column's remainder has a square that underflows.
+
+    Equal columns would shrink by a factor of eps at each step. A change in the last place stops it.
+    """
+    if len(a) == 1:
+        return a
+    noise = sin(arange(float(a[0].size)) ** 2).reshape(a.shape[1:])
+    a = a.astype(numpy.promote_types(a.dtype, "d"), copy=False)
+    result: ndarray = a + noise * (a * 2.0**-52 + a.any(1, keepdims=True) * 1e-100)
+    return result
+
+
+def triangular(a: ndarray, vectors: bool, full: bool = False) -> tuple[Any, ndarray]:
+    """Q, or None without `vectors`, and the square R of matrices that are not wide."""
+    a, n = _dithered(a), a.shape[2]
+    if not vectors:
+        return None, upper_part(reflections(a, a.dtype)[0], n)
+    q, r = orthogonal_factors(a, a.dtype, full)
+    return q, r[:, :n]
+
+
+def is_graded(a: ndarray) -> bool:
+    """Whether some rows or columns are far smaller than others, without being zero. It waits."""
+    sizes = abs(a)
+    rows, columns = sizes.max(2), sizes.max(1)
+    least = rows.max(1, keepdims=True) / _GRADING
+    return bool(((rows > 0) & (rows < least)).any() | ((columns > 0) & (columns < least)).any())
+
+
+def doubled(a: ndarray) -> ndarray:
+    """For square matrices, `[[0, a^H], [a, 0]]` column-major, with its two halves interleaved.
+
+    Its eigenvalues are the singular values with both signs. In this order, to make it tridiagonal
+    is to make `a` bidiagonal.
+    """
+    count, n, _ = a.shape
+    h = zeros((count, 2 * n, 2 * n), a.dtype).mT
+    h[:, 1::2, ::2], h[:, ::2, 1::2] = a, a.conj().mT
+    return h
+
+
+def singular_values_from(w: ndarray) -> ndarray:
+    """From the ascending eigenvalues of `doubled` matrices."""
+    n = w.shape[1] // 2
+    s: ndarray = abs(w[:, : n - 1 : -1] - w[:, :n]) / 2
+    return s
+
+
+def _orthonormal(columns: ndarray) -> ndarray:
+    q, r = triangular(columns, True)
+    turned: ndarray = where(r.diagonal(0, 1, 2).real[:, None] < 0, -q, q)
+    return turned.astype(columns.dtype, copy=False)
+
+
+def singular_vectors_from(x: ndarray) -> tuple[ndarray, ndarray]:
+    """U and Vh from the eigenvectors of `doubled` matrices, whose halves they nearly are.
+
+    The halves for a small value stray from orthogonal by eps over that value. Taking that out in
+    descending order changes the product by eps only, and completes the bases of the null spaces.
+    """
+    descending = x[:, :, : x.shape[2] // 2 - 1 : -1]
+    return _orthonormal(descending[:, 1::2]), _orthonormal(descending[:, ::2]).conj().mT
