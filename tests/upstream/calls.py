@@ -159,7 +159,8 @@ def _expecting(manager):
     """`manager` under both conventions: as a context, or given a function and its arguments."""
 
     def expect(expected=None, /, *call, **options):
-        expected = expected or options.get("expected_warning") or options["expected_exception"]
+        named = options.get("expected_warning") or options.get("expected_exception")
+        expected = expected or named or Warning  # `pytest.warns` needs no category
         if not call:
             return manager(expected, options.get("match"))
         with manager(expected) as caught:
