@@ -29,8 +29,8 @@ __all__ = ["dct", "dctn", "dst", "dstn", "idct", "idctn", "idst", "idstn"]
 _INVERSE_TYPES = {1: 1, 2: 3, 3: 2, 4: 4}
 _INVERSE_NORMS = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
 _FEW_LINES = 8  # with fewer side by side, a warp still reaches enough of each to coalesce
-# From here on, two transposes cost less than the library's transform across the fast axis.
-_LONG_LINE, _LARGE_BYTES = 2048, 4 << 20
+# Past these sizes, two transposes cost less than the library's transform across the fast axis.
+_LINE_BYTES, _LARGE_BYTES = 4096, 4 << 20
 
 _DOC = """The {} along {}. It does not wait.
 
@@ -55,7 +55,7 @@ def _along(x: ndarray, axis: int, n: int, recipe: Recipe) -> ndarray:
     outer, inner = math.prod(shape[:axis]), math.prod(shape[axis + 1 :])
     if outer == 0 or inner == 0:
         return ndarray(with_extent(shape, axis, n), real)
-    if inner >= _FEW_LINES and x.nbytes >= _LARGE_BYTES and recipe.length >= _LONG_LINE:
+    if inner >= _FEW_LINES and x.nbytes > _LARGE_BYTES and recipe.length * x.itemsize > _LINE_BYTES:
         turned = _along(x.swapaxes(axis, -1).copy(), x.ndim - 1, n, recipe)
         return turned.swapaxes(axis, -1).copy()
     lines = x.reshape(outer, shape[axis], inner)
