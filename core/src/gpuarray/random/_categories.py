@@ -28,7 +28,7 @@ __all__ = ["multinomial", "multivariate_hypergeometric"]
 _INT64 = numpy.dtype("i8")
 
 _NEGATIVE_TRIALS = Rule(lambda n: n < 0, "n must be non-negative")
-_NO_PROBABILITY = Rule(lambda p: ~((p >= 0) & (p <= 1)), "pvals must lie in [0, 1]")
+_NO_PROBABILITY = Rule(lambda p: p.clip(0, 1) != p, "pvals must lie in [0, 1]")
 _TOO_MUCH = Rule(
     lambda total: total > 1 + 1e-12,
     "the sum of pvals[..., :-1], taken in float64, must be at most 1",
