@@ -49,6 +49,14 @@ def test_every_precision_reaches_that_of_the_operands(driver, m, n, dtype, preci
         assert x is sides if driver is gesv else (sides.get() == b).all()
 
 
+@dtypes
+@precisions
+def test_gels_finds_the_exact_solution_of_a_tall_system(dtype, precision):
+    a = conditioned(90, 40, dtype)
+    b = a @ normal((40, 2), dtype)
+    assert_solves(gels(a, b, lowest_precision=precision), a, b)
+
+
 @pytest.mark.parametrize("dtype", "dD")
 @pytest.mark.parametrize(
     ("name", "m", "n"),
