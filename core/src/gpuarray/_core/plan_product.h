@@ -64,13 +64,14 @@ struct ProductPlan {
     const bool fits_blas = !integer && !small && std::max(more, k) <= INT32_MAX;
     if (n == 1) {
       if (fits_blas && suits_gemv()) return library;
-      const bool short_rows = k >= 32 && k <= 256 && along_terms();
+      const bool short_rows = k >= 32 && k <= 256 && k * size % 16 == 0 && along_terms();
       return m < 3 || small || short_rows ? single : strip;
     }
     if (fits_blas && !is_thin(fewer, more)) return library;
     if (small && k < 64) return single;
-    // In a batch, a thread that owned most of a matrix would read memory out of order.
-    return batch.size() > 1 && more > 2 && more <= 8 && k < 32 ? strip : square;
+    // A thread that owned whole lines of `a`, or most of a matrix, would read memory out of order.
+    const bool scatters = batch.size() > 1 ? more > 2 && more <= 8 : n == 2 && k > 8;
+    return scatters && k < 32 ? strip : square;
   }
 
   // Cuts the work for a kernel of direct.cuh, whose tiles have this many rows and columns.
@@ -234,8 +235,10 @@ struct ProductPlan {
   // Whether BLAS would spend its time on the padding of its tiles.
   bool is_thin(int64_t fewer, int64_t more) const {
     if (half) return more <= 4 || (more <= 8 && k <= 16) || (fewer <= 4 && k <= 4);
-    if (k <= 4 || (k <= 16 && fewer <= 16 && batch.size() == 1)) return true;
-    return more <= (size == 16 ? 8 : size == 8 && k > 64 ? 12 : 16) || (fewer <= 8 && k <= 8);
+    if (k <= 4 || (k <= 8 && fewer <= 8)) return true;
+    if (k > 16) return more <= (size == 4 && batch.size() == 1 ? 16 : 8);
+    const bool tall = batch.size() == 1 && n <= (size == 8 && !complex ? 12 : 16);
+    return more <= (size == 16 ? 8 : 16) || (tall && (n <= 8 || a_inner == size));
   }
 
   // Whether memory is read in order by threads that differ in their term, not in their output.
