@@ -95,12 +95,14 @@ def test_a_float32_tail_goes_beyond_what_32_bits_can_give():
 @pytest.mark.parametrize("method", ["random", "standard_normal", "standard_exponential"])
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_values_depend_on_neither_the_launch_shape_nor_the_alignment(monkeypatch, method, dtype):
-    expected = getattr(at(0), method)(9001, dtype).get()
+    carry, before = 2**64, 1200 * 16 // numpy.dtype(dtype).itemsize
+    parts = [(carry - 1200, before), (carry, 9001 - before)]
+    expected = numpy.concatenate([getattr(at(c), method)(n, dtype).get() for c, n in parts])
     for blocks in (1, 3):
         monkeypatch.setattr(_launch, "_BLOCKS_WANTED", blocks)
         for offset in (0, 1):
             memory = xp.full(9008, -77, dtype)
-            getattr(at(0), method)(dtype=dtype, out=memory[offset : offset + 9001])
+            getattr(at(carry - 1200), method)(dtype=dtype, out=memory[offset : offset + 9001])
             whole = numpy.pad(expected, (offset, 7 - offset), constant_values=-77)
             numpy.testing.assert_array_equal(memory.get(), whole)
 

@@ -12,18 +12,28 @@ namespace ga::random {
 template <class Word, int K>
 struct Batch {
   static constexpr int lanes = 16 / sizeof(Word), size = K * lanes, stride = 256;
-  Position first;
+  Position start;
+  u32 offset;  // of the first block
   Word words[size];
 
-  GA_INLINE Position position(int n) const { return first.plus(n / lanes * stride); }
+  GA_INLINE Position position(int n) const { return start.plus(offset + n / lanes * stride); }
 
-  GA_INLINE explicit Batch(const Position& start) : first(start) {
-    GA_UNROLL
-    for (int n = 0; n < size; n += lanes) {
-      const Block block = position(n).block();
+  // Unless the lowest word of the counter `carries`, the other three are those of `start`. Then a
+  // part of the first rounds is the same for every block, and is computed once.
+  GA_INLINE Batch(const Position& from, u32 skipped, bool carries) : start(from), offset(skipped) {
+    Block blocks[K];
+    if (carries) {
       GA_UNROLL
-      for (int lane = 0; lane < lanes; ++lane) words[n + lane] = lane_of<Word>(block, lane);
+      for (int k = 0; k < K; ++k) blocks[k] = block_at(position(k * lanes));
+    } else {
+      GA_UNROLL
+      for (int k = 0; k < K; ++k) {
+        const u32 lowest = (u32)start.low + offset + k * stride;
+        blocks[k] = Position{start.key, start.low >> 32 << 32 | lowest, start.high}.block();
+      }
     }
+    GA_UNROLL
+    for (int n = 0; n < size; ++n) words[n] = lane_of<Word>(blocks[n / lanes], n % lanes);
   }
 
   // `open_unit` of every `Step`th word.
@@ -147,12 +157,13 @@ struct Fill {
     // Counted from this thread's first element, so that the loop needs only 32 bits.
     const u32 end = (u32)smaller<u64>(p.count - first * lanes, (u32)p.rounds * row);
     const u32 packed_end = (u64)p.output % Pack<T, lanes>::bytes ? 0 : end / lanes * lanes;
-    const Position start = p.start.plus(first);
+    const Position start = p.start.plus(first - thread.index());
+    const bool carries = (u32)start.low > ~((u32)p.rounds * threads);
     char* output = p.output + first * lanes * sizeof(T);
     GA_NO_UNROLL
     for (u32 i = 0; i < end; i += K * row) {
       T values[Words::size];
-      Maker::make(p.settings, Words(start.plus(i / lanes)), values);
+      Maker::make(p.settings, Words(start, i / lanes + thread.index(), carries), values);
       if (i + (K - 1) * row < packed_end) {
         GA_UNROLL
         for (int k = 0; k < K; ++k) {

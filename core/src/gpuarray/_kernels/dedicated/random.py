@@ -20,8 +20,8 @@ LAWS = (
 FILLS = {
     "uniform": {"f": 1, "d": 1},
     "exponential": {"f": 2, "d": 2},
-    "normal": {"f": 2, "d": 4},
-    "integers": {"B": 1, "H": 1, "I": 1, "L": 1},
+    "normal": {"f": 4, "d": 4},
+    "integers": {"B": 1, "H": 1, "I": 2, "L": 2},
 }
 """The draws with their own kernels, and for each type the blocks that a thread makes at once."""
 
@@ -36,7 +36,7 @@ def kernels() -> Iterator[Dedicated]:
                 "random_fill",
                 "random/fill.cuh",
                 f"ga::random::Fill<ga::random::{maker.title()}<{element.ctype}>, {batch}>",
-                resident=4,  # leaves registers for the round keys
+                resident=6 if code == "f" else 4,
             )
     yield Dedicated(
         "random_draw",
