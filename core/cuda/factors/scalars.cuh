@@ -13,6 +13,27 @@ GA_INLINE T of_real(Real<T> value) {
 }
 
 template <class T>
+GA_INLINE Real<T> real_part(T value) {
+  if constexpr (is_complex<T>) return value.re;
+  else return value;
+}
+
+template <class T>
+GA_INLINE T conjugate(T value) {
+  if constexpr (is_complex<T>) value.im = -value.im;
+  return value;
+}
+
+template <class T>
+GA_INLINE T scaled(Real<T> by, T value) {
+  if constexpr (is_complex<T>) return {by * value.re, by * value.im};
+  else return by * value;
+}
+
+template <class T>
+GA_INLINE Real<T> squared(T value) { return real_part(value * conjugate(value)); }
+
+template <class T>
 GA_INLINE Real<T> taxicab(T value) {
   if constexpr (is_complex<T>) return fabs(value.re) + fabs(value.im);
   else return fabs(value);
@@ -49,10 +70,7 @@ struct Reciprocal {
     }
   }
 
-  GA_INLINE T times(T value) const {
-    if constexpr (is_complex<T>) return T{apart * value.re, apart * value.im} * rest;
-    else return apart * value * rest;
-  }
+  GA_INLINE T times(T value) const { return scaled(apart, value) * rest; }
 };
 
 }  // namespace ga

@@ -185,13 +185,9 @@ struct SmallSystems {
         T sum = active ? at(k) : T{};
         GA_NO_UNROLL
         for (u32 j = 0; j < (active ? k : 0); ++j) {
-          T mirrored = matrix[j * pitch + k];
-          if constexpr (is_complex<T>) mirrored.im = -mirrored.im;
-          sum = sum - at(j) * mirrored;
+          sum = sum - at(j) * conjugate(matrix[j * pitch + k]);
         }
-        R square;
-        if constexpr (is_complex<T>) square = team.from(k, sum.re);
-        else square = team.from(k, sum);
+        const R square = team.from(k, real_part(sum));
         const R root = sqrt(square);
         if (team.lane == k) {
           at(k) = of_real<T>(root), failed = square <= 0;

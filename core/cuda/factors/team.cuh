@@ -46,6 +46,15 @@ struct Team {
   }
 
   template <class T>
+  GA_INLINE T sum(T value) const {
+    GA_NO_UNROLL
+    for (u32 distance = 1; distance < size; distance *= 2) {
+      value = value + from(lane ^ distance, value);
+    }
+    return value;
+  }
+
+  template <class T>
   GA_INLINE T largest(T value) const {
     GA_NO_UNROLL
     for (u32 distance = 1; distance < size; distance *= 2) {

@@ -53,7 +53,6 @@ def test_each_route_gives_numpys_results(shape, dtype):
 def test_a_long_stack_goes_to_the_library_in_parts(monkeypatch):
     monkeypatch.setattr("gpuarray._providers.vendor.factors._MOST_MATRICES", 2)
     check_all((5, 35, 35), "float64", 3)
-    check("qr", normal((5, 40, 35)))
 
 
 @pytest.mark.kernels
@@ -102,6 +101,23 @@ def test_q_is_unitary_whatever_the_rank(count, scale):
     q, r = linalg.qr(a, "complete")
     assert_close(q @ r, a)
     assert_close(q.mT @ q, numpy.broadcast_to(numpy.eye(8), (count, 8, 8)))
+
+
+@pytest.mark.kernels
+@each_type
+@pytest.mark.parametrize("count", [1, 5])
+def test_q_is_unitary_when_columns_vanish_or_squares_leave_the_range(count, dtype):
+    limits = numpy.finfo(dtype)
+    a = numpy.ones((count, 37, 30), dtype)
+    a[..., -3:] = normal((37, 3), dtype) * [limits.tiny * 1e6, limits.max / 1e6, 1]
+    q, r = linalg.qr(a)
+    assert_close(q.conj().mT @ q, numpy.broadcast_to(numpy.eye(30, dtype=dtype), r.shape))
+    sizes = abs(a).max(1, keepdims=True)
+    assert_close(q @ r / sizes, a / sizes)
+
+
+def test_a_stack_of_triangles_needs_no_reflection():
+    check("qr", numpy.triu(normal((5, 4, 4))))
 
 
 @each_stack

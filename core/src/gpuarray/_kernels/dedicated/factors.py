@@ -21,5 +21,8 @@ def kernels() -> Iterator[Dedicated]:
         struct = f"SmallSystems<{element.ctype}, {_THREADS}, {COLUMNS_OF_TEAM}>"
         name = f"small_systems_{element.name}"
         yield Dedicated(name, "factors", "factors/small.cuh", struct, _THREADS)
+    for element in (BY_CODE[code] for code in "dD"):
+        name, struct = f"reflections_{element.name}", f"Reflections<{element.ctype}, {_THREADS}>"
+        yield Dedicated(name, "factors", "factors/reflections.cuh", struct, _THREADS)
     yield Dedicated("follow_exchanges", "factors", "factors/pivots.cuh", "FollowExchanges")
     yield Dedicated("determinant", "factors", "factors/pivots.cuh", "Determinant")

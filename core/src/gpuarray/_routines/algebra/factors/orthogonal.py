@@ -11,6 +11,7 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
+from gpuarray._core.dedicated import Written
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.factors.stacks import flat
 from gpuarray._routines.algebra.factors.triangular import Triangle, substitute
@@ -22,6 +23,7 @@ from gpuarray._routines.algebra.operands import (
 )
 from gpuarray._routines.manipulation.triangles import tril, triu
 from gpuarray._routines.matrices import eye
+from gpuarray._routines.numerics.operands import kernel_for
 from gpuarray._routines.operands import plain
 
 __all__ = ["QRResult", "orthogonal_factors", "qr", "reflections", "upper_part"]
@@ -29,6 +31,7 @@ __all__ = ["QRResult", "orthogonal_factors", "qr", "reflections", "upper_part"]
 _MODES = ("reduced", "complete", "r", "raw")
 _OLD_MODES = {"f": "reduced", "full": "reduced", "e": "economic", "economic": "economic"}
 _MOST_LOOPED = 4  # no library forms a batch of Qs
+_ELEMENTS_FOR_A_CALL = 1024  # the kernel takes about as long over so many as a library's call
 _LARGEST_IN_DOUBLE = 1024  # with so few elements, NumPy's precision costs little
 
 
@@ -39,9 +42,23 @@ class QRResult(NamedTuple):
     R: ndarray
 
 
+def _in_kernel(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray]:
+    """It exists only in double precision, which keeps the wheels small."""
+    packed = by_columns(a, numpy.promote_types(dtype, "d"))
+    count, m, n = flat(packed).shape
+    scales = ndarray((*a.shape[:-2], min(m, n)), packed.dtype)
+    kernel, log_team = kernel_for("reflections", packed.dtype), min(5, (m - 1).bit_length())
+    blocks = -(-(count << log_team) // kernel.threads)
+    kernel(blocks, Written(packed), Written(scales), count, m, n, log_team)
+    return to_array(packed, dtype), to_array(scales, dtype)
+
+
 def reflections(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarray]:
     """R above the reflections' vectors, column-major as LAPACK leaves them, and their scales."""
-    packed, shape = by_columns(a, dtype), (*a.shape[:-2], min(a.shape[-2:]))
+    *leading, m, n = a.shape
+    if a.size and math.prod(leading) > max(1, m * n // _ELEMENTS_FOR_A_CALL):
+        return _in_kernel(a, dtype)
+    packed, shape = by_columns(a, dtype), (*leading, min(m, n))
     if a.size == 0:
         return packed, ndarray(shape, dtype)
     return packed, providers.factors.reflect(flat(packed)).reshape(shape)
