@@ -188,6 +188,9 @@ def test_one_nan_is_neither_lost_nor_singular(shape, place):
     a.flat[place] = numpy.nan
     for result in (linalg.det(a), linalg.inv(a), linalg.solve(a, numpy.ones(shape[-1]))):
         assert gpuarray.isnan(result).any()
+    a = definite(shape)
+    a.flat[place] = numpy.nan
+    assert gpuarray.isnan(linalg.cholesky(a, upper=bool(numpy.isnan(numpy.triu(a)).any()))).any()
 
 
 @each_stack

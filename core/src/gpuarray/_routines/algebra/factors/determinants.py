@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Written, dedicated
 from gpuarray._routines.algebra.factors import small
 from gpuarray._routines.algebra.factors.elimination import eliminate
-from gpuarray._routines.algebra.factors.stacks import failed_on_nan, flat
+from gpuarray._routines.algebra.factors.stacks import flat
 from gpuarray._routines.algebra.operands import check_square, numpy_dtype
 from gpuarray._routines.operands import plain
-from gpuarray._routines.selection import where
 
 if TYPE_CHECKING:
     import numpy
@@ -41,9 +39,8 @@ def fill_determinants(
         if n:
             small.run(small.Task.LU, a, dtype, diagonal=diagonal)
     else:
-        factors, pivots, info = eliminate(a, dtype)
-        diagonal = where(failed_on_nan(info, a)[:, None], math.nan, factors.diagonal(0, 1, 2))
-        log_team = 5
+        factors, pivots, _ = eliminate(a, dtype)
+        diagonal, log_team = factors.diagonal(0, 1, 2), 5
     kernel = dedicated("determinant")
     kernel(
         -(-(count << log_team) // kernel.threads),

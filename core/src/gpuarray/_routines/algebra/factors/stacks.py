@@ -9,14 +9,13 @@ import numpy
 from numpy.linalg import LinAlgError
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.operands import with_rank
 from gpuarray._routines.shaping import broadcast_to
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-__all__ = ["failed_on_nan", "first_failure", "flat", "raise_on_failure", "solve_broadcast", "which"]
+__all__ = ["first_failure", "flat", "raise_on_failure", "solve_broadcast", "which"]
 
 _MOST_DOWNLOADED = 4096  # more are quicker to reduce first
 
@@ -32,12 +31,6 @@ def first_failure(info: ndarray) -> int | None:
         return None
     (failures,) = info.get().nonzero()
     return int(failures[0]) if failures.size else None
-
-
-def failed_on_nan(info: ndarray, a: ndarray) -> ndarray:
-    """Which of a flat stack failed and are not finite. cuSOLVER takes a NaN for a zero pivot."""
-    spoiled: ndarray = (info != 0) & ~UFUNCS["isfinite"](a).all((1, 2))
-    return spoiled
 
 
 def which(position: int, a: ndarray) -> str:

@@ -13,8 +13,6 @@ from gpuarray._core.construction import to_array
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.factors import small
 from gpuarray._routines.algebra.factors.stacks import (
-    failed_on_nan,
-    first_failure,
     flat,
     raise_on_failure,
     solve_broadcast,
@@ -37,16 +35,6 @@ if TYPE_CHECKING:
 __all__ = ["inv", "inverse", "queued_inverse", "solution", "solve", "tensorinv", "tensorsolve"]
 
 
-def _check(info: ndarray, a: ndarray, x: ndarray) -> None:
-    """Raises for a singular matrix of `a`. `x` is the flat stack of results."""
-    if first_failure(info) is None:
-        return
-    if not small.is_small(a):
-        spoiled = failed_on_nan(info, flat(a))
-        x[spoiled], info[spoiled] = math.nan, 0
-    raise_on_failure(info, a)
-
-
 def solution(a: ndarray, b: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
     """`solve` in `dtype`, for a plain and square `a`."""
 
@@ -57,7 +45,7 @@ def solution(a: ndarray, b: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
         else:
             copy, x = by_columns(matrices, dtype), by_columns(sides, dtype)
             info = providers.factors.solve(copy, x) if x.size else providers.factors.lu(copy)[1]
-        _check(info, a, x)
+        raise_on_failure(info, a)
         return x
 
     return to_array(solve_broadcast(solver, a, b, dtype), order="C")
@@ -80,7 +68,7 @@ def queued_inverse(a: ndarray, dtype: numpy.dtype[Any]) -> tuple[ndarray, ndarra
 def inverse(a: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
     """`inv` in `dtype`, for a plain and square `a`."""
     result, info = queued_inverse(a, dtype)
-    _check(info, a, flat(result))
+    raise_on_failure(info, a)
     return result
 
 
