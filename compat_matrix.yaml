@@ -49,6 +49,7 @@ toolkits:
       - nvidia-cuda-runtime-cu11==11.8.*
       # The library first came with CUDA 12.4. What it packs is in CUDA 11's format.
       - nvidia-nvfatbin-cu12==12.4.*
+      - lz4>=4
     libraries:
       libnvrtc.so.11.2: nvidia-cuda-nvrtc-cu11>=11.3,<12
       libcublas.so.11: nvidia-cublas-cu11>=11,<12
@@ -70,6 +71,7 @@ toolkits:
       - nvidia-cuda-nvrtc-cu12==12.9.*
       - nvidia-cuda-runtime-cu12==12.9.*
       - nvidia-nvfatbin-cu12==12.9.*
+      - lz4>=4
     libraries:
       libnvrtc.so.12: nvidia-cuda-nvrtc-cu12>=12,<13
       libcublas.so.12: nvidia-cublas-cu12>=12,<13

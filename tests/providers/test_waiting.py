@@ -1,4 +1,4 @@
-"""What cannot fail does not wait for the device. On the CPU a provider does its work at the call."""
+"""What cannot fail does not wait for the device. The CPU works at the call."""
 
 import contextlib
 import ctypes

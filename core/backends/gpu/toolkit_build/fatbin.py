@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Mapping
 
+from recompression import recompress
 from requirements import BuildError, find_file
 
 from gpuarray._matrix import Toolkit
@@ -37,7 +38,7 @@ class Packer:
             self._call("Size", handle, ctypes.byref(size))
             buffer = ctypes.create_string_buffer(size.value)
             self._call("Get", handle, buffer)
-            return buffer.raw
+            return recompress(buffer.raw)
         finally:
             self._call("Destroy", ctypes.byref(handle))
 
