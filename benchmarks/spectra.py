@@ -16,7 +16,7 @@ _TABLE = """
     svdvals f8 1024x1024, svdvals f8 20000x256, svdvals f8 256x20000
     eigh f8 4x4, eigh f4 100000x3x3, eigh f8 1000x32x32, eigh c8 2000x16x16, eigh f8 100x64x64
     svd f8 4x4, svd f4 100000x3x3, svd f8 1000x32x32, svd c8 2000x16x16, svd f8 32x64x64
-    svd f4 200x100x8, svdvals f4 10000x8x8, pinv f8 512x512, eig f8 256x256
+    svd f4 1000x32x32, svd f4 200x100x8, svdvals f4 10000x8x8, pinv f8 512x512, eig f8 256x256
 """
 
 

@@ -41,7 +41,7 @@ def check_eigh(a, triangle="L"):
 
 @pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("dtype", TYPES)
-@pytest.mark.parametrize("n", [1, 2, 5, 12])
+@pytest.mark.parametrize("n", [1, 2, 5, 22])
 def test_hard_hermitian_matrices_are_read_from_one_triangle(n, dtype):
     a = hard_matrices(n, n, dtype)
     check_eigh(a + adjoint(a), "L")

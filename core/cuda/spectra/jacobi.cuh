@@ -162,8 +162,7 @@ struct Jacobi {
       T x = w[j * pitch + j], phase = from_real<T>(1);
       if (!hermitian && rough_size(x) > 0) {
         if constexpr (is_complex<T>) {
-          phase = times(x, scale_for(rough_size(x) + 1e-300));
-          phase = times(phase, inverse_root(add_square(0.0, phase)));
+          phase = Rotation<T>::along(times(x, scale_for(rough_size(x) + 1e-300)), T{}).c;
         } else {
           phase = copysign(1.0, x);
         }

@@ -39,11 +39,11 @@ GA_INLINE f64 power_of_two(u32 exponent) { return bit_cast<f64>((u64)exponent <<
 // The power of two that brings `x` near 1.
 GA_INLINE f64 scale_for(f64 x) { return power_of_two(2046 - (u32)(bit_cast<u64>(x) >> 52)); }
 
-// For a normal `x`, to within a few ulp. A square root and a division are several times as long.
+// For a normal `x`, to 11 digits, which one correction doubles. A division takes far longer.
 GA_INLINE f64 inverse_root(f64 x) {
   f64 y = bit_cast<f64>(0x5fe6eb50c7b537a9ull - (bit_cast<u64>(x) >> 1));
   GA_UNROLL
-  for (int step = 0; step < 3; ++step) {  // each cubes an error that starts below 0.035
+  for (int step = 0; step < 2; ++step) {  // each cubes an error that starts below 0.035
     const f64 error = fma(-x * y, y, 1.0);
     y = fma(y * error, fma(error, 0.375, 0.5), y);
   }
@@ -60,7 +60,7 @@ struct Rotation {
     const f64 inverse = inverse_root(add_square(add_square(0.0, y), x));
     x = times(x, inverse);
     y = times(y, inverse);
-    // What its length is off by would add up over the hundreds of rotations that a column takes.
+    // Even an ulp in its length would add up over the hundreds of rotations that a column takes.
     const f64 half_excess = 0.5 * add_square(add_square(-1.0, x), y);
     return {x - times(x, half_excess), y - times(y, half_excess)};
   }

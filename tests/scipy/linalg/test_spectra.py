@@ -27,8 +27,9 @@ def assert_like_scipy(name, *operands, up_to_phase=False, **options):
             assert found == expected
             continue
         tolerance = 1e-3 if expected.dtype.char in "fF" else 1e-11
-        if name == "lstsq" and found is ours[1]:  # some releases make these squares complex
-            expected = expected.real
+        if name == "lstsq" and found is ours[1]:
+            # Some releases make these squares complex, and give NaN where others give none.
+            expected = expected.real[~numpy.isnan(expected)] if expected.ndim else expected.real
         assert found.dtype == expected.dtype
         sides = (abs(found.get()), abs(expected)) if up_to_phase else (found.get(), expected)
         numpy.testing.assert_allclose(*sides, tolerance, tolerance, strict=True)

@@ -29,7 +29,7 @@ def _reporting(info: ndarray) -> Iterator[None]:
         view(info, True)[...] = 1
 
 
-def jacobi_order(count: int, dtype: numpy.dtype[Any], hermitian: bool) -> int:
+def jacobi_order(count: int, dtype: numpy.dtype[Any], hermitian: bool, vectors: bool) -> int:
     """The order up to which our own kernel is the better way to decompose `count` matrices."""
     return 4
 

@@ -59,7 +59,7 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
         return w, ones(a.shape, dtype) if vectors else None
     method = (
         hermitian_by_jacobi
-        if n <= providers.spectra.jacobi_order(count, dtype, True)
+        if n <= providers.spectra.jacobi_order(count, dtype, True, vectors)
         else _by_library
     )
     w, v, outcomes = method(a.reshape(count, n, n), dtype, lower, vectors)

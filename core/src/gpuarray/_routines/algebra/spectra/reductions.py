@@ -63,6 +63,9 @@ def doubled(a: ndarray) -> ndarray:
     count, n, _ = a.shape
     h = zeros((count, 2 * n, 2 * n), a.dtype).mT
     h[:, 1::2, ::2], h[:, ::2, 1::2] = a, a.conj().mT
+    if count > 1:
+        # The batched eigensolver stalls on a diagonal of zeros. A shift cancels in the end.
+        h.mT.reshape(count, -1)[:, :: 2 * n + 1] = abs(a).max((1, 2))[:, None]
     return h
 
 

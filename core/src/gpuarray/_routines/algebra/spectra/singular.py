@@ -65,7 +65,7 @@ def _by_eigenvalues(a: ndarray, info: ndarray, vectors: bool) -> _Factors:
 
 def _of_tall(a: ndarray, info: ndarray, vectors: bool, full: bool, waits: bool) -> _Factors:
     (count, m, n), dtype = a.shape, a.dtype
-    by_kernel = n < m and n <= providers.spectra.jacobi_order(count, dtype, False)
+    by_kernel = n < m and n <= providers.spectra.jacobi_order(count, dtype, False, vectors)
     # An eigensolver is accurate relative to the norm. LAPACK does better for a graded matrix.
     if not by_kernel and (
         not providers.spectra.doubling_pays(count, m, n, vectors)
@@ -119,7 +119,9 @@ def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool, waits
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
     a = a.reshape(math.prod(batch), m, n)
     # The kernel pads a matrix to a square.
-    limit = min(providers.spectra.jacobi_order(len(a), dtype, False), max(32, 2 * min(m, n)))
+    limit = min(
+        providers.spectra.jacobi_order(len(a), dtype, False, vectors), max(32, 2 * min(m, n))
+    )
     if a.size == 0:
         u, s, vh, outcomes = _of_empty(a, dtype, vectors, full)
     elif m == n == 1:
