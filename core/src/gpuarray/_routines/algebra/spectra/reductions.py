@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy
-
 from gpuarray._routines.algebra.factors.orthogonal import (
     orthogonal_factors,
     reflections,
     upper_part,
 )
 from gpuarray._routines.creation import zeros
-from gpuarray._routines.ranges import arange
 from gpuarray._routines.selection import where
-from gpuarray._routines.ufuncs import sin
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -24,22 +20,9 @@ __all__ = ["doubled", "is_graded", "singular_values_from", "singular_vectors_fro
 _GRADING = 1e4
 
 
-def _dithered(a: ndarray) -> ndarray:
-    """A stack that a batched QR can take, since no column's remainder has a square that underflows.
-
-    Equal columns would shrink by a factor of eps at each step. A change in the last place stops it.
-    """
-    if len(a) == 1:
-        return a
-    noise = sin(arange(float(a[0].size)) ** 2).reshape(a.shape[1:])
-    a = a.astype(numpy.promote_types(a.dtype, "d"), copy=False)
-    result: ndarray = a + noise * (a * 2.0**-52 + a.any(1, keepdims=True) * 1e-100)
-    return result
-
-
 def triangular(a: ndarray, vectors: bool, full: bool = False) -> tuple[Any, ndarray]:
     """Q, or None without `vectors`, and the square R of matrices that are not wide."""
-    a, n = _dithered(a), a.shape[2]
+    n = a.shape[2]
     if not vectors:
         return None, upper_part(reflections(a, a.dtype)[0], n)
     q, r = orthogonal_factors(a, a.dtype, full)
@@ -78,8 +61,7 @@ def singular_values_from(w: ndarray) -> ndarray:
 
 def _orthonormal(columns: ndarray) -> ndarray:
     q, r = triangular(columns, True)
-    turned: ndarray = where(r.diagonal(0, 1, 2).real[:, None] < 0, -q, q)
-    return turned.astype(columns.dtype, copy=False)
+    return where(r.diagonal(0, 1, 2).real[:, None] < 0, -q, q)
 
 
 def singular_vectors_from(x: ndarray) -> tuple[ndarray, ndarray]:

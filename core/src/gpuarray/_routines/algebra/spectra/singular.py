@@ -78,12 +78,13 @@ def _of_tall(a: ndarray, info: ndarray, vectors: bool, full: bool, waits: bool) 
     if by_kernel:
         u, s, vh, info[...] = _queue(r, r.dtype, vectors, False, waits=False)
     else:
-        u, s, vh = _by_eigenvalues(r.astype(dtype, copy=False), info, vectors)
-    if vectors:
-        if full:
-            q[..., :n] = q[..., :n] @ u
-        u, vh = (x.astype(dtype, copy=False) for x in (q if full else q @ u, vh))
-    return u, s.astype(dtype.char.lower(), copy=False), vh
+        u, s, vh = _by_eigenvalues(r, info, vectors)
+    if not vectors:
+        return None, s, None
+    if not full:
+        return q @ u, s, vh
+    q[..., :n] = q[..., :n] @ u
+    return q, s, vh
 
 
 def _of_large(
