@@ -1,7 +1,7 @@
 """Squeezes a fatbin harder, in the same format.
 
-Drivers before 550 read only LZ4, for which nvFatbin has only the fastest setting. LZ4's slowest takes
-a sixth off a wheel, and the same decoder reads it.
+Drivers before 550 read only LZ4, for which nvFatbin has only the fastest setting. LZ4's slowest
+takes a sixth off a wheel, and the same decoder reads it.
 """
 
 from __future__ import annotations
