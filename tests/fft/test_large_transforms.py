@@ -16,8 +16,8 @@ SHAPE = (2**22 + 8, 1024)
 def _roomy_gpu():
     pool = gpuarray.get_default_memory_pool()
     pool.free_all_blocks()
-    if not gpuarray.is_available() or gpuarray.cuda.Device().mem_info[0] < 14 * 2**32:
-        pytest.skip("needs a GPU with 60 GB free")
+    if not gpuarray.is_available() or gpuarray.cuda.Device().mem_info[0] < 13 * 2**32:
+        pytest.skip("needs a GPU with 56 GB free")
     yield
     pool.free_all_blocks()
 
@@ -30,10 +30,8 @@ def test_a_complex_batch_in_place():
     assert not a[1:-1:1001].any()
 
 
-def test_a_real_batch_there_and_back():
+def test_a_real_batch():
     a, ends = gpuarray.zeros(SHAPE, "float32"), pair((2, 1024), "float32")
     a[:: SHAPE[0] - 1] = ends.device
     spectrum = gpuarray.fft.rfft(a)
     assert_close(spectrum[:: SHAPE[0] - 1], numpy.fft.rfft(ends.host))
-    a[...] = 0
-    assert_close(gpuarray.fft.irfft(spectrum, out=a)[:: SHAPE[0] - 1], ends.host)

@@ -127,7 +127,7 @@ def test_short_lived_threads_leave_no_plans_and_no_memory(living):
     ("name", "kind", "dtype"),
     [("ifftn", "C2C", "F"), ("rfftn", "R2C", "d"), ("irfftn", "C2R", "D")],
 )
-@pytest.mark.parametrize(("s", "axes"), [(None, None), ((7,), (1,)), ((2, 6), (0, 2))])
+@pytest.mark.parametrize(("s", "axes"), [(None, None), ((7,), (0,)), ((2, 6), (0, 2))])
 def test_a_plan_does_the_work_in_place_of_the_cache(cache, living, name, kind, dtype, s, axes):
     a = pair((3, 4, 5), dtype)
     plan, expected = (

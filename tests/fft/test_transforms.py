@@ -46,13 +46,13 @@ def harsh_library(monkeypatch):
 
     def destroying(plan, source, target, forward):
         assert source.data.ptr % 16 == target.data.ptr % 16 == 0
-        kind, _, lengths, batch, interleaved = kinds[id(plan)]
+        kind, _, lengths, batch, _ = kinds[id(plan)]
         if kind == "C2R":
-            shape = (1 if interleaved else batch, *lengths[:-1], lengths[-1] // 2 + 1, -1)
-            spectrum = source.get(order="A" if source.flags.forc else "C")
+            shape = (batch, *lengths[:-1], -1)
+            spectrum = source.get()
             in_memory = numpy.argsort([-step for step in source.strides], kind="stable")
             spectrum = spectrum.transpose(in_memory).reshape(shape)
-            planes = spectrum[..., [0, -1][: 2 - lengths[-1] % 2], :]
+            planes = spectrum[..., [0, -1][: 2 - lengths[-1] % 2]]
             axes = tuple(range(1, len(lengths)))
             mirrored = numpy.roll(numpy.flip(planes, axes), 1, axes) if axes else planes
             numpy.testing.assert_array_equal(planes, mirrored.conj())
@@ -111,14 +111,20 @@ def test_long_and_awkward_lengths(name, n):
     check(name, pair((2, n), dtype_for(name, "F")), n)
 
 
+@pytest.mark.kernels
+@pytest.mark.parametrize("precision", "FD")
+@pytest.mark.parametrize("n", [2, 3, 7, 13, 19, 30, 96, 176, 512, 729, 1000, 1024, 2800])
+def test_lengths_along_a_middle_axis(precision, n):
+    a = pair((2, n, 300 if n < 10 else 3 + n % 3), precision)
+    check("fft", a, axis=1)
+    check("ifft", a, axis=1)
+    assert_close(gpuarray.fft.fft(a.device, axis=1, out=a.device), numpy.fft.fft(a.host, axis=1))
+
+
 @pytest.mark.parametrize("name", SEVERAL_AXES)
-def test_large_slices_are_transformed_where_they_lie(name, monkeypatch):
-    monkeypatch.setattr(_schedule, "_SLICE_BYTES", 0)
-    _schedule.schedule.cache_clear()
-    for shape in (3, 4, 2, 6), (3, 5, 3, 5):
-        for axes in (1,), (1, 2), (1, 3):
-            check(name, pair(shape, dtype_for(name, "F")), axes=axes)
-    _schedule.schedule.cache_clear()
+@pytest.mark.parametrize("shape", [(2048, 3), (1 << 17, 2), (1031, 2), (1200, 6, 3), (19, 1200, 2)])
+def test_long_axes_that_are_not_the_fastest(name, shape):
+    check(name, pair(shape, dtype_for(name, "F")), axes=range(len(shape) - 1))
 
 
 @pytest.mark.kernels

@@ -40,20 +40,19 @@ struct RescaleBins : Independent<256> {
 // their own conjugate mirror images. NumPy ignores the part of them that is not, while the vendors
 // leave the result undefined. This removes that part.
 //
-// The shape is (batch, rows, columns, bins, inner), and a thread has one place in a plane.
+// The shape is (batch, rows, columns, bins), and a thread has one line of bins.
 template <class T>
 struct MirrorPlanes : Independent<256> {
   struct Params {
     Bin<T>* data;
-    u64 count;
-    Divisor<u64> rows, columns, inner;
+    u64 lines;
+    Divisor<u64> rows, columns;
     u64 bins, planes;
   };
 
   static GA_INLINE void run(const Params& p, const Thread& thread, NoSharedMemory&) {
-    const u64 place = first_place<1>(thread);
-    if (place >= p.count) return;
-    const u64 line = p.inner.divide(place), within = place - line * p.inner.value;
+    const u64 line = first_place<1>(thread);
+    if (line >= p.lines) return;
     const u64 row_at = p.columns.divide(line), column = line - row_at * p.columns.value;
     const u64 top = p.rows.divide(row_at) * p.rows.value, row = row_at - top;
     const u64 opposite = (top + (row ? p.rows.value - row : 0)) * p.columns.value +
@@ -62,8 +61,8 @@ struct MirrorPlanes : Independent<256> {
     GA_NO_UNROLL
     for (u64 plane = 0; plane < p.planes; ++plane) {
       const u64 bin = plane * (p.bins - 1);
-      Bin<T>& here = p.data[(line * p.bins + bin) * p.inner.value + within];
-      Bin<T>& there = p.data[(opposite * p.bins + bin) * p.inner.value + within];
+      Bin<T>& here = p.data[line * p.bins + bin];
+      Bin<T>& there = p.data[opposite * p.bins + bin];
       if (opposite == line) {
         here.im = 0;
       } else {

@@ -10,7 +10,7 @@ from gpuarray._core.ufunc import UFUNCS
 from gpuarray._kernels.dedicated.fourier import RESCALED_BINS
 from gpuarray._routines.numerics.operands import kernel_for
 from gpuarray._routines.operands import along
-from gpuarray.fft._schedule import ALIGNMENT, schedule
+from gpuarray.fft._schedule import ALIGNMENT, Geometry, schedule
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
     from gpuarray.fft._handles import Handle
     from gpuarray.fft._request import Round
-    from gpuarray.fft._schedule import Buffer, Geometry, Step
+    from gpuarray.fft._schedule import Buffer
 
 __all__ = ["fill", "run_round"]
 
@@ -43,12 +43,12 @@ def _rescale(source: ndarray, target: ndarray, scale: float, conjugate: bool) ->
     return target
 
 
-def _make_hermitian(spectrum: ndarray, geometry: Geometry) -> None:
-    *_, rows, columns, n = 1, 1, *geometry.lengths
-    inner, bins = geometry.batch if geometry.interleaved else 1, n // 2 + 1
-    kernel, count = kernel_for("mirror_planes", spectrum.dtype), spectrum.size // bins
-    extents = Divisor(rows), Divisor(columns), Divisor(inner)
-    kernel(-(-count // kernel.threads), Written(spectrum), count, *extents, bins, 2 - n % 2)
+def _make_hermitian(spectrum: ndarray, lengths: tuple[int, ...]) -> None:
+    *_, rows, columns, n = 1, 1, *lengths
+    bins = n // 2 + 1
+    kernel, lines = kernel_for("mirror_planes", spectrum.dtype), spectrum.size // bins
+    extents = Divisor(rows), Divisor(columns), bins
+    kernel(-(-lines // kernel.threads), Written(spectrum), lines, *extents, 2 - n % 2)
 
 
 def _can_receive(out: ndarray, buffer: Buffer, source: ndarray) -> bool:
@@ -57,15 +57,6 @@ def _can_receive(out: ndarray, buffer: Buffer, source: ndarray) -> bool:
         and alignment_of(out) >= ALIGNMENT
         and not may_overlap(out, source)
     )
-
-
-def _run_step(step: Step, handle: Handle, source: ndarray, target: ndarray, forward: bool) -> None:
-    if step.slices == 1:
-        handle.run(source, target, forward)
-        return
-    parts = (x.transpose(step.source.order).reshape(step.slices, -1) for x in (source, target))
-    for read, written in zip(*parts, strict=True):
-        handle.run(read, written, forward)
 
 
 def run_round(
@@ -81,23 +72,26 @@ def run_round(
         x = x[cut]
     scale, forward = job.scale, job.forward
     for step in steps:
-        handle, kind = handle_for(step.geometry), step.geometry.kind
-        endangered = not (owned or kind == "C2R" or providers.fft.keeps_input())
-        if step.copies or endangered or alignment_of(x) < ALIGNMENT:
-            x, owned = fill(step.source.new(), x), True
+        method, source, buffer, copies = step
+        kind = method.kind
+        endangered = not owned and kind in ("C2C", "R2C") and not providers.fft.keeps_input()
+        if copies or endangered or alignment_of(x) < ALIGNMENT:
+            x, owned = fill(source.new(), x), True
         if kind == "C2R":
             # The library destroys its input, and the copy that this calls for can scale it too.
-            x, scale = _rescale(x, x if owned else step.source.new(), scale, forward), 1.0
-            _make_hermitian(x, step.geometry)
-        if out is not None and step is steps[-1] and _can_receive(out, step.target, x):
+            # So can a copy of the result.
+            if forward or not (owned and reorders):
+                x, scale = _rescale(x, x if owned else source.new(), scale, forward), 1.0
+            _make_hermitian(x, method.lengths)
+        if out is not None and step is steps[-1] and not reorders and _can_receive(out, buffer, x):
             target = out
         else:
-            target = x if owned and kind == "C2C" else step.target.new()
-        _run_step(step, handle, x, target, forward if kind == "C2C" else kind == "R2C")
+            target = x if owned and source.dtype == buffer.dtype else buffer.new()
+        handle_for(method).run(x, target, forward if kind == "C2C" else kind == "R2C")
         x, owned = target, True
         if kind == "R2C":
             x, scale = _rescale(x, x, scale, not forward), 1.0
-    if not reorders or x is out:
+    if not reorders:
         return x if scale == 1 else _rescale(x, x, scale, False)
     target = out if out is not None and _can_receive(out, result, x) else result.new()
     if scale == 1:

@@ -12,11 +12,10 @@ from gpuarray._routines.operands import plain
 from gpuarray._runtime.stream import thread_state
 from gpuarray.fft._handles import Handle
 from gpuarray.fft._request import read_request
-from gpuarray.fft._schedule import schedule
+from gpuarray.fft._schedule import Geometry, schedule
 
 if TYPE_CHECKING:
     from gpuarray.fft._request import Request
-    from gpuarray.fft._schedule import Geometry
 
 __all__ = ["ENTERED", "Plan", "get_fft_plan"]
 
@@ -108,5 +107,5 @@ def get_fft_plan(a: Any, shape: Any = None, axes: Any = None, value_type: str = 
     plan = Plan(request)
     if 0 not in request.shape:
         for step in schedule(request.rounds[0], x.shape, x.dtype, x.strides).steps:
-            plan._handle(step.geometry)
+            plan._handle(step.method)
     return plan

@@ -1,8 +1,7 @@
 """Breaks a round into the transforms that a library can do, and chooses the layout for each.
 
-A library transforms up to three axes that are neighbours in dense memory, with the other axes all
-slower or all faster. Axes in the middle take a call for each slice if those are large, and
-otherwise a copy that makes them the fastest.
+A library transforms up to three axes that are the fastest in dense memory, or a short one that is
+the slowest. What remains is copied so that it is the fastest.
 """
 
 from __future__ import annotations
@@ -26,7 +25,7 @@ ALIGNMENT = 16
 """Of every address that a library gets."""
 
 _MOST_AXES = 3
-_SLICE_BYTES = 8 << 20  # from here on, a call for each slice costs less than two copies
+_LONGEST_STRIDED = 1024
 
 
 class Geometry(NamedTuple):
@@ -63,13 +62,11 @@ class Buffer(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One plan's work."""
+    """One transform from a buffer into another, or into the same."""
 
-    geometry: Geometry
+    method: Geometry
     source: Buffer
     target: Buffer
-    slices: int
-    """The calls, each on the next part of both buffers."""
     copies: bool = False
     """Whether what comes before is not yet `source`."""
 
@@ -109,38 +106,40 @@ def _run_ending_at(end: int, order: Sequence[int], wanted: set[int]) -> slice:
     return slice(start + 1, end + 1)
 
 
+def _method(
+    kind: str, dtype: numpy.dtype[Any], extents: Sequence[int], run: slice
+) -> tuple[Geometry | None, slice]:
+    """What can transform these neighbouring axes, or the last of them, where they lie."""
+    inner = math.prod(extents[run.stop :])
+    if inner == 1:
+        return Geometry(
+            kind, dtype, tuple(extents[run]), math.prod(extents[: run.start]), False
+        ), run
+    n, last = extents[run.stop - 1], slice(run.stop - 1, run.stop)
+    # On strided data cuFFT is several times slower with more axes, with longer ones, or for C2R.
+    if last.start == 0 and n <= _LONGEST_STRIDED and kind != "C2R":
+        return Geometry(kind, dtype, (n,), inner, True), last
+    return None, last
+
+
 def _steps(
     job: Round, shape: tuple[int, ...], order: list[int], halved: int | None
 ) -> Iterator[Step]:
     """The steps from values of this full shape to their spectrum, the real one first."""
     dtype, wanted = numpy.dtype(job.precision), {axis for axis in job.axes if shape[axis] > 1}
     while wanted:
-        units = [axis for axis in order if shape[axis] == 1]
         moving = [axis for axis in order if shape[axis] > 1]
         end = max(map(moving.index, wanted if halved is None else [halved]))
-        run = _run_ending_at(end, moving, wanted)
-        outer = math.prod(shape[axis] for axis in moving[: run.start])
-        inner = math.prod(shape[axis] for axis in moving[run.stop :])
-        slices = outer if inner > 1 else 1
-        slice_bytes = math.prod(shape) // slices * dtype.itemsize
-        if slices > 1 and (
-            halved is not None or slice_bytes < _SLICE_BYTES or slice_bytes % ALIGNMENT
-        ):
-            order = units + sorted(moving, key=lambda axis: (axis in wanted, axis == halved))
+        kind, extents = "C2C" if halved is None else job.kind, [shape[axis] for axis in moving]
+        method, run = _method(kind, dtype, extents, _run_ending_at(end, moving, wanted))
+        if method is None:
+            order = sorted(order, key=lambda axis: (axis in wanted, axis == halved))
             continue
-        lengths = tuple(shape[axis] for axis in moving[run])
-        kind = "C2C" if halved is None else "R2C"
         source = _buffer(shape, job.precision if halved is None else job.precision.lower(), order)
         shape = tuple(n // 2 + 1 if axis == halved else n for axis, n in enumerate(shape))
-        geometry = Geometry(kind, dtype, lengths, inner if inner > 1 else outer, inner > 1)
-        yield Step(geometry, source, _buffer(shape, job.precision, order), slices)
+        yield Step(method, source, _buffer(shape, job.precision, order))
         wanted -= set(moving[run])
         halved = None
-
-
-def _mirrored(step: Step) -> Step:
-    kind = step.geometry.kind[::-1]
-    return Step(step.geometry._replace(kind=kind), step.target, step.source, step.slices)
 
 
 @functools.lru_cache(maxsize=256)
@@ -153,7 +152,8 @@ def schedule(
     # Along an axis of one point, every transform is the identity.
     halved = job.axes[-1] if job.kind != "C2C" and job.lengths[-1] > 1 else None
     if job.kind == "C2R":
-        steps = [*map(_mirrored, _steps(job, target_shape, order, halved))][::-1]
+        outward = _steps(job, target_shape, order, halved)
+        steps = [Step(step.method, step.target, step.source) for step in outward][::-1]
         result = _buffer(target_shape, job.precision.lower(), order)
     else:
         steps = [*_steps(job, source_shape, order, halved)]
