@@ -74,6 +74,34 @@ def test_hermitian_matrices_that_are_not_finite_fail_above_order_two(bad):
     assert numpy.isnan(v.get()[1]).all()
 
 
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("n", [40, 70])
+def test_matrices_whose_remainder_underflows_in_the_library(n, dtype):
+    line = numpy.arange(n // 2) % 7 - 3
+    half = numpy.kron([[0, 1], [1, 0]], numpy.outer(line, line))
+    a = numpy.stack([numpy.ones((n, n)), half, numpy.eye(n) + 1e-22]).astype(dtype)
+    for each in (a, *a):
+        check_eigh(each)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_only_a_wrong_result_of_the_library_is_computed_again(dtype, monkeypatch):
+    solve, counts = providers.spectra.eigh, []
+
+    def faulty(a, values, info, vectors):
+        solve(a, values, info, vectors)
+        counts.append(len(a))
+        if len(a) > 1:
+            a[1, :, 3] *= 1.001
+            values[1] *= 1.001
+        return False
+
+    monkeypatch.setattr(providers.spectra, "eigh", faulty)
+    a = normal((3, 40, 40), dtype)
+    check_eigh(a + adjoint(a))
+    assert counts == [3, 1, 3, 1]
+
+
 def check_eig(a):
     result, expected = eig(a), numpy.linalg.eig(a)
     assert result._fields == expected._fields

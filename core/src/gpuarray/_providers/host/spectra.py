@@ -29,7 +29,7 @@ def _reporting(info: ndarray) -> Iterator[None]:
         view(info, True)[...] = 1
 
 
-def jacobi_order(count: int, dtype: numpy.dtype[Any], hermitian: bool, vectors: bool) -> int:
+def jacobi_order(count: int, dtype: numpy.dtype[Any], hermitian: bool) -> int:
     """The order up to which our own kernel is the better way to decompose `count` matrices."""
     return 4
 
@@ -39,13 +39,17 @@ def doubling_pays(count: int, m: int, n: int, vectors: bool) -> bool:
     return False
 
 
-def eigh(a: ndarray, values: ndarray, info: ndarray, vectors: bool) -> None:
-    """Reads the lower triangles. The eigenvalues ascend, and the `vectors` replace `a`."""
+def eigh(a: ndarray, values: ndarray, info: ndarray, vectors: bool) -> bool:
+    """Reads the lower triangles. The eigenvalues ascend, and the `vectors` replace `a`.
+
+    It returns whether the results need no check.
+    """
     with _reporting(info):
         if vectors:
             view(values, True)[...], view(a, True)[...] = numpy.linalg.eigh(view(a))
         else:
             view(values, True)[...] = numpy.linalg.eigvalsh(view(a))
+    return True
 
 
 def svd(a: ndarray, values: ndarray, info: ndarray, u: ndarray | None, vh: ndarray | None) -> None:

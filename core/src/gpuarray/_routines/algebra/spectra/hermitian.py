@@ -10,10 +10,11 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
-from gpuarray._routines.algebra.operands import by_columns, check_square, numpy_dtype
+from gpuarray._routines.algebra.operands import check_square, numpy_dtype
 from gpuarray._routines.algebra.spectra.jacobi import hermitian_by_jacobi
 from gpuarray._routines.algebra.spectra.outcomes import check
 from gpuarray._routines.algebra.spectra.scaling import Scaled
+from gpuarray._routines.algebra.spectra.verification import library_eigh
 from gpuarray._routines.creation import ones
 from gpuarray._routines.manipulation import tril
 from gpuarray._routines.operands import plain
@@ -45,9 +46,8 @@ def mirrored(a: ndarray, lower: bool) -> ndarray:
 def _by_library(
     a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool
 ) -> tuple[ndarray, ndarray | None, ndarray]:
-    scaled, w = Scaled(_lower_half(a, lower), dtype, True), ndarray(a.shape[:2], dtype.char.lower())
-    v = by_columns(scaled.matrices, dtype)
-    providers.spectra.eigh(v, w, scaled.info, vectors)
+    scaled = Scaled(_lower_half(a, lower), dtype, True)
+    w, v = library_eigh(scaled.matrices, scaled.info, vectors, waits=True)
     return scaled.restore(w), scaled.spoil(v) if vectors else None, scaled.outcomes()
 
 
@@ -59,7 +59,7 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
         return w, ones(a.shape, dtype) if vectors else None
     method = (
         hermitian_by_jacobi
-        if n <= providers.spectra.jacobi_order(count, dtype, True, vectors)
+        if n <= providers.spectra.jacobi_order(count, dtype, True)
         else _by_library
     )
     w, v, outcomes = method(a.reshape(count, n, n), dtype, lower, vectors)

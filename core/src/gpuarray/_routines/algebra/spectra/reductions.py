@@ -10,6 +10,7 @@ from gpuarray._routines.algebra.factors.orthogonal import (
     upper_part,
 )
 from gpuarray._routines.creation import zeros
+from gpuarray._routines.manipulation import tril
 from gpuarray._routines.selection import where
 
 if TYPE_CHECKING:
@@ -38,18 +39,18 @@ def is_graded(a: ndarray) -> bool:
 
 
 def doubled(a: ndarray) -> ndarray:
-    """For square matrices, `[[0, a^H], [a, 0]]` column-major, with its two halves interleaved.
+    """The lower triangle of `[[0, a^H], [a, 0]]` for square matrices, with its halves interleaved.
 
     Its eigenvalues are the singular values with both signs. In this order, to make it tridiagonal
     is to make `a` bidiagonal.
     """
     count, n, _ = a.shape
-    h = zeros((count, 2 * n, 2 * n), a.dtype).mT
+    h = zeros((count, 2 * n, 2 * n), a.dtype)
     h[:, 1::2, ::2], h[:, ::2, 1::2] = a, a.conj().mT
     if count > 1:
         # The batched eigensolver stalls on a diagonal of zeros. A shift cancels in the end.
-        h.mT.reshape(count, -1)[:, :: 2 * n + 1] = abs(a).max((1, 2))[:, None]
-    return h
+        h.reshape(count, -1)[:, :: 2 * n + 1] = abs(a).max((1, 2))[:, None]
+    return tril(h)
 
 
 def singular_values_from(w: ndarray) -> ndarray:

@@ -22,6 +22,7 @@ from gpuarray._routines.algebra.spectra.hermitian import diagonalize
 from gpuarray._routines.algebra.spectra.jacobi import singular_by_jacobi
 from gpuarray._routines.algebra.spectra.outcomes import DONE, check
 from gpuarray._routines.algebra.spectra.scaling import Scaled
+from gpuarray._routines.algebra.spectra.verification import library_eigh
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing import take_along_axis
 from gpuarray._routines.matrices import eye
@@ -55,17 +56,15 @@ def _directly(a: ndarray, info: ndarray, vectors: bool, full: bool) -> _Factors:
     return u, s, vh
 
 
-def _by_eigenvalues(a: ndarray, info: ndarray, vectors: bool) -> _Factors:
-    h = reductions.doubled(a)
-    w = ndarray(h.shape[:2], a.dtype.char.lower())
-    providers.spectra.eigh(h, w, info, vectors)
-    u, vh = reductions.singular_vectors_from(h) if vectors else (None, None)
+def _by_eigenvalues(a: ndarray, info: ndarray, vectors: bool, waits: bool) -> _Factors:
+    w, x = library_eigh(reductions.doubled(a), info, vectors, waits)
+    u, vh = reductions.singular_vectors_from(x) if vectors else (None, None)
     return u, reductions.singular_values_from(w), vh
 
 
 def _of_tall(a: ndarray, info: ndarray, vectors: bool, full: bool, waits: bool) -> _Factors:
     (count, m, n), dtype = a.shape, a.dtype
-    by_kernel = n < m and n <= providers.spectra.jacobi_order(count, dtype, False, vectors)
+    by_kernel = n < m and n <= providers.spectra.jacobi_order(count, dtype, False)
     # An eigensolver is accurate relative to the norm. LAPACK does better for a graded matrix.
     if not by_kernel and (
         not providers.spectra.doubling_pays(count, m, n, vectors)
@@ -73,12 +72,12 @@ def _of_tall(a: ndarray, info: ndarray, vectors: bool, full: bool, waits: bool) 
     ):
         return _directly(a, info, vectors, full)
     if m == n:
-        return _by_eigenvalues(a, info, vectors)
+        return _by_eigenvalues(a, info, vectors, waits)
     q, r = reductions.triangular(a, vectors, full)
     if by_kernel:
         u, s, vh, info[...] = _queue(r, r.dtype, vectors, False, waits=False)
     else:
-        u, s, vh = _by_eigenvalues(r, info, vectors)
+        u, s, vh = _by_eigenvalues(r, info, vectors, waits)
     if not vectors:
         return None, s, None
     if not full:
@@ -120,9 +119,7 @@ def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool, waits
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
     a = a.reshape(math.prod(batch), m, n)
     # The kernel pads a matrix to a square.
-    limit = min(
-        providers.spectra.jacobi_order(len(a), dtype, False, vectors), max(32, 2 * min(m, n))
-    )
+    limit = min(providers.spectra.jacobi_order(len(a), dtype, False), max(32, 2 * min(m, n)))
     if a.size == 0:
         u, s, vh, outcomes = _of_empty(a, dtype, vectors, full)
     elif m == n == 1:

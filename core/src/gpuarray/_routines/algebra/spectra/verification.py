@@ -1,0 +1,81 @@
+"""Calls the library's Hermitian eigensolver, and does not take its word for the result.
+
+cuSOLVER 12.0 squares without scaling as it makes a matrix of moderate order tridiagonal. What is
+left of a matrix of low rank shrinks by eps at each step, and once the squares underflow it fails,
+or returns wrong values and vectors as a success.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy
+
+import gpuarray._providers as providers
+from gpuarray._core.array import ndarray
+from gpuarray._routines.algebra.operands import by_columns
+from gpuarray._routines.creation import zeros
+from gpuarray._routines.ranges import arange
+from gpuarray._routines.ufuncs import sin
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+__all__ = ["library_eigh"]
+
+
+def _noise(count: int, dtype: DTypeLike) -> ndarray:
+    """Values between -1 and 1 with no pattern, the same at every call."""
+    noise: ndarray = sin(arange(1.0, count + 1) ** 2).astype(dtype, copy=False)
+    return noise
+
+
+def _dithered(a: ndarray) -> ndarray:
+    """In double precision and changed in the last place, which gives every matrix full rank."""
+    a = a.astype(numpy.promote_types(a.dtype, "d"), copy=False)
+    floor = abs(a).max((1, 2), keepdims=True) * 2.0**-100
+    result: ndarray = a + _noise(a[0].size, "d").reshape(a.shape[1:]) * (a * 2.0**-52 + floor)
+    return result
+
+
+def _solved(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any, bool]:
+    v, w = by_columns(a, a.dtype), ndarray(a.shape[:2], a.dtype.char.lower())
+    reliable = providers.spectra.eigh(v, w, info, vectors)
+    return w, v if vectors else None, reliable
+
+
+def _is_sound(a: ndarray, w: ndarray, v: ndarray | None, ulps: float) -> ndarray:
+    """Whether each result came from a unitary change of basis. No product here may use TF32."""
+    allowed = ulps * float(numpy.finfo(a.dtype).eps)
+    if v is None:
+        squares = abs(a) ** 2
+        total = 2 * squares.sum((1, 2)) - squares.diagonal(0, 1, 2).sum(1)
+        sound = abs((w * w).sum(1) - total) <= allowed * total
+    else:
+        probe = _noise(w.shape[1], w.dtype)
+        back = (v * (v * probe).sum(2, keepdims=True).conj()).sum(1)
+        sound = abs(back - probe).max(1) <= allowed
+    result: ndarray = sound & (w[:, 1:] >= w[:, :-1]).all(1)
+    return result
+
+
+def library_eigh(a: ndarray, info: ndarray, vectors: bool, waits: bool) -> tuple[ndarray, Any]:
+    """Eigenvalues, and eigenvectors or None, of scaled matrices that are zero above the diagonal.
+
+    It sets `info` where one failed. Unless it `waits` to check, it takes the safe way at once.
+    """
+    if not waits:
+        w, v, _ = _solved(_dithered(a), info, vectors)
+        return w.astype(a.dtype.char.lower(), copy=False), v if v is None else v.astype(a.dtype)
+    n = a.shape[1]
+    w, v, reliable = _solved(a, info, vectors)
+    if reliable:
+        return w, v
+    failed = numpy.flatnonzero(~(_is_sound(a, w, v, 32 + 16 * n**0.5) & (info == 0)).get())
+    if failed.size:
+        a, status = a[failed], zeros(failed.size, "i4")
+        values, basis, _ = _solved(_dithered(a), status, vectors)
+        w[failed], info[failed] = values, ~_is_sound(a, values, basis, 100 * n) | (status != 0)
+        if vectors:
+            v[failed] = basis
+    return w, v
