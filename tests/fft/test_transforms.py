@@ -218,6 +218,7 @@ def test_hermitian_transforms_of_several_axes(axes):
     xp.fft.fftn(f, np.array([2, 4]), np.array([1, 0]))
     xp.fft.fftn(f, axes=(1, 1, 0))
     xp.fft.rfftn(f, axes=(1, 1))
+    xp.fft.fftn(f[:0], (2, 4, 3), (0, 1, 1))
     xp.fft.irfftn(f, axes=(1, 1))
     xp.fft.fft(f[:1], out=xp.empty((2, 3), "F"))
     xp.fft.fft(d, 0)

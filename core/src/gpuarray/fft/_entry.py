@@ -74,6 +74,9 @@ def transform(
         x = ndarray(request.shape, request.dtype)
     elif ACTIVE.blocks and not internal:
         x = run_with_callbacks(request, x, handle_for)
+    elif x.size == 0:  # it is all padding, and an early round may have nothing to transform
+        x = ndarray(request.shape, request.dtype)
+        x[...] = 0
     else:
         owned = out is a or (overwrite and x.flags.writeable)
         for job in request.rounds:
