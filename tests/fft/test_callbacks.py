@@ -79,6 +79,27 @@ def test_real_sides_names_and_macros():
     assert_close(back, 3 * numpy.sin(a.host)[numpy.arange(10) ^ 1])
 
 
+def test_macros_and_literals_of_the_source_stay_the_users():
+    source = r"""
+    #define offset 1
+    #define block 2
+    static_assert(sizeof("#include <cufft.h>") == 19 && '"' == 34 && sizeof(R"(")") == 2, "/*");
+    static_assert(sizeof(NOTE) == 5, "//"); __device__ float f(void* a, size_t k, void*, void*) {
+      return TWICE(((float*)a)[k]) + offset + block + params + source;  /* {0} */
+    } // \
+    """.rstrip()
+    options = ["-DTWICE(x)=2 * (x)", "-Dparams=3", "-Dsource=4", "-Dtype", '-DNOTE="/*{}"']
+    a = pair(8, "float32")
+    with set_cufft_callbacks(source, nvrtc_options=options):
+        assert_close(gpuarray.fft.rfft(a.device), numpy.fft.rfft(2 * a.host + 10))
+
+
+@pytest.mark.parametrize("value", ["1\n#if 0", "1\r#if 0", "1\\", "1\\ ", "/*", 'R"(', "\0"])
+def test_a_macro_cannot_reach_past_its_line(value):
+    with pytest.raises(ValueError, match="one whole line"):
+        set_cufft_callbacks(WEIGH, nvrtc_options=[f"-DN={value}"])
+
+
 def test_other_threads_and_other_functions_do_not_see_callbacks():
     a = pair(8, "complex64")
     with set_cufft_callbacks(WEIGH, None, gpuarray.zeros(8, "f")), ThreadPoolExecutor(1) as pool:
@@ -114,6 +135,8 @@ def test_bad_arguments_raise_at_once():
         (ValueError, "not both", {"cb_load": WEIGH, "cb_load_aux_arr": data, "cb_load_data": data}),
         (TypeError, "MemoryPointer", {"cb_load": WEIGH, "cb_load_data": numpy.ones(4)}),
         (ValueError, "contiguous", {"cb_load": WEIGH, "cb_load_data": data[::2]}),
+        (ValueError, "null character", {"cb_load": WEIGH + "\0"}),
+        (TypeError, "list of options", {"cb_load": WEIGH, "nvrtc_options": "-DN=4"}),
         (ValueError, "cb_ver", {"cb_load": WEIGH, "cb_ver": "new"}),
         (ValueError, "macros", {"cb_load": WEIGH, "nvrtc_options": ["--use_fast_math"]}),
     ]:

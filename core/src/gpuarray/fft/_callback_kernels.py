@@ -24,18 +24,29 @@ _TYPES = {"f": "cufftReal", "d": "cufftDoubleReal", "F": "cufftComplex", "D": "c
 _ROLES = {
     "load": (
         "Loads",
-        "target[offset] = ::{}(source, offset, info, nullptr)",
+        "ga_target[ga_offset] = ::{}(ga_source, ga_offset, ga_info, nullptr)",
         "{} f(void* data, size_t offset, void* info, void* shared)",
     ),
     "store": (
         "Stores",
-        "::{}(target, offset, source[offset], info, nullptr)",
+        "::{}(ga_target, ga_offset, ga_source[ga_offset], ga_info, nullptr)",
         "void f(void* data, size_t offset, {} element, void* info, void* shared)",
     ),
 }
-_COMMENT = re.compile(r"//.*?$|/\*.*?\*/", re.MULTILINE | re.DOTALL)
-_VENDOR_HEADER = re.compile(r'#\s*include\s*[<"](cufft|cufftXt|cuComplex)\.h[>"]')
-_DEFINE = re.compile(r"(?:-D|--define-macro=)\s*(\w+)(?:=(.*))?")
+_COMMENT_OR_LITERAL = re.compile(
+    r"""//(?:\\\n|[^\n])* | /\*.*?\*/
+    | R"(?P<fence>\w*)\(.*?\)(?P=fence)"
+    | (?<!R)"(?:\\.|[^"\\\n])*"
+    | (?<!\w)'(?:\\.|[^'\\\n])*'
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_VENDOR_HEADER = re.compile(
+    r"""(?P<header>\#[ \t]*include[ \t]*[<"](?:cufft|cufftXt|cuComplex)\.h[>"]) | """
+    + _COMMENT_OR_LITERAL.pattern,
+    _COMMENT_OR_LITERAL.flags,
+)
+_DEFINE = re.compile(r"(?:-D|--define-macro=) *((?!\d)\w+(?:\([\w, .]*\))?)(?:=(.*))?", re.DOTALL)
 
 
 class Code(NamedTuple):
@@ -47,7 +58,7 @@ class Code(NamedTuple):
 
 
 def _name_in(text: str, role: str) -> str:
-    text = _COMMENT.sub(" ", text)
+    text = _COMMENT_OR_LITERAL.sub(" ", text)
     between = "[^,()]+," * (1 if role == "load" else 2)
     pointer = r"\s*void\s*\*[^,()]*"
     names = re.findall(rf"\bd_{role}CallbackPtr\s*=\s*&?\s*([\w:]+)\s*;", text) or re.findall(
@@ -61,19 +72,30 @@ def _name_in(text: str, role: str) -> str:
     return str(names[0])
 
 
+def _definition(option: object) -> str:
+    """The directive for a -D option. Nothing in it can reach the lines that follow."""
+    if not isinstance(option, str) or not (macro := _DEFINE.fullmatch(option)):
+        raise ValueError(f"nvrtc_options can only define macros (-DN=4), but has {option!r}")
+    value = "1" if macro[2] is None else macro[2].rstrip(" ")
+    code = _COMMENT_OR_LITERAL.sub(" ", value)
+    if not value.isprintable() or value.endswith("\\") or "/*" in code or '"' in code:
+        raise ValueError(
+            f"a macro must be one whole line, with its comments and strings closed: {option!r}"
+        )
+    return f"#define {macro[1]} {value}"
+
+
 def read_code(role: str, text: object, name: str | None, options: Iterable[str]) -> Code:
     """Checks the arguments that describe one callback. Nothing is compiled yet."""
     if not isinstance(text, str):
         raise TypeError(f"cb_{role} must be C++ source in a str, not a {type(text).__name__}")
-    if name and not re.fullmatch(r"\w+(::\w+)*", name):
+    if "\0" in text:
+        raise ValueError(f"cb_{role} has a null character, at which a compiler would stop reading")
+    if name and not (isinstance(name, str) and re.fullmatch(r"\w+(::\w+)*", name)):
         raise ValueError(f"cb_{role}_name must be the name of a function, but is {name!r}")
-    lines = []
-    for option in options:
-        if not (macro := _DEFINE.fullmatch(option)):
-            raise ValueError(f"nvrtc_options can only define macros (-DN=4), but has {option!r}")
-        lines.append(f"#define {macro[1]} {1 if macro[2] is None else macro[2]}")
+    body = _VENDOR_HEADER.sub(lambda found: "" if found["header"] else found[0], text)
     # So that the compiler's messages count the user's lines.
-    lines += [f'#line 1 "cb_{role}"', _VENDOR_HEADER.sub("", text)]
+    lines = [*map(_definition, options), f'#line 1 "cb_{role}"', body]
     return Code(role, name or _name_in(text, role), "\n".join(lines))
 
 
@@ -81,16 +103,21 @@ def source_for(code: Code, dtype: numpy.dtype[Any]) -> str:
     """A translation unit with the kernel `ga_callback_pass`, for elements of this dtype."""
     (trait, call, signature), element = _ROLES[code.role], _TYPES[dtype.char]
     misfit = f"the {code.role} callback for {dtype} must be like {signature.format(element)}"
-    parameters = f"{element}* source, {element}* target, ga::u64 offset, void* info"
+    parameters = f"{element}* ga_source, {element}* ga_target, ga_u64 ga_offset, void* ga_info"
     lines = (
         '#include "fourier/callbacks.cuh"',
-        code.text,
-        '\n#line 1 "gpuarray"',
-        f"static_assert(ga::is_same<ga::{trait}<decltype({code.name})>::type, {element}>,",
-        f'"{misfit}");',
+        "using ga_u64 = ga::u64;",
+        "template <class F>",
+        f"constexpr bool ga_fits = ga::is_same<typename ga::{trait}<F>::type, {element}>;",
+        f"GA_INLINE void ga_apply({parameters});",
         f"struct ga_callback {{ static GA_INLINE void apply({parameters}) {{",
-        f"{call.format(code.name)}; }} }};",
-        f"GA_KERNEL(ga_callback_pass, ga::CallbackPass<{element}, ga_callback, {THREADS}>)\n",
+        "ga_apply(ga_source, ga_target, ga_offset, ga_info); } };",
+        f"GA_KERNEL(ga_callback_pass, ga::CallbackPass<{element}, ga_callback, {THREADS}>)",
+        code.text,
+        # The user's macros are in force from here, so every name of ours has the prefix.
+        '\n#line 1 "gpuarray"',
+        f'static_assert(ga_fits<decltype(::{code.name})>, "{misfit}");',
+        f"GA_INLINE void ga_apply({parameters}) {{ {call.format(code.name)}; }}\n",
     )
     return "\n".join(lines)
 

@@ -108,6 +108,8 @@ class set_cufft_callbacks:
     ) -> None:
         if cb_ver not in ("legacy", "jit"):
             raise ValueError(f'cb_ver must be "legacy" or "jit", but got {cb_ver!r}')
+        if isinstance(nvrtc_options, str):
+            raise TypeError(f"nvrtc_options must be a list of options, such as {[nvrtc_options]}")
         options = tuple(nvrtc_options)
         info = _read_info("load", cb_load_aux_arr, cb_load_data)
         self._load = _read_callback("load", cb_load, cb_load_name, info, options)
