@@ -66,6 +66,13 @@ def test_long_lines_across_the_fast_axis_are_transposed(monkeypatch):
     check("dct", pair((2048, 5), "complex64"), axis=0)
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_orthogonalize_applies_to_both_parts_of_complex_values(name):
+    z, options = pair((2, 5), "complex128"), {"norm": "ortho", "orthogonalize": False}
+    re, im = (getattr(scipy.fft, name)(part, **options) for part in (z.host.real, z.host.imag))
+    assert_close(getattr(fft, name)(z.device, **options), re + 1j * im)
+
+
 def test_no_axes_is_no_transform():
     check("dctn", pair(3, "float32"), axes=())
 

@@ -44,7 +44,8 @@ def test_every_form(family, dtype):
 
 def test_one_bin_in_the_last_axis_gives_one_point():
     x = pair((4, 1), "complex128")
-    assert_close(fft.irfftn(x.device), scipy.fft.irfftn(x.host))
+    for axes in None, 1:
+        assert_close(fft.irfftn(x.device, axes=axes), scipy.fft.irfftn(x.host, axes=axes))
 
 
 def test_a_plan_is_used_and_checked():
@@ -109,6 +110,14 @@ def test_scipy_hands_device_arrays_to_the_back_end(name, args):
         assert type(function(x.host, *args)) is numpy.ndarray
     with scipy.fft.set_backend(fft, coerce=True):
         assert_close(function(x.host, *args), expected)
+
+
+@pytest.mark.parametrize(("name", "keyword"), [("fht", "a"), ("ifht", "A")])
+def test_the_back_end_takes_the_array_by_keyword(name, keyword):
+    x, function = pair(8, "float64"), getattr(scipy.fft, name)
+    with scipy.fft.set_backend(fft):
+        result = function(**{keyword: x.device}, dln=0.1, mu=0.5)
+    assert_close(result, function(x.host, 0.1, 0.5))
 
 
 def test_the_transforms_run_without_scipy():

@@ -35,4 +35,9 @@ def __ua_convert__(dispatchables: Iterable[Any], coerce: bool) -> Any:
 def __ua_function__(method: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     """Run our function of the same name."""
     ours = _FUNCTIONS.get(method.__name__)
-    return NotImplemented if ours is None else ours(*args, **kwargs)
+    if ours is None:
+        return NotImplemented
+    if ours in (_hankel.fht, _hankel.ifht):
+        # SciPy repeats an array that came by keyword as `x`, whatever its parameter's name.
+        kwargs = {name: value for name, value in kwargs.items() if name != "x"}
+    return ours(*args, **kwargs)

@@ -34,6 +34,7 @@ __all__ = [
     "rfftn",
 ]
 
+_TO_REAL = ("irfft", "hfft")
 
 _DOC = """{} along {}. It does not wait.
 
@@ -48,11 +49,8 @@ def _run(
     lengths, axes = selection
     if not axes and family not in ("fft", "ifft"):
         raise ValueError(f"{family}n must transform at least one axis")
-    if family in ("irfft", "hfft") and axes:
-        if x.dtype.char == "e":
-            x = x.astype("f4")
-        if lengths is None and len(axes) > 1 and x.shape[axes[-1]] == 1:
-            lengths = tuple(x.shape[axis] for axis in axes)
+    if family in _TO_REAL and x.dtype.char == "e":
+        x = x.astype("f4")
     return transform(family, x, lengths, axes, norm, overwrite=bool(overwrite), plan=plan)
 
 
@@ -84,7 +82,10 @@ def _forms(family: str, summary: str) -> tuple[Transform, Transform, Transform]:
             plan: Plan | None = None,
         ) -> ndarray:
             a = operand(x, workers)
-            return _run(family, a, several_axes(a, s, axes), norm, overwrite_x, plan)
+            lengths, chosen = several_axes(a, s, axes)
+            if family in _TO_REAL and lengths is None and chosen and a.shape[chosen[-1]] == 1:
+                lengths = tuple(a.shape[axis] for axis in chosen)  # one bin gives one point
+            return _run(family, a, (lengths, chosen), norm, overwrite_x, plan)
 
         return function
 
