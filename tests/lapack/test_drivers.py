@@ -3,6 +3,7 @@ import pytest
 from numpy.linalg import LinAlgError
 
 import gpuarray
+from gpuarray import _providers
 from gpuarray.lapack import _refinement, gels, gesv, posv
 
 dtypes = pytest.mark.parametrize("dtype", "fdFD")
@@ -80,6 +81,25 @@ def test_refinement_converges_unless_single_precision_is_too_coarse(name, m, n, 
 def test_what_a_low_precision_cannot_hold_is_solved_in_full(driver, condition, scale, precision):
     a, b = scale * conditioned(40, 40, "d", condition, definite=True), normal((40,), "d")
     assert_solves(driver(a, b, lowest_precision=precision), a, b, 10 * condition)
+
+
+@pytest.mark.parametrize("precision", ["float32", "float16"])
+@pytest.mark.parametrize(("driver", "m"), [(gesv, 20), (posv, 20), (gels, 20), (gels, 50)])
+def test_refinement_is_not_misled_by_the_units_of_the_unknowns(driver, m, precision):
+    a, b = conditioned(m, 20, "d", definite=driver is posv), normal((m,), "d")
+    units = numpy.geomspace(1, 1e-10, 20)
+    rows = units if driver is posv else numpy.ones(m)
+    x = driver(a * units * rows[:, None], b * rows, lowest_precision=precision)
+    assert_solves(x * gpuarray.array(units), a, b)
+
+
+@pytest.mark.parametrize("is_rough", [False, True])
+def test_a_small_equation_is_refined_too(is_rough, monkeypatch):
+    a, x = numpy.diag([1, 1e-12]) / 3, numpy.array([0.7, 0.9])
+    if is_rough:
+        rough = gpuarray.array(x * [1, 1 + 1e-6])[:, None]
+        monkeypatch.setattr(_providers.systems, "refined_solution", lambda *_: rough)
+    numpy.testing.assert_allclose(gesv(a, a @ x, lowest_precision="float32").get(), x, 1e-13)
 
 
 @either_way

@@ -55,6 +55,8 @@ def _refined(a: ndarray, b: ndarray, precision: str | None, method: Any) -> ndar
     # A solution this large means a matrix that the low precision cannot tell from a singular one.
     if x is not None and not (abs(a).max() * abs(x).max(0) <= _MOST_GROWTH * abs(b).max(0)).all():
         return None
+    if x is not None and not _refinement.is_accurate(a, x, b):
+        x = None
     return method(a, b) if x is None and a.dtype.char in "dD" else x
 
 

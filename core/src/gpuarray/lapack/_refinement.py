@@ -1,6 +1,6 @@
 """Iterative refinement: factors in single precision, and corrections in double.
 
-Each function gives None where that does not reach the operands' own accuracy. All of them wait.
+Each solver gives None where that does not reach the operands' own accuracy. All of them wait.
 """
 
 from __future__ import annotations
@@ -27,10 +27,10 @@ if TYPE_CHECKING:
 
     _Step = Callable[[ndarray], ndarray]
 
-__all__ = ["by_cholesky", "by_elimination", "by_reflections"]
+__all__ = ["by_cholesky", "by_elimination", "by_reflections", "is_accurate"]
 
 _MOST_STEPS = 30
-_EPSILON = 2.0**-53
+_SLACK = 64  # well scaled, an equation's own terms are up to this much smaller than the norms
 
 
 def _single(a: ndarray) -> numpy.dtype[Any]:
@@ -48,6 +48,26 @@ def _solver(factors: ndarray, dtype: numpy.dtype[Any], *triangles: Triangle) -> 
     return lambda b: substitute(widened, b, dtype, *triangles)
 
 
+def _residual(a: ndarray, sizes: ndarray, x: ndarray, b: ndarray) -> tuple[ndarray, ndarray]:
+    """With the size of the terms in each element. Norms would hide a small row or column."""
+    return b - matmul(a, x), abs(b) + matmul(sizes, abs(x))
+
+
+def _worst_ratio(residual: ndarray, scale: ndarray) -> float:
+    # A scale that overflowed would excuse any residual.
+    relative = where(scale < math.inf, abs(residual) / scale, math.inf)
+    return float(where(residual == 0, 0, relative).max())
+
+
+def _tolerance(a: ndarray) -> float:
+    return float(numpy.finfo(a.dtype).eps) / 2 * math.sqrt(max(a.shape[-2:]))
+
+
+def is_accurate(a: ndarray, x: ndarray, b: ndarray) -> bool:
+    """Whether a library's solution, which it judged by norms, satisfies each equation."""
+    return _worst_ratio(*_residual(a, abs(a), x, b)) <= _SLACK * _tolerance(a)
+
+
 def _refine(
     a: ndarray, b: ndarray, correct: _Step, project: _Step | None = None, condition: Any = 0.0
 ) -> ndarray | None:
@@ -56,17 +76,13 @@ def _refine(
     Of a least-squares residual only the part that `project` keeps can vanish, and the rounding of
     the rest disturbs that in proportion to the `condition` of `a`.
     """
-    norm = abs(a).sum(-1, keepdims=True).max(-2, keepdims=True)
-    tolerance = _EPSILON * math.sqrt(max(a.shape[-2:]))
+    sizes, tolerance = abs(a), _tolerance(a)
     x, previous = correct(project(b) if project else b), math.inf
     for _ in range(_MOST_STEPS):
-        residual, scale = b - matmul(a, x), norm * _largest(x)
+        residual, scale = _residual(a, sizes, x, b)
         if project:
-            residual, scale = project(residual), scale + condition * _largest(residual)
-        size = _largest(residual)
-        # A scale that overflowed would excuse any residual.
-        relative = where(scale < math.inf, size / scale, math.inf)
-        error = float(where(size == 0, 0, relative).max())
+            residual, scale = project(residual), _largest(scale) + condition * _largest(residual)
+        error = _worst_ratio(residual, scale)
         if error <= tolerance:
             return x
         if not error < previous / 2:
@@ -108,6 +124,5 @@ def by_reflections(a: ndarray, b: ndarray) -> ndarray | None:
     forward, back = (_solver(r, a.dtype, Triangle(False, operation)) for operation in "CN")
     if m < n:
         return _refine(a, b, lambda residual: matmul(adjoint, back(forward(residual))))
-    diagonal = abs(r.diagonal())
-    condition = diagonal.max() / diagonal.min()
+    condition = (_largest(r) / abs(r.diagonal())).max()  # whatever the scales of the columns
     return _refine(a, b, back, lambda residual: forward(matmul(adjoint, residual)), condition)
