@@ -1,6 +1,7 @@
 """Powers, chains and the array API's forms in `gpuarray.linalg`, and the list of its names."""
 
 import inspect
+import pickle
 
 import numpy
 import pytest
@@ -84,3 +85,21 @@ def test_norms_do_not_wait():
         for order in (0, 3):
             gpuarray.linalg.vector_norm(a, ord=order)
     assert (traffic.waits, traffic.downloaded) == (0, 0)
+
+
+@pytest.mark.parametrize("exponent", [-1, 0, 2])
+def test_a_power_keeps_the_subclass(exponent):
+    class Marked(gpuarray.ndarray):
+        pass
+
+    assert type(gpuarray.linalg.matrix_power(gpuarray.eye(2).view(Marked), exponent)) is Marked
+
+
+@pytest.mark.parametrize("name", ["eigh", "qr", "slogdet", "svd"])
+def test_named_results_pickle_under_public_names(name):
+    result = getattr(gpuarray.linalg, name)(gpuarray.eye(2))
+    pickled = pickle.dumps(result, 0)
+    assert f"cgpuarray.linalg\n{type(result).__name__}\n".encode() in pickled
+    restored = pickle.loads(pickled)
+    assert type(restored) is type(result)
+    assert [each.tolist() for each in restored] == [each.tolist() for each in result]

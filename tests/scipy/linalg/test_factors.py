@@ -1,5 +1,7 @@
 """SciPy's factorisations, systems and inverses."""
 
+import pickle
+
 import numpy
 import pytest
 
@@ -254,3 +256,27 @@ def test_what_does_not_wait_raises_by_the_next_wait(source, message):
 
 def test_check_finite_can_be_turned_off():
     assert gpuarray.isnan(linalg.det([[numpy.nan]], check_finite=False))
+
+
+def test_the_warning_can_be_pickled():
+    with pytest.warns(reference.LinAlgWarning) as caught:
+        linalg.lu_factor(gpuarray.zeros((2, 2)))
+    restored = pickle.loads(pickle.dumps(caught[0].message))
+    assert isinstance(restored, linalg.LinAlgWarning)
+    assert restored.args == caught[0].message.args
+
+
+def test_lu_solve_refuses_stacks_that_do_not_broadcast():
+    with pytest.raises(ValueError, match="broadcast"):
+        linalg.lu_solve(linalg.lu_factor(regular((2, 3, 3))), gpuarray.ones((4, 3, 1)))
+
+
+def test_a_stack_takes_more_right_hand_sides_than_a_grid_has_rows():
+    a = gpuarray.array(dominant((2, 33, 33), "float32"))
+    b = gpuarray.broadcast_to(gpuarray.ones(1, "float32"), (2, 33, 1 << 16))
+    for solve in (gpuarray.linalg.solve, linalg.solve_triangular):
+        assert abs(solve(a, b) - solve(a, b[..., :1])).max() < 1e-4
+
+
+def test_the_length_of_an_infinite_complex_vector_is_infinite():
+    assert linalg.norm([complex(1, numpy.inf), 2], check_finite=False) == numpy.inf

@@ -167,3 +167,7 @@ def test_norm_checks_for_finite_values_unless_told_not_to():
     with pytest.raises(ValueError, match="infs or NaNs"):
         linalg.norm([1, math.nan]).get()
     check("norm", sample((3, 4), "float64"), 1, 0, True)
+
+
+def test_dft_takes_an_unsigned_order():
+    numpy.testing.assert_allclose(linalg.dft(numpy.uint64(4)).get(), scipy.linalg.dft(4), 0, 1e-14)

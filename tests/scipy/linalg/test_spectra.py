@@ -101,6 +101,7 @@ def test_real_eigenvalues_are_complex_but_their_vectors_are_real():
     a = numpy.array([[1, 2], [0, 3]], "int8")
     assert_like_scipy("eig", a, up_to_phase=True, left=True)
     assert_like_scipy("eigvals", a, homogeneous_eigvals=True)
+    assert linalg.eigvals(a, overwrite_b=True).shape == a.shape[:-1]
 
 
 def test_what_eig_cannot_do_raises():

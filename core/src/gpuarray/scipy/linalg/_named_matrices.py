@@ -141,4 +141,4 @@ def dft(n: int, scale: Any = None) -> ndarray:
     roots: ndarray = exp(j * (-2j * math.pi) / n)
     if scale is not None:
         roots /= n if scale == "n" else math.sqrt(n)
-    return roots[i * j % n]
+    return roots[i * j % len(j)]

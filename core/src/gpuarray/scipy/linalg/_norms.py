@@ -18,6 +18,7 @@ __all__ = ["norm"]
 def _scaled_norm(vector: ndarray) -> ndarray:
     """The Euclidean norm, wherever the dtype can hold that, even if it cannot hold the squares."""
     limits = numpy.finfo(vector.dtype)
+    vector = abs(vector) if vector.dtype.kind == "c" else vector  # scaling 1 + inf j would give NaN
     scale = norms.norm(vector, numpy.inf).clip(limits.tiny, 1 / limits.tiny)
     length: ndarray = norms.norm(vector * (1 / scale)) * scale
     return length

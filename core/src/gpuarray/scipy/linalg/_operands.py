@@ -37,7 +37,12 @@ class LinAlgWarning(RuntimeWarning):
 
 @cache
 def _also(theirs: type[Warning]) -> type[Warning]:
-    return type("LinAlgWarning", (LinAlgWarning, theirs), {"__module__": LinAlgWarning.__module__})
+    # This class has no name that a pickle could import, so its instances pickle as the plain one.
+    members = {
+        "__module__": LinAlgWarning.__module__,
+        "__reduce__": lambda self: (LinAlgWarning, self.args),
+    }
+    return type("LinAlgWarning", (LinAlgWarning, theirs), members)
 
 
 def warn(message: str, stacklevel: int = 2) -> None:

@@ -96,11 +96,14 @@ def eigvals(
     a: Any,
     b: Any = None,
     overwrite_a: bool = False,
+    overwrite_b: bool = False,
     check_finite: bool = True,
     homogeneous_eigvals: bool = False,
 ) -> ndarray:
     """The complex eigenvalues. There is no generalised problem. It waits."""
-    w: ndarray = eig(a, b, False, False, overwrite_a, False, check_finite, homogeneous_eigvals)
+    w: ndarray = eig(
+        a, b, right=False, check_finite=check_finite, homogeneous_eigvals=homogeneous_eigvals
+    )
     return w
 
 

@@ -229,6 +229,7 @@ def lu_solve(
             f"the shapes of the factors {factors.shape}, the pivots {pivots.shape} and b "
             f"{sides.shape} are incompatible"
         )
+    numpy.broadcast_shapes(factors.shape[:-2], pivots.shape[:-1], columns.shape[:-2])
     if pivots.dtype.kind not in "iu" and pivots.size:
         raise TypeError(f"the pivots must be integers, not {pivots.dtype}")
     rows = row_order(pivots, n, sources=operation == "N")

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from numpy.linalg import LinAlgError
 
-from gpuarray._core.construction import allocate_like, as_operand
+from gpuarray._core.construction import as_operand
 from gpuarray._routines.algebra.factors import inv
 from gpuarray._routines.algebra.operands import check_square
 from gpuarray._routines.algebra.products import dot, matmul
+from gpuarray._routines.creation import empty_like
 from gpuarray._routines.matrices import eye
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def matrix_power(a: Any, n: SupportsIndex) -> ndarray:
     except TypeError as error:
         raise TypeError(f"the exponent must be an integer, but is {n!r}") from error
     if exponent == 0:
-        identity = allocate_like(square, None, "K", None)
+        identity = empty_like(square)
         identity[...] = eye(square.shape[-1], dtype=square.dtype)
         return identity
     if exponent < 0:
