@@ -164,6 +164,12 @@ def test_a_huge_noncentrality_gives_a_normal(rng, size):
     assert_follows(rng.noncentral_chisquare(0.5, 1e20, size), stats.norm(1e20, 2e10))
 
 
+def test_noncentral_f_with_tiny_degrees_of_freedom_is_never_nan(rng):
+    sample, edges = rng.noncentral_f(0.002, 0.004, 0, 50_000), numpy.array([1e-250, 1e-100, 1])
+    assert not xp.isnan(sample).any()
+    assert_fits(sample, edges, special.betainc(0.001, 0.002, edges / (edges + 2)))
+
+
 def test_zipf_near_one_is_cut_off_at_the_largest_count(rng, size):
     edges = numpy.floor(numpy.geomspace(1, 9e18, 80))
     assert_fits(rng.zipf(1.0001, size), edges, zipf_cdf(edges, 1.0001))

@@ -65,6 +65,12 @@ def test_one_multinomial_draw_may_have_many_categories():
     assert_frequencies(default_rng(5).multinomial(10**7, p).get(), p)
 
 
+@pytest.mark.parametrize("p", [[1e-18, 1], [1e-16, 1 - 1e-16], [3e-15, 0.3, 0.7]])
+def test_a_rare_category_keeps_its_chance_beside_a_likely_one(p):
+    counts = default_rng(5).multinomial(4 * 10**18, p, 5000)
+    assert_counts_fit(counts[:, 0], stats.poisson(4e18 * p[0]))
+
+
 def test_the_last_category_takes_what_is_left():
     assert default_rng(6).multinomial(7, [0, 0, 0.1]).tolist() == [0, 0, 7]
 

@@ -122,6 +122,8 @@ def test_a_degenerate_distribution_gives_its_one_value(name, parameters, value):
     g.binomial(xp.ones(2, "u4"), [[0.5], [0.1]])
     g.binomial(10.0, 0.5, 2)
     g.binomial(2**63, 0.5)
+    g.binomial(xp.ones(3).sum(), 0.5)
+    g.hypergeometric(xp.ones(3, "u1").sum(), 2, 1)
     g.negative_binomial(xp.array([2**62]), 0.1)
     g.hypergeometric(xp.array([3, 4]), [1, 1], 5)
     g.triangular(1, 0, xp.array([2, 3]))
@@ -177,6 +179,12 @@ def test_parameters_of_any_layout_reach_their_own_elements():
         numpy.testing.assert_array_equal(rng.normal(given, 0).get(), expected)
         numpy.testing.assert_array_equal(rng.binomial(given, 1).get(), expected)
         numpy.testing.assert_array_equal(rng.integers(given, given + 1).get(), expected)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f2", "f8"])
+def test_a_sum_of_any_real_dtype_is_a_count(dtype):
+    rng, total = xp.random.default_rng(0), xp.full(3, 2.5).astype(dtype).sum()
+    assert rng.binomial(total, 1) == rng.multinomial(total, [1])[0] == int(total)
 
 
 def test_out_is_returned_and_may_overlap_the_parameter():

@@ -27,6 +27,7 @@ CALLS = """
     multinomial(3, []); multinomial(3, 1.0); multinomial(3, [0.5, 2]); multinomial(3, [np.nan, 1])
     multinomial(3, [0.6, 0.6, 0]); multinomial([1, 2], [1], 3); multinomial([[1], [2]], [1], 2)
     multinomial(np.array([1.5]), [1]); multinomial(2**63, [1])
+    multinomial(1j, [1]); multinomial([np.nan], [1]); multinomial([2**63], [1])
     multivariate_hypergeometric([], 0); multivariate_hypergeometric(np.uint8([200, 200]), 300, 2)
     multivariate_hypergeometric([1.0], 1); multivariate_hypergeometric([1], 1.0)
     multivariate_hypergeometric([1, 2], 4); multivariate_hypergeometric([-1, 2], 1)
@@ -72,6 +73,8 @@ def test_alphas_that_are_all_zero_give_zeros():
         "choice(3, 2, False, xp.array([0, 1, 0]))",
         "dirichlet(xp.array([0.1, -0.5]))",
         "multinomial(xp.array([1, -1]), [0.5, 0.5])",
+        "multinomial(xp.full(2, np.nan).sum(), [0.5, 0.5])",
+        "multinomial(xp.full(1, 2**63, 'u8').sum(), [0.5, 0.5])",
         "multinomial(3, xp.array([0.6, 0.6, 0]))",
         "multinomial(3, xp.array([np.nan, 0]))",
         "multivariate_hypergeometric(xp.array([1, 2]), 4)",
@@ -96,7 +99,7 @@ STREAMS = {
     "choice(40, 9, False, xp.arange(40) / 780)": 0x5168C70E,
     "dirichlet(xp.arange(4.0), 9)": 0xE33F8167,
     "dirichlet([0.01, 0.02], 9)": 0x2EE71CAF,
-    "multinomial(xp.arange(99), xp.arange(5) / 10)": 0xCB4BD7B3,
+    "multinomial(xp.arange(99), xp.arange(5) / 10)": 0xCBC49B81,
     "multivariate_hypergeometric(xp.arange(50), 400, 9)": 0x8C2D4736,
 }
 

@@ -113,6 +113,13 @@ GA_NOINLINE i64 binomial(Source& source, i64 trials, f64 p) {
   return p > 0.5 ? trials - count : count;
 }
 
+// The trials that fall to `own` rather than to `other`, which are weights. It draws for the lesser,
+// since the greater's chance may round to 1. Two weights of zero give NaN, and so a draw of zero.
+GA_INLINE i64 share(Source& source, f64 own, f64 other, i64 trials) {
+  const i64 count = binomial(source, trials, (own > other ? other : own) / (own + other));
+  return own > other ? trials - count : count;
+}
+
 // The items that two random subsets share, for sizes few <= many <= total / 2.
 GA_INLINE i64 overlap(Source& source, i64 few, i64 many, i64 total) {
   if (few <= 16) {

@@ -101,6 +101,10 @@ struct Draw {
       }
       case Law::noncentral_chisquare: return noncentral_chisquare(source, a, b);
       case Law::noncentral_f: {
+        if (a <= 1 && b < 2 && c < 0x1p62) {  // Apart, both gamma values could underflow.
+          const f64 extra = (f64)poisson(source, c / 2);
+          return gamma_ratio(source, a / 2 + extra, b / 2) * b / a;
+        }
         const f64 top = noncentral_chisquare(source, a, c) / a;
         return top / (2 * gamma(source, b / 2) / b);
       }
@@ -115,6 +119,7 @@ struct Draw {
     Source source{p.start.plus(index)};
     switch (law) {
       case Law::binomial: return binomial(source, bits[0], b);
+      case Law::share: return share(source, a, b, bits[2]);
       case Law::negative_binomial: return poisson(source, gamma(source, a) * ((1 - b) / b));
       case Law::poisson: return poisson(source, a);
       case Law::geometric: return geometric(source.next().half(0), -log1p(-a));

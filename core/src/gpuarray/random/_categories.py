@@ -6,27 +6,24 @@ between its halves by one draw, so that k categories take log2(k) rounds, all in
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
-from gpuarray._core.views import broadcast_view
 from gpuarray._routines.operands import host_or_device
 from gpuarray._routines.ufuncs import maximum
 from gpuarray.random._arguments import read_floats, read_shape
-from gpuarray.random._drawing import enforce
+from gpuarray.random._drawing import enforce, read_parameter
 from gpuarray.random._launch import NO_LIMITS, Counters, fill_each
-from gpuarray.random._laws import Rule
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+from gpuarray.random._laws import LAWS, Rule
 
 __all__ = ["multinomial", "multivariate_hypergeometric"]
 
 _INT64 = numpy.dtype("i8")
 
+_TRIALS = LAWS["binomial"].parameters[0]
 _NEGATIVE_TRIALS = Rule(lambda n: n < 0, "n must be non-negative")
 _NO_PROBABILITY = Rule(lambda p: p.clip(0, 1) != p, "pvals must lie in [0, 1]")
 _TOO_MUCH = Rule(
@@ -45,17 +42,10 @@ _TOO_MANY_ITEMS = {
 }
 
 
-def _split(
-    bits: Counters,
-    law: str,
-    parameters: Callable[[ndarray, ndarray, ndarray, ndarray], Sequence[ndarray]],
-    weights: ndarray,
-    counts: ndarray,
-) -> None:
+def _split(bits: Counters, law: str, weights: ndarray, counts: ndarray) -> None:
     """Share out `counts[..., 0]` along the last axis.
 
-    `parameters(count, first, second, both)` are those of the part of a count that goes to the
-    second of two weights.
+    `law` takes two weights and a count, and draws the part of the count that goes to the first.
     """
     length = weights.shape[-1]
     if length == 1:
@@ -67,34 +57,18 @@ def _split(
         both = merged[..., :pairs]
         both += second
     else:
-        merged = both = first + second
-    _split(bits, law, parameters, merged, counts[..., : length - pairs])
+        merged = first + second
+    _split(bits, law, merged, counts[..., : length - pairs])
     shared = counts[..., :pairs]
-    values = parameters(shared, first, second, both)
+    values = second, first, shared
     moved = fill_each(law, bits, ndarray(shared.shape, _INT64), values, (NO_LIMITS,) * 3)
     counts[..., -pairs:] = moved
     shared -= moved
 
 
-def _binomial_parameters(
-    count: ndarray, first: ndarray, second: ndarray, both: ndarray
-) -> Sequence[ndarray]:
-    # Two weights of zero give NaN, and a draw of zero.
-    return count, broadcast_view(second / both, count.shape)
-
-
-def _read_trials(n: Any) -> Any:
-    if isinstance(n, (int, float)):
-        return int(_INT64.type(n))
-    trials = host_or_device(n)
-    if hasattr(n, "dtype") and trials.ndim and not numpy.can_cast(trials.dtype, _INT64):
-        raise TypeError(f"n cannot be cast safely from {trials.dtype} to int64")
-    return trials.astype(_INT64, copy=False)
-
-
 def multinomial(bits: Counters, n: Any, pvals: Any, size: Any) -> ndarray:
     """`Generator.multinomial`."""
-    trials, p = _read_trials(n), read_floats(pvals, "pvals")
+    trials, p = read_parameter(_TRIALS, n), read_floats(pvals, "pvals")
     if not p.ndim or not p.shape[-1]:
         raise ValueError(f"pvals needs a last axis that is not empty, but has shape {p.shape}")
     enforce(_NEGATIVE_TRIALS, (trials,))
@@ -112,7 +86,7 @@ def multinomial(bits: Counters, n: Any, pvals: Any, size: Any) -> ndarray:
     maximum(1 - total, 0, out=weights[..., -1])
     counts = ndarray((*shape, p.shape[-1]), _INT64)
     counts[..., 0] = trials
-    _split(bits, "binomial", _binomial_parameters, weights, counts)
+    _split(bits, "share", weights, counts)
     return counts
 
 
@@ -139,5 +113,5 @@ def multivariate_hypergeometric(
     if counts.size:
         counts[..., 0] = sample
         weights = to_array(colors, copy=True)
-        _split(bits, "hypergeometric", lambda count, a, b, _: (b, a, count), weights, counts)
+        _split(bits, "hypergeometric", weights, counts)
     return counts

@@ -11,14 +11,14 @@ from typing import Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import as_operand, to_array
+from gpuarray._core.construction import as_operand, stands_for_scalar, to_array
 from gpuarray._core.dedicated import may_overlap
 from gpuarray._core.deferred_checks import raise_later_if
 from gpuarray._routines.numerics.operands import aligned
 from gpuarray.random._launch import Counters, fill, fill_each, output_for
 from gpuarray.random._laws import Law, Parameter, Rule
 
-__all__ = ["draw", "draw_standard", "enforce", "float_type", "on_its_side"]
+__all__ = ["draw", "draw_standard", "enforce", "float_type", "on_its_side", "read_parameter"]
 
 _FLOAT32, _FLOAT64, _INT64 = map(numpy.dtype, ("f4", "f8", "i8"))
 _LARGEST_FLOAT32 = float(numpy.finfo(_FLOAT32).max)
@@ -35,11 +35,21 @@ def on_its_side(value: Any) -> Any:
     return as_operand(value) if _holds_device_array(value) else value
 
 
-def _read(parameter: Parameter, value: Any) -> Any:
+def _scalar_count(name: str, value: ndarray) -> ndarray:
+    """As in NumPy a scalar, such as a sum, need not have a dtype that casts safely."""
+    if value.dtype.kind not in "biu":
+        too_large = ~(abs(to_array(value, _FLOAT64)) < 2.0**63)
+        raise_later_if(too_large, ValueError, f"{name} must fit an int64, to draw random numbers")
+    return to_array(value, _INT64)  # Too large a uint64 becomes negative, and is refused as that.
+
+
+def read_parameter(parameter: Parameter, value: Any) -> Any:
     """A Python number, a NumPy array or a device array, of the type that the kernel reads."""
     dtype = _INT64 if parameter.is_count else _FLOAT64
     if not isinstance(value, (int, float)):
         value = on_its_side(value)
+        if parameter.is_count and stands_for_scalar(value) and value.dtype.kind != "c":
+            value = _scalar_count(parameter.name, value)
         is_typed = isinstance(value, (ndarray, numpy.ndarray))
         if is_typed and not numpy.can_cast(value.dtype, dtype):
             raise TypeError(f"{parameter.name} cannot be cast safely from {value.dtype} to {dtype}")
@@ -132,7 +142,7 @@ def draw(
         raise TypeError(f"dtype must be an integer type, but got {dtype}")
     if out is not None:
         _check_out(out, size, dtype, any_order=False)
-    values = list(map(_read, law.parameters, given))
+    values = list(map(read_parameter, law.parameters, given))
     result = output_for(values, size, dtype, out)
     for rule in law.rules:
         enforce(rule, values)

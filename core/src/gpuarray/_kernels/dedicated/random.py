@@ -13,7 +13,7 @@ LAWS = (
     *("vonmises", "wald", "standard_cauchy", "triangular", "logistic", "laplace", "gumbel"),
     *("pareto", "power", "rayleigh", "weibull"),
     *("binomial", "negative_binomial", "poisson", "geometric", "hypergeometric", "logseries"),
-    *("zipf", "integers"),
+    *("zipf", "share", "integers"),
 )
 """The cases of `random_draw`. To lognormal, elements share blocks; from binomial, they count."""
 
