@@ -146,6 +146,32 @@ def test_a_state_goes_on_from_where_it_was_taken(legacy):
     assert_array_equal(random.randn(5), expected)
 
 
+def test_a_state_tuple_has_the_promised_format():
+    stored = ("Philox4x32-10", [1, 2, 3, 4, 5, 6], 1, 0, 0.0)
+    random.set_state(stored)
+    position = {"key": 2 << 32 | 1, "counter": 6 << 96 | 5 << 64 | 4 << 32 | 3}
+    assert random.get_state(legacy=False)["state"] == position
+    name, words, *rest = random.get_state()
+    assert (name, words.tolist(), *rest) == stored
+    assert words.dtype == numpy.uint32
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "blocks"),
+    [("normal", 1, 2), ("exponential", 1, 2), ("normal", [1], 4), ("lognormal", 1, 4)],
+)
+def test_float32_takes_the_promised_number_of_blocks(name, parameter, blocks):
+    state = RandomState(0)
+    getattr(state, name)(parameter, size=8, dtype="f4")
+    assert state.get_state(legacy=False)["state"]["counter"] == blocks
+
+
+def test_a_warning_names_the_callers_line():
+    with pytest.warns(RuntimeWarning, match="semidefinite") as caught:
+        random.multivariate_normal([0], [[-1]])
+    assert caught[0].filename == __file__
+
+
 def test_copies_and_pickles_go_on_alike():
     original = RandomState(6)
     original.rand(3)

@@ -101,5 +101,11 @@ def test_a_list_is_shuffled_whatever_it_holds():
     assert items == expected
 
 
+def test_a_container_whose_items_may_be_views_is_warned_of():
+    with pytest.warns(UserWarning, match="views") as caught:
+        default_rng(8).shuffle({0: "a", 1: "b"})
+    assert caught[0].filename == __file__
+
+
 def test_a_count_on_the_device_is_a_length():
     assert default_rng(9).permutation(xp.ones(4, int).sum()).shape == (4,)

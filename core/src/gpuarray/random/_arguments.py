@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import operator
+import sys
+import warnings
 from typing import Any
 
 import numpy
@@ -12,7 +14,7 @@ from gpuarray._core.construction import to_array
 from gpuarray._routines.numerics.operands import aligned
 from gpuarray._routines.operands import host_or_device
 
-__all__ = ["dense_floats", "read_floats", "read_shape"]
+__all__ = ["dense_floats", "read_floats", "read_shape", "warn"]
 
 
 def read_shape(size: Any) -> tuple[int, ...]:
@@ -36,3 +38,11 @@ def read_floats(values: Any, name: str) -> Any:
 def dense_floats(values: Any) -> ndarray:
     """A vector as a kernel takes it."""
     return aligned(to_array(values, numpy.float64, "C"), numpy.float64)
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Warn of an argument at the user's line, which is further from a function than a method."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("gpuarray.random."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

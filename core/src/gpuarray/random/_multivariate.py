@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from typing import Any
 
 import numpy
@@ -16,7 +15,7 @@ from gpuarray._routines.algebra.products import matmul
 from gpuarray._routines.algebra.spectra import eigh, svd
 from gpuarray._routines.numerics import allclose
 from gpuarray._routines.ufuncs import absolute, maximum, sqrt
-from gpuarray.random._arguments import dense_floats, read_floats, read_shape
+from gpuarray.random._arguments import dense_floats, read_floats, read_shape, warn
 from gpuarray.random._drawing import draw_standard, enforce
 from gpuarray.random._launch import NO_LIMITS, Counters, fill_each
 from gpuarray.random._laws import Rule
@@ -69,7 +68,7 @@ def _root(cov: ndarray, method: str, check_valid: str, tol: float) -> ndarray:
     if is_bad and check_valid == "raise":
         raise ValueError(f"{_INDEFINITE}, within a tol of {tol}")
     if is_bad:
-        warnings.warn(f"{_INDEFINITE}, within a tol of {tol}", RuntimeWarning, stacklevel=4)
+        warn(f"{_INDEFINITE}, within a tol of {tol}", RuntimeWarning)
     # The symmetric root is unique, so a seed's values do not depend on a library's choice of signs.
     root: ndarray = matmul(rows.T * sqrt(absolute(values)), rows)
     return root

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
@@ -17,6 +18,7 @@ from gpuarray._kernels.dedicated.sampling import LONGEST_SHORT_LINE
 from gpuarray._routines.indexing import take_along_axis
 from gpuarray._routines.operands import along, plain
 from gpuarray._routines.shaping import moveaxis
+from gpuarray.random._arguments import warn
 from gpuarray.random._launch import Counters
 
 __all__ = ["permutation", "permutations", "permuted", "shuffle"]
@@ -69,6 +71,12 @@ def shuffle(bits: Counters, x: Any, axis: int) -> None:
         length = x.shape[axis]
     elif axis != 0:
         raise NotImplementedError(f"a {type(x).__name__} has only axis 0, but got axis {axis}")
+    elif not isinstance(x, Sequence):
+        warn(
+            f"a {type(x).__name__} is neither an array nor a Sequence, and if its items are views "
+            "of it, shuffling repeats some and loses others: index it with permutation(len(x))",
+            UserWarning,
+        )
 
     if isinstance(x, ndarray):
         x[...] = _reordered(bits, x, axis)
