@@ -172,6 +172,24 @@ def test_large_products_reach_blas_with_no_copy(source, routine, monkeypatch):
     assert [gpuarray.may_share_memory(each, device) for each in operands] == [True, True]
 
 
+@pytest.mark.large
+@pytest.mark.parametrize("spread", ["matrix", "vector", "out"])
+def test_gemv_gets_no_operand_that_spans_more_than_32_bits(spread, monkeypatch):
+    side, leading = 4096, 2**19 + 2**10
+    if gpuarray.cuda.Device().mem_info[0] < 6 * side * leading:
+        pytest.skip("needs 13 GB of free memory")
+    monkeypatch.setattr(_providers.products, "gemv", None)
+    wide = gpuarray.empty((side, leading), "f")
+    a = wide[:, :side] if spread == "matrix" else gpuarray.empty((side, side), "f")
+    x = wide[:, 0] if spread == "vector" else gpuarray.empty(side, "f")
+    out = wide[:, 0] if spread == "out" else None
+    a[...], x[...] = gpuarray.arange(side)[:, None], 1
+    found = gpuarray.matmul(a, x, out=out).copy().get()
+    del wide, a, x, out
+    gpuarray.get_default_memory_pool().free_all_blocks()
+    numpy.testing.assert_array_equal(found, numpy.arange(side) * side)
+
+
 def test_float32_is_not_rounded_to_tf32_by_default():
     a = gpuarray.full((256, 256), 1 + 2**-20, "f4")
     assert ((a @ gpuarray.eye(256, dtype="f4")) == a).all()

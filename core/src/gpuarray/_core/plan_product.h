@@ -229,7 +229,16 @@ struct ProductPlan {
   bool suits_gemv() const {
     const bool in_place = a_inner == size || a_row == size;
     return in_place && batch.size() == 1 && !conjugates && !half && m >= 16 && k >= 128 &&
-           (double)m * k * size >= 1 << 26;
+           (double)m * k * size >= 1 << 26 && has_narrow_offsets();
+  }
+
+  // Some releases of gemv overflow when an element lies 2^31 places or more from the first.
+  bool has_narrow_offsets() const {
+    const auto span = [](int64_t count, int64_t step) { return (count - 1) * std::llabs(step); };
+    const int64_t longest =
+        std::max({span(m, a_row) + span(k, a_inner), span(k, b_inner), span(m, c_row)});
+    // An operand that is broadcast reaches gemv as a dense copy.
+    return std::max(longest / size, m * k) <= INT32_MAX;
   }
 
   // Whether BLAS would spend its time on the padding of its tiles.

@@ -58,11 +58,23 @@ def _deliver(result: ndarray, out: Any) -> Any:
     return out
 
 
+def _check_room(out: Any, largest: int) -> None:
+    """`TypeError` if `out` would wrap or round a position up to `largest`."""
+    if not isinstance(out, (ndarray, numpy.ndarray)):
+        return
+    with numpy.errstate(over="ignore"):
+        last = numpy.array([max(largest - 1, 0), largest])
+        if last.astype(out.dtype).tolist() != last.tolist():
+            raise TypeError(f"out has dtype {out.dtype}, which cannot hold a position of {largest}")
+
+
 def _measure(name: str, summary: str) -> Routine:
     @named(name, summary)
     def routine(x: Any, out: Any = None) -> Any:
         """The result is 0-d, or goes into `out`. It waits only if `out` is a NumPy array."""
         (x,) = _vectors(x)
+        if out is not None and name.startswith("i"):
+            _check_room(out, x.size)
         position = "i4" if x.size < 1 << 31 else "i8"
         dtype = position if name.startswith("i") else x.dtype.char.lower()
         result = ndarray((), dtype) if x.size else zeros((), dtype)
