@@ -17,19 +17,19 @@ GA_INLINE T horner(T x, T constant, Higher... higher) {
 
 // The number high + low, which has about twice the digits of T.
 template <class T>
-struct Wide {
+struct Twofold {
   T high, low;
 };
 
 // Exact if |a| >= |b|, or more generally if a is a multiple of the last place of b.
 template <class T>
-GA_INLINE Wide<T> ordered_sum(T a, T b) {
+GA_INLINE Twofold<T> ordered_sum(T a, T b) {
   const T sum = a + b;
   return {sum, (a - sum) + b};
 }
 
 template <class T>
-GA_INLINE Wide<T> exact_product(T a, T b) {
+GA_INLINE Twofold<T> exact_product(T a, T b) {
   const T product = a * b;
   return {product, fma(a, b, -product)};
 }

@@ -64,8 +64,8 @@ GA_INLINE IfFloat<T> expm1(T x) {
   constexpr T lowest = -(FloatTraits<T>::digits + 2) * ln2<T>;
   const Octaves<T> r = split_octaves(at_least(at_most(x, exp_limit<T>), lowest));
   // 2^n ((1 - 2^-n) + r + r^2 P(r)). The first two terms can cancel, so they are added exactly.
-  const Wide<T> offset = ordered_sum(T(1), -reciprocal_power_of_two<T>(r.n));
-  const Wide<T> head = ordered_sum(offset.high, r.high);
+  const Twofold<T> offset = ordered_sum(T(1), -reciprocal_power_of_two<T>(r.n));
+  const Twofold<T> head = ordered_sum(offset.high, r.high);
   const T tail = fma(r.sum * r.sum, Coefficients<T>::expm1(r.sum), r.low + (head.low + offset.low));
   return copysign(scale(head.high + tail, r.n), x);
 }

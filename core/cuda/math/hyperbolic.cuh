@@ -61,7 +61,7 @@ template <class T>
 GA_DEVICE IfFloat<T> acosh(T x) {
   using namespace elementary;
   const bool huge = x > 1 / FloatTraits<T>::epsilon();
-  const Wide<T> sum = huge ? Wide<T>{x - 1, 0} : ordered_sum(sqrt(fma(x, x, T(-1))), x - 1);
+  const Twofold<T> sum = huge ? Twofold<T>{x - 1, 0} : ordered_sum(sqrt(fma(x, x, T(-1))), x - 1);
   return x < 1 ? FloatTraits<T>::nan() : isfinite(x) ? log1p_wide(sum, huge) : x;
 }
 
@@ -71,11 +71,11 @@ GA_DEVICE IfFloat<T> atanh(T x) {
   using namespace elementary;
   using F = FloatTraits<T>;
   const T a = fabs(x);
-  const Wide<T> gap = ordered_sum(T(1), -a);
+  const Twofold<T> gap = ordered_sum(T(1), -a);
   const T reciprocal = 1 / gap.high;
   const T q = 2 * a * reciprocal;
   const T q_low = fma(-q, gap.low, fma(-q, gap.high, 2 * a)) * reciprocal;
-  const T result = T(0.5) * log1p_wide(Wide<T>{q, q_low});
+  const T result = T(0.5) * log1p_wide(Twofold<T>{q, q_low});
   return copysign(a < 1 ? result : a == 1 ? F::infinity() : F::nan(), x);
 }
 

@@ -9,7 +9,7 @@ namespace ga::elementary {
 template <class T>
 GA_INLINE T add_quadrants(T quadrants, T v, T z, T p) {
   using C = Coefficients<T>;
-  const Wide<T> head = ordered_sum(quadrants * C::half_pi_high, v);
+  const Twofold<T> head = ordered_sum(quadrants * C::half_pi_high, v);
   return head.high + fma(v * z, p, fma(quadrants, C::half_pi_low, head.low));
 }
 

@@ -52,7 +52,7 @@ GA_INLINE T with_log_limits(T x, T result) {
 
 // log(1 + x) + doublings ln 2, for finite x > -1.
 template <class T>
-GA_INLINE T log1p_wide(Wide<T> x, int doublings = 0) {
+GA_INLINE T log1p_wide(Twofold<T> x, int doublings = 0) {
   const int exponent = split_normal(1 + x.high).exponent;
   // In two steps, because 2^-exponent can be subnormal.
   const T shrink = FloatTraits<T>::power_of_two(2 - exponent) * T(0.25);
@@ -99,7 +99,7 @@ GA_INLINE IfFloat<T> log10(T x) {
 template <class T>
 GA_INLINE IfFloat<T> log1p(T x) {
   using namespace elementary;
-  return with_log_limits(1 + x, copysign(log1p_wide(Wide<T>{x, 0}), x));
+  return with_log_limits(1 + x, copysign(log1p_wide(Twofold<T>{x, 0}), x));
 }
 
 }  // namespace ga

@@ -9,7 +9,7 @@ namespace ga::elementary {
 // For positive, finite x. It keeps some 11 extra bits, since exp multiplies the relative error
 // of its argument by up to exp_limit.
 template <class T>
-GA_INLINE Wide<T> log_wide(T x) {
+GA_INLINE Twofold<T> log_wide(T x) {
   using C = Coefficients<T>;
   const NearOne<T> parts = split_near_one(x);
   const T e = T(parts.exponent);
@@ -19,32 +19,32 @@ GA_INLINE Wide<T> log_wide(T x) {
   const T reciprocal = 1 / (2 + f);
   const T s = f * reciprocal;
   const T s_low = fma(-s, f, fma(T(-2), s, f)) * reciprocal;
-  const Wide<T> square = exact_product(s, s);
+  const Twofold<T> square = exact_product(s, s);
   const T z = square.high;
-  Wide<T> cube = exact_product(z, s);
+  Twofold<T> cube = exact_product(z, s);
   cube.low = fma(square.low, s, cube.low);
 
   const T p = C::log_ratio(z);
   const T factor = fma(z, p, C::two_thirds_high);
   const T factor_low =
       fma(z, p, C::two_thirds_high - factor) + fma(square.low, p, C::two_thirds_low);
-  const Wide<T> term = exact_product(cube.high, factor);
+  const Twofold<T> term = exact_product(cube.high, factor);
   T low = fma(cube.high, factor_low, fma(cube.low, factor, term.low));
   low = fma(2 * s_low, horner(z, T(1), T(1), T(1)), low);  // The derivative is 2 / (1 - z).
 
-  const Wide<T> series = ordered_sum(2 * s, term.high);
-  const Wide<T> total = ordered_sum(e * C::short_ln2_high, series.high);
+  const Twofold<T> series = ordered_sum(2 * s, term.high);
+  const Twofold<T> total = ordered_sum(e * C::short_ln2_high, series.high);
   return ordered_sum(total.high, fma(e, C::short_ln2_low, total.low + (series.low + low)));
 }
 
 // The error before the last rounding is a few hundredths of an ULP.
 template <class T>
-GA_INLINE T exp_wide(Wide<T> x) {
+GA_INLINE T exp_wide(Twofold<T> x) {
   if (fabs(x.high) > exp_limit<T>) x = {copysign(exp_limit<T>, x.high), 0};
   const Octaves<T> octaves = split_octaves(x.high);
   const T r = octaves.high;
   const T half = r * T(0.5);
-  const Wide<T> linear = ordered_sum(T(1), r);
+  const Twofold<T> linear = ordered_sum(T(1), r);
   const T head = fma(half, r, linear.high);
   const T lost = fma(half, r, linear.high - head) + linear.low;
   const T tail = fma(r * r * r, Coefficients<T>::exp_precise(r), lost);
@@ -60,9 +60,9 @@ GA_DEVICE IfFloat<T> pow(T x, T y) {
   using namespace elementary;
   using F = FloatTraits<T>;
   const T base = fabs(x);
-  const Wide<T> logarithm = log_wide(base);
-  const Wide<T> product = exact_product(y, logarithm.high);
-  T result = exp_wide(Wide<T>{product.high, fma(y, logarithm.low, product.low)});
+  const Twofold<T> logarithm = log_wide(base);
+  const Twofold<T> product = exact_product(y, logarithm.high);
+  T result = exp_wide(Twofold<T>{product.high, fma(y, logarithm.low, product.low)});
   if (x > 0 && isfinite(x) && isfinite(y)) return result;
 
   if (y == 0 || x == 1) return 1;

@@ -42,10 +42,11 @@ GA_NOINLINE Quadrants<f64> split_huge_angle(f64 angle) {
   const f64 leading = f64(i64(top << 2) >> 14) * F::power_of_two(-50);
   const f64 middle = f64((top & 0xfff) << 40 | bottom >> 24) * F::power_of_two(-102);
   const f64 trailing = f64(u32(bottom & 0xffffff)) * F::power_of_two(-126);
-  const Wide<f64> fraction = ordered_sum(leading, middle);
-  const Wide<f64> product = exact_product(fraction.high, C::half_pi_high);
+  const Twofold<f64> fraction = ordered_sum(leading, middle);
+  const Twofold<f64> product = exact_product(fraction.high, C::half_pi_high);
   const f64 low = fma(fraction.high, C::half_pi_low, product.low);
-  const Wide<f64> r = ordered_sum(product.high, fma(fraction.low + trailing, C::half_pi_high, low));
+  const Twofold<f64> r =
+      ordered_sum(product.high, fma(fraction.low + trailing, C::half_pi_high, low));
   return {count, r.high, r.low, r.high};
 }
 
@@ -60,8 +61,8 @@ GA_INLINE Quadrants<T> split_quadrants(T angle) {
   }
   const Integer<T> n = nearest_integer(angle, T(2 / pi<f64>));
   const T rough = fma(n.value, -C::half_pi_high, angle);  // Exact: the leading bits cancel.
-  const Wide<T> step = exact_product(n.value, -C::half_pi_low);
-  const Wide<T> r = ordered_sum(rough, step.high);
+  const Twofold<T> step = exact_product(n.value, -C::half_pi_low);
+  const Twofold<T> r = ordered_sum(rough, step.high);
   return {n.word, r.high, fma(n.value, -C::half_pi_lowest, r.low + step.low),
           fma(n.value, -C::half_pi_lowest, fma(n.value, -C::half_pi_low, rough))};
 }

@@ -22,7 +22,7 @@ GA_DEVICE IfFloat<T> cbrt(T x) {
         (rest == 0 ? T(1) : rest == 1 ? T(0.793700526) : T(0.629960525));  // 2^(-rest / 3)
   if constexpr (is_same<T, f64>) w = fma(w * third, fma(-a * w, w * w, T(1)), w);
   const T root = a * (w * w);
-  const Wide<T> square = exact_product(root, root);
+  const Twofold<T> square = exact_product(root, root);
   const T residual = fma(-square.low, root, fma(-square.high, root, a));
   const T result = fma(residual, w * w * third, root) * F::power_of_two(thirds);
   return x != 0 && isfinite(x) ? copysign(result, x) : x;

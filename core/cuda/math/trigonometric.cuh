@@ -56,7 +56,7 @@ GA_DEVICE IfFloat<T> tan(T x) {
   const Quadrants<T> r = split_quadrants(fabs(x));
   const T z = r.high * r.high;
   const T tail = fma(r.high * z, Coefficients<T>::tan(z), fma(r.low, z, r.low));
-  const Wide<T> t = ordered_sum(r.high, tail);
+  const Twofold<T> t = ordered_sum(r.high, tail);
   if (!(r.count & 1)) return times_sign(t.high, x);
   // -1 / t, with a Newton step that takes in the low part.
   const T q = -1 / t.high;

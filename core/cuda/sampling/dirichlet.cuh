@@ -1,10 +1,8 @@
 // Dirichlet draws whose concentrations are so small that a whole row of gammas could underflow.
 #pragma once
 
-// The mathematics must come first: after walk.cuh, its name `Wide` would be ambiguous.
-#include "random/shared_math.cuh"
-
 #include "manipulation/independent.cuh"
+#include "random/shared_math.cuh"
 
 namespace ga::sampling {
 
