@@ -102,6 +102,13 @@ def test_only_a_wrong_result_of_the_library_is_computed_again(dtype, monkeypatch
     assert counts == [3, 1, 3, 1]
 
 
+@pytest.mark.parametrize("dtype", TYPES)
+def test_an_eigensolver_that_keeps_failing_gives_way_to_the_svd(dtype, monkeypatch):
+    monkeypatch.setattr(providers.spectra, "eigh", lambda a, values, info, vectors: info.fill(1))
+    a = hard_matrices(40, 40, dtype)
+    check_eigh(a + adjoint(a))
+
+
 def check_eig(a):
     result, expected = eig(a), numpy.linalg.eig(a)
     assert result._fields == expected._fields
@@ -133,6 +140,7 @@ def test_balancing_sees_elements_far_below_the_largest():
 @pytest.mark.parametrize("name", ["eig", "eigh"])
 def test_a_failure_of_the_library_raises(name, monkeypatch):
     monkeypatch.setattr(providers.spectra, name, lambda a, values, info, vectors: info.fill(1))
+    monkeypatch.setattr(providers.spectra, "svd", lambda a, values, info, u, vh: info.fill(1))
     with pytest.raises(LinAlgError, match=r"Eigenvalues did not converge$"):
         getattr(gpuarray.linalg, name)(numpy.eye(150))
 

@@ -47,7 +47,7 @@ def _by_library(
     a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool
 ) -> tuple[ndarray, ndarray | None, ndarray]:
     scaled = Scaled(_lower_half(a, lower), dtype, True)
-    w, v = library_eigh(scaled.matrices, scaled.info, vectors, waits=True)
+    w, v = library_eigh(scaled.matrices, scaled.info, vectors)
     return scaled.restore(w), scaled.spoil(v) if vectors else None, scaled.outcomes()
 
 

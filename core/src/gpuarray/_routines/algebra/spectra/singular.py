@@ -56,8 +56,8 @@ def _directly(a: ndarray, info: ndarray, vectors: bool, full: bool) -> _Factors:
     return u, s, vh
 
 
-def _by_eigenvalues(a: ndarray, info: ndarray, vectors: bool, waits: bool) -> _Factors:
-    w, x = library_eigh(reductions.doubled(a), info, vectors, waits)
+def _by_eigenvalues(a: ndarray, info: ndarray, vectors: bool) -> _Factors:
+    w, x = library_eigh(reductions.doubled(a), info, vectors)
     u, vh = reductions.singular_vectors_from(x) if vectors else (None, None)
     return u, reductions.singular_values_from(w), vh
 
@@ -72,12 +72,12 @@ def _of_tall(a: ndarray, info: ndarray, vectors: bool, full: bool, waits: bool) 
     ):
         return _directly(a, info, vectors, full)
     if m == n:
-        return _by_eigenvalues(a, info, vectors, waits)
+        return _by_eigenvalues(a, info, vectors)
     q, r = reductions.triangular(a, vectors, full)
     if by_kernel:
         u, s, vh, info[...] = _queue(r, r.dtype, vectors, False, waits=False)
     else:
-        u, s, vh = _by_eigenvalues(r, info, vectors, waits)
+        u, s, vh = _by_eigenvalues(r, info, vectors)
     if not vectors:
         return None, s, None
     if not full:
@@ -134,7 +134,7 @@ def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool, waits
 
 
 def queued_singular_values(a: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
-    """The singular values of a stack, with NaN for a matrix that failed. No status is read."""
+    """The singular values of a stack, with NaN for a matrix that failed, and no error."""
     _, s, _, outcomes = _queue(a, dtype, False, False, waits=False)
     return where(outcomes.reshape(*s.shape[:-1], 1) == DONE, s, numpy.nan)
 

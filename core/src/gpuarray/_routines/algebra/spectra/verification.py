@@ -2,7 +2,7 @@
 
 cuSOLVER 12.0 squares without scaling as it makes a matrix of moderate order tridiagonal. What is
 left of a matrix of low rank shrinks by eps at each step, and once the squares underflow it fails,
-or returns wrong values and vectors as a success.
+or returns wrong values and vectors as a success. Its batched routine also stalls on some.
 """
 
 from __future__ import annotations
@@ -13,8 +13,10 @@ import numpy
 
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
-from gpuarray._routines.algebra.operands import by_columns
+from gpuarray._routines.algebra.operands import by_columns, empty_by_columns
 from gpuarray._routines.creation import zeros
+from gpuarray._routines.manipulation import tril
+from gpuarray._routines.matrices import eye
 from gpuarray._routines.ranges import arange
 from gpuarray._routines.ufuncs import sin
 
@@ -30,18 +32,28 @@ def _noise(count: int, dtype: DTypeLike) -> ndarray:
     return noise
 
 
-def _dithered(a: ndarray) -> ndarray:
-    """In double precision and changed in the last place, which gives every matrix full rank."""
-    a = a.astype(numpy.promote_types(a.dtype, "d"), copy=False)
-    floor = abs(a).max((1, 2), keepdims=True) * 2.0**-100
-    result: ndarray = a + _noise(a[0].size, "d").reshape(a.shape[1:]) * (a * 2.0**-52 + floor)
-    return result
-
-
 def _solved(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any, bool]:
     v, w = by_columns(a, a.dtype), ndarray(a.shape[:2], a.dtype.char.lower())
     reliable = providers.spectra.eigh(v, w, info, vectors)
     return w, v if vectors else None, reliable
+
+
+def _dithered(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
+    """Solves matrices that are changed in the last place, which gives each of them full rank."""
+    floor = abs(a).max((1, 2), keepdims=True) * 2.0**-100
+    noise = _noise(a[0].size, "d").reshape(a.shape[1:])
+    return _solved(a + noise * (a * 2.0**-52 + floor), info, vectors)[:2]
+
+
+def _by_singular_values(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
+    """Slow but sure: once a shift has made a matrix definite, its SVD diagonalises it."""
+    whole = a + tril(a, -1).mT.conj()
+    shift = 1.01 * (abs(whole) ** 2).sum((1, 2))[:, None] ** 0.5
+    definite = by_columns(whole + shift[..., None] * eye(a.shape[1]), a.dtype)
+    u, vh = (empty_by_columns(a.shape, a.dtype) if vectors else None for _ in range(2))
+    values = ndarray(a.shape[:2], "d")
+    providers.spectra.svd(definite, values, info, u, vh)
+    return values[:, ::-1] - shift, None if u is None else u[..., ::-1]
 
 
 def _is_sound(a: ndarray, w: ndarray, v: ndarray | None, ulps: float) -> ndarray:
@@ -59,23 +71,24 @@ def _is_sound(a: ndarray, w: ndarray, v: ndarray | None, ulps: float) -> ndarray
     return result
 
 
-def library_eigh(a: ndarray, info: ndarray, vectors: bool, waits: bool) -> tuple[ndarray, Any]:
+def library_eigh(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
     """Eigenvalues, and eigenvectors or None, of scaled matrices that are zero above the diagonal.
 
-    It sets `info` where one failed. Unless it `waits` to check, it takes the safe way at once.
+    It sets `info` where one failed. It waits for a library whose results need a check.
     """
-    if not waits:
-        w, v, _ = _solved(_dithered(a), info, vectors)
-        return w.astype(a.dtype.char.lower(), copy=False), v if v is None else v.astype(a.dtype)
     n = a.shape[1]
     w, v, reliable = _solved(a, info, vectors)
     if reliable:
         return w, v
     failed = numpy.flatnonzero(~(_is_sound(a, w, v, 32 + 16 * n**0.5) & (info == 0)).get())
-    if failed.size:
-        a, status = a[failed], zeros(failed.size, "i4")
-        values, basis, _ = _solved(_dithered(a), status, vectors)
-        w[failed], info[failed] = values, ~_is_sound(a, values, basis, 100 * n) | (status != 0)
+    for solve in (_dithered, _by_singular_values):
+        if not failed.size:
+            break
+        part, status = a[failed], zeros(failed.size, "i4")
+        values, basis = solve(part.astype(numpy.promote_types(a.dtype, "d")), status, vectors)
+        unsound = ~_is_sound(part, values, basis, 100 * n) | (status != 0)
+        w[failed], info[failed] = values, unsound
         if vectors:
             v[failed] = basis
+        failed = failed[unsound.get()]
     return w, v
