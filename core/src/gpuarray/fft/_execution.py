@@ -73,11 +73,11 @@ def run_round(
     scale, forward = job.scale, job.forward
     for step in steps:
         method, source, buffer, copies = step
-        kind = method.kind
+        kind = method.kind if isinstance(method, Geometry) else "columns"
         endangered = not owned and kind in ("C2C", "R2C") and not providers.fft.keeps_input()
         if copies or endangered or alignment_of(x) < ALIGNMENT:
             x, owned = fill(source.new(), x), True
-        if kind == "C2R":
+        if isinstance(method, Geometry) and kind == "C2R":
             # The library destroys its input, and the copy that this calls for can scale it too.
             # So can a copy of the result.
             if forward or not (owned and reorders):
@@ -87,7 +87,11 @@ def run_round(
             target = out
         else:
             target = x if owned and source.dtype == buffer.dtype else buffer.new()
-        handle_for(method).run(x, target, forward if kind == "C2C" else kind == "R2C")
+        if isinstance(method, Geometry):
+            handle_for(method).run(x, target, forward if kind == "C2C" else kind == "R2C")
+        else:
+            method.run(x, target, forward, scale)
+            scale = 1.0
         x, owned = target, True
         if kind == "R2C":
             x, scale = _rescale(x, x, scale, not forward), 1.0
@@ -96,5 +100,7 @@ def run_round(
     target = out if out is not None and _can_receive(out, result, x) else result.new()
     if scale == 1:
         return fill(target, x)
-    UFUNCS["multiply"](x.real if job.kind == "C2R" else x, scale, out=target)
-    return target
+    if job.kind == "C2R":
+        UFUNCS["multiply"](x.real, scale, out=target)
+        return target
+    return _rescale(fill(target, x), target, scale, False)

@@ -107,5 +107,6 @@ def get_fft_plan(a: Any, shape: Any = None, axes: Any = None, value_type: str = 
     plan = Plan(request)
     if 0 not in request.shape:
         for step in schedule(request.rounds[0], x.shape, x.dtype, x.strides).steps:
-            plan._handle(step.method)
+            if isinstance(step.method, Geometry):
+                plan._handle(step.method)
     return plan

@@ -1,7 +1,8 @@
 """Breaks a round into the transforms that a library can do, and chooses the layout for each.
 
 A library transforms up to three axes that are the fastest in dense memory, or a short one that is
-the slowest. What remains is copied so that it is the fastest.
+the slowest. Our own kernel takes most other complex axes where they lie. What remains is copied so
+that it is the fastest.
 """
 
 from __future__ import annotations
@@ -12,7 +13,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
 
+import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
+from gpuarray.fft._columns import Columns, plan_columns
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -64,7 +67,7 @@ class Buffer(NamedTuple):
 class Step(NamedTuple):
     """One transform from a buffer into another, or into the same."""
 
-    method: Geometry
+    method: Geometry | Columns
     source: Buffer
     target: Buffer
     copies: bool = False
@@ -108,7 +111,7 @@ def _run_ending_at(end: int, order: Sequence[int], wanted: set[int]) -> slice:
 
 def _method(
     kind: str, dtype: numpy.dtype[Any], extents: Sequence[int], run: slice
-) -> tuple[Geometry | None, slice]:
+) -> tuple[Geometry | Columns | None, slice]:
     """What can transform these neighbouring axes, or the last of them, where they lie."""
     inner = math.prod(extents[run.stop :])
     if inner == 1:
@@ -119,6 +122,8 @@ def _method(
     # On strided data cuFFT is several times slower with more axes, with longer ones, or for C2R.
     if last.start == 0 and n <= _LONGEST_STRIDED and kind != "C2R":
         return Geometry(kind, dtype, (n,), inner, True), last
+    if kind == "C2C" and providers.fft.is_slow_on_columns():
+        return plan_columns(dtype, math.prod(extents[: last.start]), n, inner), last
     return None, last
 
 

@@ -1,13 +1,17 @@
-"""The kernels around the libraries' Fourier transforms."""
+"""The kernels around the libraries' Fourier transforms, and our own transform of columns."""
 
 from collections.abc import Iterator
 
 from gpuarray._kernels.dedicated.entry import Dedicated
 
-__all__ = ["RESCALED_BINS", "kernels"]
+__all__ = ["COLUMN_BYTES", "COLUMN_STAGES", "RESCALED_BINS", "kernels"]
 
 RESCALED_BINS = 2
 """The complex numbers that a thread rescales."""
+COLUMN_BYTES = 40 << 10
+"""What a block has for its columns and their roots of unity."""
+COLUMN_STAGES = 8
+"""More than any column that fits needs."""
 
 
 def kernels() -> Iterator[Dedicated]:
@@ -17,3 +21,7 @@ def kernels() -> Iterator[Dedicated]:
         rescale = f"RescaleBins<{part}, {RESCALED_BINS}>"
         yield Dedicated(f"rescale_bins_{dtype}", "fourier", header, rescale)
         yield Dedicated(f"mirror_planes_{dtype}", "fourier", header, f"MirrorPlanes<{part}>")
+        columns = f"fourier::Columns<{part}, {COLUMN_BYTES}, {COLUMN_STAGES}>"
+        yield Dedicated(
+            f"transform_columns_{dtype}", "fourier", "fourier/columns.cuh", columns, resident=4
+        )

@@ -18,7 +18,7 @@ from gpuarray._providers.host.access import view
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
-__all__ = ["create", "destroy", "execute", "keeps_input", "set_stream"]
+__all__ = ["create", "destroy", "execute", "is_slow_on_columns", "keeps_input", "set_stream"]
 
 
 class _Plan(NamedTuple):
@@ -39,6 +39,11 @@ def create(
     axes = tuple(axis + (not interleaved) for axis in range(len(lengths)))
     scratch = math.prod(source if kind == "C2R" else target) * dtype.itemsize
     return _Plan(kind, lengths, axes, source, target), scratch
+
+
+def is_slow_on_columns() -> bool:
+    """Whether our own kernel is the better way along an axis that is not the fastest."""
+    return False
 
 
 def keeps_input() -> bool:

@@ -48,7 +48,7 @@ def _dithered(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
 def _by_singular_values(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
     """Slow but sure: once a shift has made a matrix definite, its SVD diagonalises it."""
     whole = a + tril(a, -1).mT.conj()
-    shift = 1.01 * (abs(whole) ** 2).sum((1, 2))[:, None] ** 0.5
+    shift = 1.01 * (abs(whole @ whole) ** 2).sum((1, 2))[:, None] ** 0.25
     definite = by_columns(whole + shift[..., None] * eye(a.shape[1]), a.dtype)
     u, vh = (empty_by_columns(a.shape, a.dtype) if vectors else None for _ in range(2))
     values = ndarray(a.shape[:2], "d")
