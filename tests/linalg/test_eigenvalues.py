@@ -84,6 +84,12 @@ def test_matrices_whose_remainder_underflows_in_the_library(n, dtype):
         check_eigh(each)
 
 
+@pytest.mark.parametrize(("dtype", "exponents"), [("f", range(17, 25)), ("d", range(154, 164))])
+def test_values_alone_are_right_where_small_elements_have_subnormal_squares(dtype, exponents):
+    for each in exponents:
+        check_eigh((numpy.eye(102) + 10.0**-each).astype(dtype))
+
+
 @pytest.mark.parametrize("dtype", ["float32", "complex128"])
 def test_only_a_wrong_result_of_the_library_is_computed_again(dtype, monkeypatch):
     solve, counts = providers.spectra.eigh, []
@@ -94,8 +100,8 @@ def test_only_a_wrong_result_of_the_library_is_computed_again(dtype, monkeypatch
         if len(a) > 1:
             a[1, :, 3] *= 1.001
             values[1] *= 1.001
-        return False
 
+    monkeypatch.setattr(providers.spectra, "eigh_is_reliable", lambda a: False)
     monkeypatch.setattr(providers.spectra, "eigh", faulty)
     a = normal((3, 40, 40), dtype)
     check_eigh(a + adjoint(a))
@@ -104,6 +110,7 @@ def test_only_a_wrong_result_of_the_library_is_computed_again(dtype, monkeypatch
 
 @pytest.mark.parametrize("dtype", TYPES)
 def test_an_eigensolver_that_keeps_failing_gives_way_to_the_svd(dtype, monkeypatch):
+    monkeypatch.setattr(providers.spectra, "eigh_is_reliable", lambda a: False)
     monkeypatch.setattr(providers.spectra, "eigh", lambda a, values, info, vectors: info.fill(1))
     a = hard_matrices(40, 40, dtype)
     check_eigh(a + adjoint(a))

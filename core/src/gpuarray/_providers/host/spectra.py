@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from gpuarray._core.array import ndarray
 
-__all__ = ["doubling_pays", "eig", "eigh", "jacobi_order", "svd"]
+__all__ = ["doubling_pays", "eig", "eigh", "eigh_is_reliable", "jacobi_order", "svd"]
 
 
 @contextmanager
@@ -39,17 +39,18 @@ def doubling_pays(count: int, m: int, n: int, vectors: bool) -> bool:
     return False
 
 
-def eigh(a: ndarray, values: ndarray, info: ndarray, vectors: bool) -> bool:
-    """Reads the lower triangles. The eigenvalues ascend, and the `vectors` replace `a`.
+def eigh_is_reliable(a: ndarray) -> bool:
+    """Whether what `eigh` finds for a stack of this shape and dtype needs no check."""
+    return True
 
-    It returns whether the results need no check.
-    """
+
+def eigh(a: ndarray, values: ndarray, info: ndarray, vectors: bool) -> None:
+    """Reads the lower triangles. The eigenvalues ascend, and the `vectors` replace `a`."""
     with _reporting(info):
         if vectors:
             view(values, True)[...], view(a, True)[...] = numpy.linalg.eigh(view(a))
         else:
             view(values, True)[...] = numpy.linalg.eigvalsh(view(a))
-    return True
 
 
 def svd(a: ndarray, values: ndarray, info: ndarray, u: ndarray | None, vh: ndarray | None) -> None:

@@ -3,6 +3,7 @@
 cuSOLVER 12.0 squares without scaling as it makes a matrix of moderate order tridiagonal. What is
 left of a matrix of low rank shrinks by eps at each step, and once the squares underflow it fails,
 or returns wrong values and vectors as a success. Its batched routine also stalls on some.
+Only the vectors show this clearly, so they are computed even where the values alone are wanted.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._routines.algebra.operands import by_columns, empty_by_columns
+from gpuarray._routines.algebra.products import vecdot
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.manipulation import tril
 from gpuarray._routines.matrices import eye
@@ -32,43 +34,50 @@ def _noise(count: int, dtype: DTypeLike) -> ndarray:
     return noise
 
 
-def _solved(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any, bool]:
+def _solved(a: ndarray, info: ndarray, vectors: bool = True) -> tuple[ndarray, ndarray]:
     v, w = by_columns(a, a.dtype), ndarray(a.shape[:2], a.dtype.char.lower())
-    reliable = providers.spectra.eigh(v, w, info, vectors)
-    return w, v if vectors else None, reliable
+    providers.spectra.eigh(v, w, info, vectors)
+    return w, v
 
 
-def _dithered(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
+def _dithered(a: ndarray, info: ndarray) -> tuple[ndarray, ndarray]:
     """Solves matrices that are changed in the last place, which gives each of them full rank."""
     floor = abs(a).max((1, 2), keepdims=True) * 2.0**-100
     noise = _noise(a[0].size, "d").reshape(a.shape[1:])
-    return _solved(a + noise * (a * 2.0**-52 + floor), info, vectors)[:2]
+    return _solved(a + noise * (a * 2.0**-52 + floor), info)
 
 
-def _by_singular_values(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
+def _by_singular_values(a: ndarray, info: ndarray) -> tuple[ndarray, ndarray]:
     """Slow but sure: once a shift has made a matrix definite, its SVD diagonalises it."""
     whole = a + tril(a, -1).mT.conj()
     shift = 1.01 * (abs(whole @ whole) ** 2).sum((1, 2))[:, None] ** 0.25
     definite = by_columns(whole + shift[..., None] * eye(a.shape[1]), a.dtype)
-    u, vh = (empty_by_columns(a.shape, a.dtype) if vectors else None for _ in range(2))
+    u, vh = empty_by_columns(a.shape, a.dtype), empty_by_columns(a.shape, a.dtype)
     values = ndarray(a.shape[:2], "d")
     providers.spectra.svd(definite, values, info, u, vh)
-    return values[:, ::-1] - shift, None if u is None else u[..., ::-1]
+    return values[:, ::-1] - shift, u[..., ::-1]
 
 
-def _is_sound(a: ndarray, w: ndarray, v: ndarray | None, ulps: float) -> ndarray:
+def _is_sound(w: ndarray, v: ndarray, info: ndarray) -> ndarray:
     """Whether each result came from a unitary change of basis. No product here may use TF32."""
-    allowed = ulps * float(numpy.finfo(a.dtype).eps)
-    if v is None:
-        squares = abs(a) ** 2
-        total = 2 * squares.sum((1, 2)) - squares.diagonal(0, 1, 2).sum(1)
-        sound = abs((w * w).sum(1) - total) <= allowed * total
-    else:
-        probe = _noise(w.shape[1], w.dtype)
-        back = (v * (v * probe).sum(2, keepdims=True).conj()).sum(1)
-        sound = abs(back - probe).max(1) <= allowed
-    result: ndarray = sound & (w[:, 1:] >= w[:, :-1]).all(1)
-    return result
+    n = w.shape[1]
+    allowed, probe = (32 + 16 * n**0.5) * float(numpy.finfo(v.dtype).eps), _noise(n, v.dtype)
+    back = vecdot(v, vecdot(probe, v)[..., None], axis=1)
+    sound: ndarray = abs(back - probe).max(1) <= allowed
+    return sound & (w[:, 1:] >= w[:, :-1]).all(1) & (info == 0)
+
+
+def _repair(a: ndarray, w: ndarray, v: ndarray, info: ndarray) -> None:
+    """Replaces each unsound result with one that is found in double precision."""
+    failed = numpy.flatnonzero(~_is_sound(w, v, info).get())
+    for solve in (_dithered, _by_singular_values):
+        if not failed.size:
+            return
+        status = zeros(failed.size, "i4")
+        values, basis = solve(a[failed].astype(numpy.promote_types(a.dtype, "d")), status)
+        w[failed], v[failed], info[failed] = values, basis, status
+        if solve is _dithered:
+            failed = failed[~_is_sound(values, basis, status).get()]
 
 
 def library_eigh(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
@@ -76,19 +85,8 @@ def library_eigh(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any
 
     It sets `info` where one failed. It waits for a library whose results need a check.
     """
-    n = a.shape[1]
-    w, v, reliable = _solved(a, info, vectors)
-    if reliable:
-        return w, v
-    failed = numpy.flatnonzero(~(_is_sound(a, w, v, 32 + 16 * n**0.5) & (info == 0)).get())
-    for solve in (_dithered, _by_singular_values):
-        if not failed.size:
-            break
-        part, status = a[failed], zeros(failed.size, "i4")
-        values, basis = solve(part.astype(numpy.promote_types(a.dtype, "d")), status, vectors)
-        unsound = ~_is_sound(part, values, basis, 100 * n) | (status != 0)
-        w[failed], info[failed] = values, unsound
-        if vectors:
-            v[failed] = basis
-        failed = failed[unsound.get()]
-    return w, v
+    reliable = providers.spectra.eigh_is_reliable(a)
+    w, v = _solved(a, info, vectors or not reliable)
+    if not reliable:
+        _repair(a, w, v, info)
+    return w, v if vectors else None
