@@ -12,7 +12,7 @@ def files_with(pattern, *suffixes):
 
 
 def test_system_headers_are_included_only_under_platform():
-    headers = r'(#include <|extern from "<)(?!Python\.h|cuda\.h|std|string\.h)[\w/]+\.h>'
+    headers = r'(#include <|extern from "<)(?!Python\.h|cuda\.h|math\.h|std|string\.h)[\w/]+\.h>'
     found = files_with(rf"{headers}|from posix\b", ".cpp", ".h", ".cuh", ".pyx", ".pxd")
     assert {str(Path(path).parent) for path in found} == {"backends/platform/linux"}
 

@@ -21,7 +21,7 @@ def test_the_generated_ufunc_names_are_current():
 
 
 def test_all_lists_each_public_name_once():
-    public = [name for name in vars(gpuarray) if name[0] != "_" and name != "testing"]
+    public = [name for name in vars(gpuarray) if name[0] != "_" and name not in gpuarray._LAZY]
     assert sorted(gpuarray.__all__) == sorted([*public, "__version__"])
 
 
