@@ -33,6 +33,8 @@ __all__: list[str] = []
 
 _NO_TESTS_SELECTED = 5
 _DECLARATIONS = "tests/providers/test_declarations.py"
+# The workers fill the cores already, and the tests start hundreds of Pythons that share bytecode.
+_QUICKER = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": None}
 _KERNELS = ("-m", "kernels")
 # These install stand-ins and never reach a device, so they are the same under every toolkit.
 _ON_THE_DEVICE = ("--ignore=tests/install", "--ignore=tests/ci")
@@ -200,6 +202,6 @@ def _pytest(
     with tempfile.TemporaryDirectory() as cache:
         session.run(
             *("pytest", "-n", "auto", "--maxprocesses=8", *selection, *session.posargs),
-            env={**settings, "GPUARRAY_CACHE_DIR": cache},
+            env={**settings, **_QUICKER, "GPUARRAY_CACHE_DIR": cache},
             success_codes=[0, _NO_TESTS_SELECTED] if selection and session.posargs else [0],
         )
