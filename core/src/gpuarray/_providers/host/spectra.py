@@ -34,8 +34,8 @@ def jacobi_order(count: int, dtype: numpy.dtype[Any], hermitian: bool) -> int:
     return 4
 
 
-def doubling_pays(count: int, m: int, n: int, vectors: bool) -> bool:
-    """Whether `eigh` at order `2 * n` is a faster way than `svd` for matrices of `m` by `n`."""
+def doubling_pays(count: int, n: int, vectors: bool) -> bool:
+    """Whether `eigh` at order `2 * n` is a faster way than `svd` for matrices with `n` columns."""
     return False
 
 

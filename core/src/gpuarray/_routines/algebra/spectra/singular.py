@@ -67,7 +67,7 @@ def _of_tall(a: ndarray, info: ndarray, vectors: bool, full: bool, waits: bool) 
     by_kernel = n < m and n <= providers.spectra.jacobi_order(count, dtype, False)
     # An eigensolver is accurate relative to the norm. LAPACK does better for a graded matrix.
     if not by_kernel and (
-        not providers.spectra.doubling_pays(count, m, n, vectors)
+        not providers.spectra.doubling_pays(count, n, vectors)
         or (waits and reductions.is_graded(a))
     ):
         return _directly(a, info, vectors, full)

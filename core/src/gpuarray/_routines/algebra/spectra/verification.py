@@ -1,8 +1,9 @@
 """Calls the library's Hermitian eigensolver, and does not take its word for the result.
 
-cuSOLVER 12.0 squares without scaling as it makes a matrix of moderate order tridiagonal. What is
-left of a matrix of low rank shrinks by eps at each step, and once the squares underflow it fails,
-or returns wrong values and vectors as a success. Its batched routine also stalls on some.
+cuSOLVER 12.0 squares without scaling as it makes a matrix tridiagonal, at least up to order 2,100.
+Elements may be tiny from the start, and what is left of a matrix of low rank shrinks by eps at each
+step. Once the squares underflow it fails, or returns wrong values and vectors as a success. Its
+batched routine also stalls on some matrices.
 Only the vectors show this clearly, so they are computed even where the values alone are wanted.
 """
 
@@ -70,14 +71,16 @@ def _is_sound(w: ndarray, v: ndarray, info: ndarray) -> ndarray:
 def _repair(a: ndarray, w: ndarray, v: ndarray, info: ndarray) -> None:
     """Replaces each unsound result with one that is found in double precision."""
     failed = numpy.flatnonzero(~_is_sound(w, v, info).get())
-    for solve in (_dithered, _by_singular_values):
-        if not failed.size:
-            return
-        status = zeros(failed.size, "i4")
-        values, basis = solve(a[failed].astype(numpy.promote_types(a.dtype, "d")), status)
-        w[failed], v[failed], info[failed] = values, basis, status
-        if solve is _dithered:
-            failed = failed[~_is_sound(values, basis, status).get()]
+    if not failed.size:
+        return
+    a, status = a[failed].astype(numpy.promote_types(a.dtype, "d")), zeros(failed.size, "i4")
+    values, basis = _dithered(a, status)
+    w[failed], v[failed], info[failed] = values, basis, status
+    again = numpy.flatnonzero(~_is_sound(values, basis, status).get())
+    if again.size:
+        failed, status = failed[again], zeros(again.size, "i4")
+        w[failed], v[failed] = _by_singular_values(a[again], status)
+        info[failed] = status
 
 
 def library_eigh(a: ndarray, info: ndarray, vectors: bool) -> tuple[ndarray, Any]:
