@@ -18,6 +18,7 @@ from gpuarray._routines.shaping import moveaxis
 __all__ = ["unique", "unique_all", "unique_counts", "unique_inverse", "unique_values"]
 
 
+# Users' pickles name these three classes by this module: if they move, leave aliases here.
 class UniqueAllResult(NamedTuple):
     """What `unique_all` returns."""
 
