@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GA_BACKEND_ABI 3
+#define GA_BACKEND_ABI 4
 #define GA_BACKEND_CAPSULE "gpuarray.backend"
 
 enum ga_status { GA_OK = 0, GA_NOT_READY = 1, GA_OUT_OF_MEMORY = 2, GA_FAILED = 3 };
@@ -20,6 +20,7 @@ typedef uintptr_t ga_stream;
 typedef uintptr_t ga_event;
 typedef uintptr_t ga_module;
 typedef uintptr_t ga_function;
+typedef uintptr_t ga_graph; /* one that is ready to launch */
 
 #define GA_STREAM_NULL 0
 #define GA_STREAM_PER_THREAD 2
@@ -39,6 +40,7 @@ typedef struct ga_device_properties {
   int32_t processors;
   int64_t shared_memory_per_block;
   int64_t total_memory;
+  int64_t launch_cost; /* about how many additions it could do in the time that a launch takes */
 } ga_device_properties;
 
 typedef struct ga_launch {
@@ -89,6 +91,13 @@ typedef struct ga_backend {
   int (*module_load)(int device, const void* image, size_t bytes, ga_module* module);
   int (*module_function)(int device, ga_module module, const char* name, ga_function* function);
   int (*launch)(int device, ga_function function, const ga_launch* launch, ga_stream stream);
+
+  /* Between these two, what is queued on `stream` goes into a graph instead of running. Nothing
+   * may wait for that stream or its device then, and no memory may be freed. */
+  int (*capture_begin)(int device, ga_stream stream);
+  int (*capture_end)(int device, ga_stream stream, ga_graph* graph);
+  int (*graph_launch)(int device, ga_graph graph, ga_stream stream);
+  int (*graph_destroy)(int device, ga_graph graph); /* its launches must have finished */
 
   /* Runs `action(data)` with the device current, which is how a vendor's library learns of it. */
   int (*run_on_device)(int device, void (*action)(void*), void* data);

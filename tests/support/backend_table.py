@@ -17,6 +17,7 @@ class Properties(ctypes.Structure):
         *((name, ctypes.c_int32) for name in ("major", "minor", "warp_size", "processors")),
         ("shared_memory_per_block", ctypes.c_int64),
         ("total_memory", ctypes.c_int64),
+        ("launch_cost", ctypes.c_int64),
     )
 
 

@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from gpuarray._core.fusion.sites import forget_fused_kernels
 from gpuarray._core.kernel import forget_kernels
 from gpuarray._kernels import background, tiers
 from gpuarray._runtime import backend
@@ -22,8 +23,10 @@ def jit_mode(mode, precompiled=True):
         if not precompiled:
             patch.setattr(tiers, "hot_kernels", dict)
         forget_kernels()
+        forget_fused_kernels()
         try:
             yield
         finally:
             background.wait_until_idle()
             forget_kernels()
+            forget_fused_kernels()

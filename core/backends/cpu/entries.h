@@ -26,6 +26,12 @@ int event_record(ga_event event, ga_stream stream);
 int event_check(ga_event event);
 int event_elapsed(ga_event start, ga_event end, float* milliseconds);
 
+// graphs.cpp
+int capture_begin(ga_stream stream);
+int capture_end(ga_stream stream, ga_graph* graph);
+int graph_launch(ga_graph graph, ga_stream stream);
+int graph_destroy(ga_graph graph);
+
 // modules.cpp
 int module_open(const char* path, ga_module* module);
 int module_load(const void* image, size_t bytes, ga_module* module);

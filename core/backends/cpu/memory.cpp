@@ -3,6 +3,7 @@
 #include <map>
 
 #include "entries.h"
+#include "graphs.h"
 #include "last_error.h"
 #include "locked.h"
 #include "platform/machine.h"
@@ -89,6 +90,7 @@ int copy(void* to, const void* from, size_t bytes, ga_stream stream) {
   if (int status = stream_check(stream)) return status;
   if (bytes == 0) return GA_OK;
   if (!to || !from) return fail(GA_FAILED, "cannot copy %zu bytes from %p to %p", bytes, from, to);
+  if (is_captured(stream)) return capture(stream, [=] { return copy(to, from, bytes, 0); });
   std::memmove(to, from, bytes);
   return GA_OK;
 }
@@ -97,6 +99,7 @@ int fill_bytes(void* to, int value, size_t bytes, ga_stream stream) {
   if (int status = stream_check(stream)) return status;
   if (bytes == 0) return GA_OK;
   if (!to) return fail(GA_FAILED, "cannot fill %zu bytes at a null address", bytes);
+  if (is_captured(stream)) return capture(stream, [=] { return fill_bytes(to, value, bytes, 0); });
   std::memset(to, value, bytes);
   return GA_OK;
 }

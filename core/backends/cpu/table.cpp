@@ -2,8 +2,10 @@
 #include <Python.h>
 
 #include <new>
+#include <string>
 
 #include "entries.h"
+#include "graphs.h"
 #include "grid.h"
 #include "last_error.h"
 #include "platform/machine.h"
@@ -35,6 +37,7 @@ int device_properties(ga_device_properties* properties) {
   properties->processors = usable_cores();
   properties->shared_memory_per_block = max_shared_bytes;
   properties->total_memory = usable_memory();
+  properties->launch_cost = 4096;
   return GA_OK;
 }
 
@@ -44,7 +47,14 @@ template <unsigned warp_size>
 int launch(ga_function function, const ga_launch* launch, ga_stream stream) {
   if (int status = stream_check(stream)) return status;
   if (!function) return fail(GA_FAILED, "cannot launch a null function");
-  return run_grid(*reinterpret_cast<Function*>(function), *launch, warp_size);
+  Function* const kernel = reinterpret_cast<Function*>(function);
+  if (!is_captured(stream)) return run_grid(*kernel, *launch, warp_size);
+  const std::string arguments(static_cast<const char*>(launch->arguments), launch->argument_bytes);
+  return capture(stream, [kernel, arguments, plan = *launch] {
+    ga_launch again = plan;
+    again.arguments = arguments.data();
+    return run_grid(*kernel, again, warp_size);
+  });
 }
 
 int run(void (*action)(void*), void* data) {
@@ -85,6 +95,10 @@ constexpr ga_backend fill_table() {
   table.module_load = on_device<module_load>;
   table.module_function = on_device<module_function>;
   table.launch = on_device<launch<warp_size>>;
+  table.capture_begin = on_device<capture_begin>;
+  table.capture_end = on_device<capture_end>;
+  table.graph_launch = on_device<graph_launch>;
+  table.graph_destroy = on_device<graph_destroy>;
   table.run_on_device = on_device<run>;
   return table;
 }

@@ -14,6 +14,7 @@ namespace {
 // 1 is the default stream's other name, which some of HIP's functions take for an address.
 Stream as_stream(ga_stream stream) { return reinterpret_cast<Stream>(stream == 1 ? 0 : stream); }
 Event as_event(ga_event event) { return reinterpret_cast<Event>(event); }
+Replay as_replay(ga_graph graph) { return reinterpret_cast<Replay>(graph); }
 Pointer as_pointer(const void* address) { return Pointer(address); }
 
 template <class Entry, class... Arguments>
@@ -47,7 +48,9 @@ int device_count(int* count) {
 int device_properties(int device, ga_device_properties* properties) {
   if (!is_usable(device)) return report_unusable(device);
   *properties = {};
-  return check(vendor::read_properties(device, properties));
+  const Result result = vendor::read_properties(device, properties);
+  properties->launch_cost = int64_t{properties->processors} << 18;
+  return check(result);
 }
 
 int device_synchronize(int device) { return call(device, driver.device_synchronize); }
@@ -209,6 +212,30 @@ int launch(int device, ga_function function, const ga_launch* launch, ga_stream 
   });
 }
 
+// Relaxed, so that the pool can still grow.
+int capture_begin(int device, ga_stream stream) {
+  return call(device, driver.capture_begin, as_stream(stream), capture_relaxed);
+}
+
+int capture_end(int device, ga_stream stream, ga_graph* graph) {
+  return in_context(device, [&] {
+    Graph captured = nullptr;
+    Result result = driver.capture_end(as_stream(stream), &captured);
+    Replay* const replay = reinterpret_cast<Replay*>(graph);
+    if (!result) result = driver.graph_instantiate(replay, captured, nullptr, nullptr, 0);
+    if (captured) driver.graph_destroy(captured);
+    return check(result);
+  });
+}
+
+int graph_launch(int device, ga_graph graph, ga_stream stream) {
+  return call(device, driver.graph_launch, as_replay(graph), as_stream(stream));
+}
+
+int graph_destroy(int device, ga_graph graph) {
+  return release(device, [&] { return driver.replay_destroy(as_replay(graph)); });
+}
+
 int run_on_device(int device, void (*action)(void*), void* data) {
   return in_context(device, [&] {
     action(data);
@@ -230,6 +257,7 @@ constexpr ga_backend fill_table() {
   GA_FILL(stream_wait_event) GA_FILL(event_create) GA_FILL(event_destroy) GA_FILL(event_record)
   GA_FILL(event_synchronize) GA_FILL(event_query) GA_FILL(event_elapsed)
   GA_FILL(module_open) GA_FILL(module_load) GA_FILL(module_function) GA_FILL(launch)
+  GA_FILL(capture_begin) GA_FILL(capture_end) GA_FILL(graph_launch) GA_FILL(graph_destroy)
   GA_FILL(run_on_device)
 #undef GA_FILL
       // clang-format on

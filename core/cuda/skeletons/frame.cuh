@@ -21,6 +21,8 @@ struct Expression {
   using Masks = Mask;
   using Outputs = Out;
   static constexpr int operands = In::count + Mask::count + Out::count;
+  static constexpr bool fused = false;
+  using Operands = Operand[operands];
 };
 
 template <class List> struct FirstOf;

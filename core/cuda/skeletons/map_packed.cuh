@@ -12,11 +12,12 @@ struct MapPacked {
   static constexpr bool cooperative = false;
   static_assert(Expr::Masks::count == 0, "a pack is stored whole");
   using Index = typename Width::Index;
+  using Offset = typename Width::Offset;
   using Shared = NoSharedMemory;
 
   struct Params {
     Context context;
-    Operand operands[N];
+    typename Expr::Operands operands;
     u64 packs;
     u64 leftover;  // elements after the last pack; only a walk of one axis has any
     Walk<Width, N> walk;
@@ -29,7 +30,7 @@ struct MapPacked {
       Index indices[U];
       GA_UNROLL
       for (int u = 0; u < U; ++u) indices[u] = smaller<Index>(first + u * Threads, packs - 1);
-      i64 offsets[U][N] = {};
+      Offset offsets[U][N] = {};
       p.walk.advance(indices, offsets);
       Frame<Expr, U * V> frame;
       GA_UNROLL
@@ -46,10 +47,10 @@ struct MapPacked {
       }
     }
     if (V > 1 && first < (u32)p.leftover) {
-      i64 offsets[N];
+      Offset offsets[N];
       GA_UNROLL
       for (int n = 0; n < N; ++n) {
-        offsets[n] = (i64)(p.packs * V + first) * (p.walk.axes[0].strides[n] / V);
+        offsets[n] = (Offset)(p.packs * V + first) * (p.walk.axes[0].strides[n] / V);
       }
       Frame<Expr, 1> frame;
       frame.load(p.operands, 0, offsets);

@@ -15,7 +15,7 @@ struct MapStrided {
 
   struct Params {
     Context context;
-    Operand operands[N];
+    typename Expr::Operands operands;
     u64 count;
     Walk<Width, N> walk;
   };
@@ -28,7 +28,7 @@ struct MapStrided {
     Index indices[K];
     GA_UNROLL
     for (int k = 0; k < K; ++k) indices[k] = smaller<Index>(first + k * Threads, count - 1);
-    i64 offsets[K][N] = {};
+    typename Width::Offset offsets[K][N] = {};
     p.walk.advance(indices, offsets);
     Frame<Expr, K> frame;
     GA_UNROLL

@@ -11,10 +11,10 @@
 
 namespace ga {
 
-template <class Width, int N>
+template <class Expr, class Width>
 struct ReduceParams {
   Context context;
-  Operand operands[N];  // the output is last
+  typename Expr::Operands operands;  // the output is last
   Finish finish;
   void* partials;  // [split][output] states for a second kernel to combine, or null
   u64 outputs, length;
@@ -22,14 +22,15 @@ struct ReduceParams {
   Divisor<u32> blocks_per_split;
   u32 lane_bits;
   u64 whole_packs;  // no pack of the fast axis runs over into the next row
-  Walk<Width, N> kept, reduced;
+  Walk<typename Width::Kept, Expr::operands> kept;
+  Walk<Width, Expr::operands> reduced;
 };
 
 template <class Expr, class Reducer, class Width>
 struct Reduce {
   static constexpr int threads = fold_threads, N = Expr::operands;
   using Index = typename Width::Index;
-  using Params = ReduceParams<Width, N>;
+  using Params = ReduceParams<Expr, Width>;
   using Value = typename Reducer::Value;
   using Accumulator = typename Reducer::Accumulator;
   using State = typename Reducer::State;
@@ -73,7 +74,12 @@ struct Reduce {
       ((State*)p.partials)[split * p.outputs + output] = state;
     } else {
       using Output = typename FirstOf<typename Expr::Outputs>::type;
-      Output::store(p.operands[N - 1], offset, reducer.finish(state, p.finish, p.context));
+      const auto result = reducer.finish(state, p.finish, p.context);
+      if constexpr (Expr::fused) {
+        Output::store(p.operands.output, offset, result);
+      } else {
+        Output::store(p.operands[N - 1], offset, result);
+      }
     }
   }
 };

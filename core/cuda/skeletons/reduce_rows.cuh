@@ -33,7 +33,7 @@ struct ReduceRows : Reduce<Expr, Reducer, Width> {
     const Index end = active ? smaller<Index>((Index)p.length, begin + (Index)p.chunk) : 0;
     auto total = reducer.start();
     Index i = begin + lane * V;
-    if (U > 1 && p.whole_packs) {
+    if ((U > 1 || Expr::fused) && p.whole_packs) {
       GA_NO_UNROLL
       while (i + V <= end) {
         Index indices[U];

@@ -9,13 +9,28 @@ namespace ga {
 struct Narrow {
   using Index = u32;
   using Stride = i32;
+  using Offset = i64;
+  using Kept = Narrow;  // the width of a reduction's other walk
   static constexpr int max_rank = 6;
+  static constexpr bool exact = false;
 };
 
 struct Wide {
   using Index = u64;
   using Stride = i64;
+  using Offset = i64;
+  using Kept = Wide;
   static constexpr int max_rank = 32;
+  static constexpr bool exact = false;
+};
+
+// A fused kernel knows its rank, and a narrow one that its offsets fit a stride.
+template <class Base, int Rank, int KeptRank>
+struct Exact : Base {
+  using Offset = typename Base::Stride;
+  using Kept = Exact<Base, KeptRank, Rank>;
+  static constexpr int max_rank = Rank;
+  static constexpr bool exact = true;
 };
 
 // Division by a multiply and a shift, exact while the dividend's top bit is clear.
@@ -40,20 +55,18 @@ struct alignas(8) Walk {
   Axis axes[Width::max_rank];  // the fastest first
 
   // Adds the offsets of K indices at once, so that one trip through the axes serves them all.
-  template <int K>
-  GA_INLINE void advance(const Index (&indices)[K], i64 (&offsets)[K][N]) const {
+  template <int K, class Offset>
+  GA_INLINE void advance(const Index (&indices)[K], Offset (&offsets)[K][N]) const {
     Index rest[K];
     GA_UNROLL
     for (int k = 0; k < K; ++k) rest[k] = indices[k];
-    const u32 last = (u32)rank - 1;
-    GA_NO_UNROLL
-    for (u32 d = 0; d < last; ++d) {
+    const u32 last = Width::exact ? Width::max_rank - 1 : (u32)rank - 1;
+    if constexpr (Width::exact) {
       GA_UNROLL
-      for (int k = 0; k < K; ++k) {
-        const Index outer = axes[d].extent.divide(rest[k]);
-        step(axes[d], rest[k] - outer * axes[d].extent.value, offsets[k]);
-        rest[k] = outer;
-      }
+      for (int d = 0; d < Width::max_rank - 1; ++d) peel(axes[d], rest, offsets);
+    } else {
+      GA_NO_UNROLL
+      for (u32 d = 0; d < last; ++d) peel(axes[d], rest, offsets);
     }
     GA_UNROLL
     for (int k = 0; k < K; ++k) step(axes[last], rest[k], offsets[k]);
@@ -67,9 +80,20 @@ struct alignas(8) Walk {
     for (int n = 0; n < N; ++n) offsets[n] += found[0][n];
   }
 
-  static GA_INLINE void step(const Axis& axis, Index position, i64 (&offsets)[N]) {
+  template <int K, class Offset>
+  static GA_INLINE void peel(const Axis& axis, Index (&rest)[K], Offset (&offsets)[K][N]) {
     GA_UNROLL
-    for (int n = 0; n < N; ++n) offsets[n] += (i64)(Stride)position * axis.strides[n];
+    for (int k = 0; k < K; ++k) {
+      const Index outer = axis.extent.divide(rest[k]);
+      step(axis, rest[k] - outer * axis.extent.value, offsets[k]);
+      rest[k] = outer;
+    }
+  }
+
+  template <class Offset>
+  static GA_INLINE void step(const Axis& axis, Index position, Offset (&offsets)[N]) {
+    GA_UNROLL
+    for (int n = 0; n < N; ++n) offsets[n] += (Offset)(Stride)position * axis.strides[n];
   }
 };
 

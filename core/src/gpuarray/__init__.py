@@ -12,6 +12,7 @@ from gpuarray._doctor import show_config
 from gpuarray._routines import conversion as _conversion
 from gpuarray._routines import creation as _creation
 from gpuarray._routines import files as _files
+from gpuarray._routines import fusing as _fusing
 from gpuarray._routines import grids as _grids
 from gpuarray._routines import indexing as _indexing
 from gpuarray._routines import inspection as _inspection
@@ -37,6 +38,7 @@ from gpuarray._routines.algebra.products import *
 from gpuarray._routines.conversion import *
 from gpuarray._routines.creation import *
 from gpuarray._routines.files import *
+from gpuarray._routines.fusing import *
 from gpuarray._routines.grids import *
 from gpuarray._routines.indexing import *
 from gpuarray._routines.inspection import *
@@ -77,6 +79,7 @@ __all__ += _conversion.__all__
 __all__ += _creation.__all__
 __all__ += _einsum.__all__
 __all__ += _files.__all__
+__all__ += _fusing.__all__
 __all__ += _grids.__all__
 __all__ += _indexing.__all__
 __all__ += _inspection.__all__

@@ -21,6 +21,7 @@ __all__ = [
     "cache_dir",
     "check",
     "cpu_warp_size",
+    "fusion",
     "jit",
     "sync",
     "system_root",
@@ -98,6 +99,11 @@ def jit() -> JitMode:
     return _read("GPUARRAY_JIT", _JIT_MODES) or "background"
 
 
+def fusion() -> bool:
+    """Whether elementwise operations may be deferred, to be fused with later ones."""
+    return _read("GPUARRAY_FUSION", {"0": False, "1": True}) is not False
+
+
 def sync() -> bool:
     """Whether every launch is followed by a synchronisation."""
     return _read("GPUARRAY_SYNC", {"0": False, "1": True}) or False
@@ -126,7 +132,7 @@ def cache_dir() -> str:
 
 def check() -> None:
     """Raise `ValueError` if any setting that is read at run time has a bad value."""
-    for setting in (backend, jit, sync, tf32, cpu_warp_size):
+    for setting in (backend, fusion, jit, sync, tf32, cpu_warp_size):
         setting()
 
 

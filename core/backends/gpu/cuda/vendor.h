@@ -8,6 +8,10 @@
 // The first version: the newer headers' needs a 12.8 driver, whichever toolkit they came with.
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+// Likewise: the later ones need 11.4.
+#undef cuGraphInstantiate
+extern "C" CUresult cuGraphInstantiate(CUgraphExec* replay, CUgraph graph, CUgraphNode* culprit,
+                                       char* log, size_t log_bytes);
 
 #define GA_VENDOR "CUDA"
 
@@ -46,6 +50,12 @@ extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUeve
   X(event_synchronize, cuEventSynchronize)         \
   X(event_query, cuEventQuery)                     \
   X(event_elapsed, cuEventElapsedTime)             \
+  X(capture_begin, cuStreamBeginCapture)           \
+  X(capture_end, cuStreamEndCapture)               \
+  X(graph_instantiate, cuGraphInstantiate)         \
+  X(graph_destroy, cuGraphDestroy)                 \
+  X(graph_launch, cuGraphLaunch)                   \
+  X(replay_destroy, cuGraphExecDestroy)            \
   X(module_load, cuModuleLoadData)                 \
   X(module_function, cuModuleGetFunction)          \
   X(launch, cuLaunchKernel)
@@ -59,6 +69,8 @@ using Stream = CUstream;
 using Event = CUevent;
 using Module = CUmodule;
 using Function = CUfunction;
+using Graph = CUgraph;
+using Replay = CUgraphExec;
 
 inline constexpr Result success = CUDA_SUCCESS, invalid_value = CUDA_ERROR_INVALID_VALUE,
                         out_of_memory = CUDA_ERROR_OUT_OF_MEMORY, no_device = CUDA_ERROR_NO_DEVICE,
@@ -68,6 +80,7 @@ inline constexpr unsigned pinned_flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTAL
                           stream_non_blocking = CU_STREAM_NON_BLOCKING,
                           event_blocking = CU_EVENT_BLOCKING_SYNC,
                           event_no_timing = CU_EVENT_DISABLE_TIMING;
+inline constexpr auto capture_relaxed = CU_STREAM_CAPTURE_MODE_RELAXED;
 inline void *const launch_buffer = CU_LAUNCH_PARAM_BUFFER_POINTER,
                    *const launch_size = CU_LAUNCH_PARAM_BUFFER_SIZE,
                    *const launch_end = CU_LAUNCH_PARAM_END;

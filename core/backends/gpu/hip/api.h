@@ -19,6 +19,7 @@ enum hipError_t : int {
   hipErrorAssert = 710,
 };
 enum hipMemoryType : int { hipMemoryTypeHost = 1 };
+enum hipStreamCaptureMode : int { hipStreamCaptureModeRelaxed = 2 };
 enum hipMemcpyKind : int { hipMemcpyDefault = 4 };
 
 constexpr unsigned hipHostMallocPortable = 0x1;
@@ -35,6 +36,9 @@ typedef struct ihipStream_t* hipStream_t;
 typedef struct ihipEvent_t* hipEvent_t;
 typedef struct ihipModule_t* hipModule_t;
 typedef struct ihipModuleSymbol_t* hipFunction_t;
+typedef struct ihipGraph* hipGraph_t;
+typedef struct hipGraphNode* hipGraphNode_t;
+typedef struct hipGraphExec* hipGraphExec_t;
 
 struct hipDeviceProp_tR0600 {
   char name[256];
@@ -96,6 +100,14 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream);
 hipError_t hipEventSynchronize(hipEvent_t event);
 hipError_t hipEventQuery(hipEvent_t event);
 hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end);
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode);
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph);
+hipError_t hipGraphInstantiate(hipGraphExec_t* replay, hipGraph_t graph, hipGraphNode_t* culprit,
+                               char* log, size_t log_bytes);
+hipError_t hipGraphDestroy(hipGraph_t graph);
+hipError_t hipGraphLaunch(hipGraphExec_t replay, hipStream_t stream);
+hipError_t hipGraphExecDestroy(hipGraphExec_t replay);
 
 hipError_t hipModuleLoadData(hipModule_t* module, const void* image);
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name);

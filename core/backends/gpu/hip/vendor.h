@@ -39,6 +39,12 @@
   X(event_synchronize, hipEventSynchronize)         \
   X(event_query, hipEventQuery)                     \
   X(event_elapsed, hipEventElapsedTime)             \
+  X(capture_begin, hipStreamBeginCapture)           \
+  X(capture_end, hipStreamEndCapture)               \
+  X(graph_instantiate, hipGraphInstantiate)         \
+  X(graph_destroy, hipGraphDestroy)                 \
+  X(graph_launch, hipGraphLaunch)                   \
+  X(replay_destroy, hipGraphExecDestroy)            \
   X(module_load, hipModuleLoadData)                 \
   X(module_function, hipModuleGetFunction)          \
   X(launch, hipModuleLaunchKernel)
@@ -52,6 +58,8 @@ using Stream = hipStream_t;
 using Event = hipEvent_t;
 using Module = hipModule_t;
 using Function = hipFunction_t;
+using Graph = hipGraph_t;
+using Replay = hipGraphExec_t;
 
 inline constexpr Result success = hipSuccess, invalid_value = hipErrorInvalidValue,
                         out_of_memory = hipErrorOutOfMemory, no_device = hipErrorNoDevice,
@@ -62,6 +70,7 @@ inline constexpr unsigned pinned_flags =
 inline constexpr unsigned stream_non_blocking = hipStreamNonBlocking,
                           event_blocking = hipEventBlockingSync,
                           event_no_timing = hipEventDisableTiming;
+inline constexpr auto capture_relaxed = hipStreamCaptureModeRelaxed;
 inline void *const launch_buffer = reinterpret_cast<void*>(HIP_LAUNCH_PARAM_BUFFER_POINTER),
                    *const launch_size = reinterpret_cast<void*>(HIP_LAUNCH_PARAM_BUFFER_SIZE),
                    *const launch_end = reinterpret_cast<void*>(HIP_LAUNCH_PARAM_END);

@@ -51,7 +51,9 @@ class HostCompiler:
         """The shared object for `source`. The only target is `host`."""
         if target != "host":
             raise ValueError(f"The host compiler builds for 'host', not for {target!r}.")
-        with tempfile.TemporaryDirectory(prefix="gpuarray-") as folder:
+        # Not a TemporaryDirectory, which the exit of a forked child would remove.
+        folder = tempfile.mkdtemp(prefix="gpuarray-")
+        try:
             # From a file: for standard input, headers are sought in the working directory first.
             path, output = os.path.join(folder, "kernel.cpp"), os.path.join(folder, "kernel.so")
             with open(path, "w", encoding="utf-8") as text:
@@ -59,11 +61,18 @@ class HostCompiler:
             self._run([*self._command, "-I", include_directory(), path, *_LIBRARIES, "-o", output])
             with open(output, "rb") as file:
                 return file.read()
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _run(self, command: list[str]) -> str:
         try:
             done = subprocess.run(
-                command, input="", capture_output=True, encoding="utf-8", errors="replace"
+                command,
+                input="",
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                process_group=0,  # Ctrl-C is for the program, which may well go on
             )
         except OSError as error:
             raise CompileError(f"Cannot run {command[0]}: {error}. Set CXX.") from error

@@ -7,7 +7,7 @@
 
 namespace plan {
 
-// In the order of SKELETONS in kernel.pyx.
+// In the order of SKELETONS in gpuarray/_kernels/signature.py.
 enum Skeleton {
   map_packed, map_strided, map_tiled, ramp,
   reduce_rows, reduce_short, reduce_columns, reduce_combine,

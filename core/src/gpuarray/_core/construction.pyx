@@ -1,7 +1,8 @@
 """What the public creation and conversion functions need from the core."""
 
 from gpuarray._core.element cimport dtype_of, type_of, warn_if_imaginary_is_lost
-from gpuarray._core.elementwise cimport copy_into, copy_of
+from gpuarray._core.elementwise cimport copy_into, copy_of, filled
+from gpuarray._core.fusion.forcing cimport compute_together
 from gpuarray._core.host cimport from_host, read_mask
 from gpuarray._core.shapes cimport order_like, read_order, read_shape, reads_as_fortran
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, new_array
@@ -61,8 +62,21 @@ def as_operand(value):
     return value if isinstance(value, Strided) else from_host(value, None, c"K", current_stream())
 
 
-def allocate_like(Strided model not None, dtype, order, shape):
-    """An uninitialised array that takes what is None from `model`."""
+def allocate_filled(shape, dtype, order, value):
+    """A new array with `value`, a number that `dtype` takes, in every element."""
+    cdef int axis
+    cdef Shape extents
+    cdef AxisOrder fortran
+    read_shape(shape, &extents)
+    for axis in range(extents.rank):
+        fortran[axis] = axis
+    cdef int type = type_of(dtype)
+    cdef bint is_fortran = read_order(order, "CF", c"C") == c"F"
+    return filled(&extents, &fortran[0] if is_fortran else NULL, type, value, current_stream())
+
+
+def allocate_like(Strided model not None, dtype, order, shape, value=None):
+    """An array that takes what is None from `model`. Without a `value` it is uninitialised."""
     cdef int axis
     cdef char letter = read_order(order, "CFAK", c"K")
     cdef Shape extents
@@ -76,6 +90,8 @@ def allocate_like(Strided model not None, dtype, order, shape):
         for axis in range(extents.rank):
             axes[axis] = axis if fortran else extents.rank - 1 - axis
     type = model.type if dtype is None else type_of(dtype)
+    if value is not None:
+        return filled(&extents, axes, type, value, current_stream())
     return new_array(&extents, axes, type, current_stream())
 
 
@@ -100,7 +116,9 @@ def evaluate(*arrays):
     for each in arrays:
         if not isinstance(each, Strided):
             raise TypeError(f"evaluate takes gpuarray arrays, not {type(each).__name__}")
-        array = each
+    if len(arrays) > 1:
+        compute_together([(<Strided>each).storage for each in arrays])
+    for array in arrays:
         if array.storage.device_id != stream.device_id:
             stream = stream_on(array.storage.device_id)
         array.storage.acquire(stream, False)
@@ -108,7 +126,7 @@ def evaluate(*arrays):
 
 def address_of(Strided array not None):
     """The address of the first element, only to be compared: it does not count as an export."""
-    return array.storage.address() + array.offset
+    return array.storage.peek() + array.offset
 
 
 def stands_for_scalar(value):

@@ -23,3 +23,14 @@ cdef inline int size_of(int type) noexcept:
 
 cdef inline bint is_integer(int type) noexcept:
     return INT8 <= type <= UINT64
+
+
+cdef inline void move_as_bytes(Operand* source, Operand* target) noexcept:
+    """Lets one kernel for each size serve every copy that keeps the bits."""
+    cdef int size = target.size
+    cdef bint integers = is_integer(source.stored) and is_integer(target.stored)
+    if source.stored == target.stored or (integers and source.size == size):
+        source.stored = source.computed = target.stored = target.computed = (
+            UINT8 if size == 1 else UINT16 if size == 2 else UINT32 if size == 4
+            else UINT64 if size == 8 else COMPLEX128
+        )

@@ -1,9 +1,7 @@
 """Launches elementwise kernels: any map, and the copies, casts and fills built on it."""
 
-from gpuarray._core.element cimport (
-    BOOL, COMPLEX128, INT64, UINT8, UINT16, UINT32, UINT64, is_integer, set_immediate,
-    type_of,
-)
+from gpuarray._core.element cimport BOOL, INT64, is_integer, move_as_bytes, set_immediate, type_of
+from gpuarray._core.fusion.recording cimport record_new, record_write
 from gpuarray._core.kernel cimport Kernel, find_kernel, operation_id
 from gpuarray._core.plans cimport Arguments, Axis, Context, Operand, Request, ramp
 from gpuarray._core.shapes cimport clobbers, order_like, same_elements
@@ -16,6 +14,14 @@ cdef int copy_id = operation_id(COPY)
 
 
 cdef int run_map(
+    MapPlan& plan, PyObject** arrays, const Shape* shape, bint faults, Stream stream
+) except -1:
+    if plan.masks + plan.outputs == 1 and not faults and record_write(plan, arrays, stream):
+        return 0
+    return run_map_now(plan, arrays, shape, faults, stream)
+
+
+cdef int run_map_now(
     MapPlan& plan, PyObject** arrays, const Shape* shape, bint faults, Stream stream
 ) except -1:
     cdef int n, d, count = plan.inputs + plan.masks + plan.outputs
@@ -39,6 +45,18 @@ cdef int run_map(
     return launch_map(plan, faults, stream)
 
 
+cdef Strided map_to_new(
+    MapPlan& plan, PyObject** arrays, const Shape* shape, const int* order, bint faults,
+    Stream stream,
+):
+    cdef Strided result = None if faults else record_new(plan, arrays, shape, order, stream)
+    if result is None:
+        result = new_array(shape, order, plan.operands[plan.inputs].computed, stream)
+        arrays[plan.inputs] = <PyObject*>result
+        run_map_now(plan, arrays, shape, faults, stream)
+    return result
+
+
 cdef int launch_map(MapPlan& plan, bint faults, Stream stream) except -1:
     cdef Arguments arguments
     cdef Context context
@@ -47,17 +65,6 @@ cdef int launch_map(MapPlan& plan, bint faults, Stream stream) except -1:
     context.operation, context.flags = kernel.operation, 0
     plan.pack(arguments, kernel.geometry, context)
     return kernel.run(arguments, stream)
-
-
-cdef void move_as_bytes(Operand* source, Operand* target) noexcept:
-    """Lets one kernel for each size serve every copy that keeps the bits."""
-    cdef int size = target.size
-    cdef bint integers = is_integer(source.stored) and is_integer(target.stored)
-    if source.stored == target.stored or (integers and source.size == size):
-        source.stored = source.computed = target.stored = target.computed = (
-            UINT8 if size == 1 else UINT16 if size == 2 else UINT32 if size == 4
-            else UINT64 if size == 8 else COMPLEX128
-        )
 
 
 cdef int run_copy(
@@ -93,15 +100,29 @@ cdef int fill_with(Strided target, object value, Stream stream) except -1:
     return run_copy(plan, target, None, None, stream)
 
 
+cdef Strided new_copy(
+    MapPlan& plan, Strided source, const Shape* shape, const int* order, int type, Stream stream
+):
+    cdef PyObject* arrays[2]
+    arrays[0] = borrow(source)
+    plan.request.operation, plan.inputs, plan.masks, plan.outputs = copy_id, 1, 0, 1
+    plan.operands[0].computed = plan.operands[1].computed = type
+    return map_to_new(plan, arrays, shape, order, False, stream)
+
+
+cdef Strided filled(const Shape* shape, const int* order, int type, object value, Stream stream):
+    cdef MapPlan plan
+    set_immediate(&plan.operands[0], value, type)
+    return new_copy(plan, None, shape, order, type, stream)
+
+
 cdef Strided copy_of(Strided source, int type, char order, Stream stream):
     cdef MapPlan plan
     cdef Shape shape
     cdef AxisOrder axes
     source.get_shape(&shape)
     order_like(source, order, axes)
-    cdef Strided target = new_array(&shape, axes, type, stream)
-    run_copy(plan, target, source, None, stream)
-    return target
+    return new_copy(plan, source, &shape, axes, type, stream)
 
 
 def fill_ramp(Strided target not None, start, step, dtype):

@@ -8,10 +8,12 @@ from gpuarray._core.element cimport (
     BOOL, set_immediate, size_of, type_of, warn_if_imaginary_is_lost,
 )
 from gpuarray._core.elementwise cimport copy_into
+from gpuarray._core.fusion.absorbing cimport reduce_pending
 from gpuarray._core.host cimport read_mask
 from gpuarray._core.kernel cimport Kernel, find_kernel, operation_id
 from gpuarray._core.plans cimport (
-    Arguments, Axis, Context, Operand, ReducePlan, ScanPlan, no_operand, reduce_combine, scan_rows,
+    Arguments, Axis, Context, Layout, Operand, ReducePlan, ScanPlan, no_operand, reduce_combine,
+    scan_rows,
 )
 from gpuarray._core.shapes cimport may_overlap, order_of_result, read_axis, read_shape
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, borrow, check_on_device, new_array
@@ -41,7 +43,7 @@ cdef class Folder:
     """One row of the table of reductions, with the types that it works in and stores."""
 
     cdef str name
-    cdef int operation, accumulator, finished, stored
+    cdef int operation, mode, accumulator, finished, stored
     cdef bint positional, faults, needs_elements, lenient, scaled
     cdef Operand identity
 
@@ -52,7 +54,7 @@ cdef class Folder:
         self.finished = type_of(BY_CODE[result_code(row.reducer, type_code(accumulator))].name)
         self.positional, self.faults = row.reducer == "Position", row.faults
         self.needs_elements = self.positional or row.reducer in ("Fold", "Product")
-        self.scaled = row.reducer == "Product"
+        self.mode, self.scaled = row.mode, row.reducer == "Product"
         self.lenient = name not in ("mean", "var")
         self.identity = no_operand
         if identity is not None:
@@ -80,7 +82,7 @@ cdef class Folder:
             check_out(result, out)
         if result.count != 0:
             self.lay_out(plan, array, mask, result, axes, stream)
-            self.launch_reduction(plan, FLAG_ROOT if root else 0, stream)
+            self.launch_reduction(plan, array, mask, FLAG_ROOT if root else 0, stream)
         if out is not None:
             return store(result, out)
         return inherit(result, array) if self.positional else wrap_like(result, array)
@@ -118,9 +120,6 @@ cdef class Folder:
             axis.strides[0] = array.steps[d]
             if mask is not None:
                 axis.strides[1] = mask.steps[d]
-        array.bind(&plan.operands[0], self.accumulator, stream, False)
-        if mask is not None:
-            mask.bind(&plan.operands[1], BOOL, stream, False)
         return result.bind(&plan.operands[1 + plan.masks], self.finished, stream, True)
 
     cdef Strided new_result(
@@ -147,21 +146,34 @@ cdef class Folder:
         result.is_scalar = shape.rank == 0
         return result
 
-    cdef int launch_reduction(self, ReducePlan& plan, int flags, Stream stream) except -1:
+    cdef int launch_reduction(
+        self, ReducePlan& plan, Strided array, Strided mask, int flags, Stream stream
+    ) except -1:
         cdef Arguments first, second
         cdef Context context
+        cdef Kernel kernel
         cdef Storage scratch
         cdef void* partials = NULL
+        cdef Layout kept, reduced
+        cdef bint absorbs = mask is None and array.storage.address() == 0 and array.count > 0
+        if absorbs:  # the fused kernel needs the axes before they are merged
+            plan.sort()
+            kept, reduced = plan.kept, plan.reduced
+        array.describe(&plan.operands[0], self.accumulator)
+        if mask is not None:
+            mask.bind(&plan.operands[1], BOOL, stream, False)
         plan.request.operation = self.operation
         plan.choose()
-        cdef Kernel kernel = find_kernel(plan.request, stream)
         if plan.splits > 1:
             scratch = allocate(plan.splits * plan.outputs * LARGEST_STATE, stream)
             partials = scratch.acquire(stream, True)
         context.fault = fault_address(stream) if self.faults else NULL
-        context.operation, context.flags = kernel.operation, flags
-        plan.pack(first, kernel.geometry, context, partials)
-        kernel.run(first, stream)
+        context.operation, context.flags = self.mode, flags
+        if not (absorbs and reduce_pending(array, kept, reduced, plan, context, partials, stream)):
+            plan.operands[0].value[0] = <size_t>array.storage.acquire(stream, False) + array.offset
+            kernel = find_kernel(plan.request, stream)
+            plan.pack(first, kernel.geometry, context, partials)
+            kernel.run(first, stream)
         if plan.splits > 1:
             plan.request.skeleton, plan.request.generic_only = reduce_combine, True
             plan.pack_combine(second, context, partials)

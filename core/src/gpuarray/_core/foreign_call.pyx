@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 
 from gpuarray._core.strided cimport Strided
 from gpuarray._runtime.backend cimport check
-from gpuarray._runtime.stream cimport Stream, after_queueing, current_stream
+from gpuarray._runtime.stream cimport Stream, after_queueing, current_stream, journal
 
 import operator
 
@@ -112,7 +112,9 @@ cdef class ForeignFunction:
             run(&call, stream)
             if call.status:
                 self.failed(self.name, call.status, stream.device_id, False)
-        if self.synchronous:
+        if journal() is not None:
+            journal().append(self.name)
+        if self.synchronous and stream.capture is None:
             stream.synchronize()
         if not self.results:
             return None

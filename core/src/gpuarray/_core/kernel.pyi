@@ -1,7 +1,5 @@
 from typing import Any, final
 
-SKELETONS: tuple[str, ...]
-
 @final
 class Kernel:
     def __init__(self, loaded: Any) -> None: ...

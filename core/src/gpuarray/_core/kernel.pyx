@@ -9,18 +9,11 @@ from gpuarray._runtime.launch cimport launch
 
 from gpuarray import _settings
 from gpuarray._kernels import tiers
+from gpuarray._kernels.costs import NAMES
 from gpuarray._kernels.dtypes import TYPES
-from gpuarray._kernels.operations import OPERATIONS
-from gpuarray._kernels.reductions import REDUCTIONS
-from gpuarray._kernels.signature import COPY, Signature
+from gpuarray._kernels.signature import SKELETONS, Signature
 
-# In the order of Skeleton in arguments.h.
-SKELETONS = (
-    "map_packed", "map_strided", "map_tiled", "ramp",
-    "reduce_rows", "reduce_short", "reduce_columns", "reduce_combine",
-    "scan_rows", "scan_columns",
-)
-cdef list names = [COPY, *OPERATIONS, *REDUCTIONS]
+cdef tuple names = NAMES
 cdef dict ids = {name: index for index, name in enumerate(names)}
 cdef dict sites = {}
 

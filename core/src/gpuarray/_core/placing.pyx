@@ -91,6 +91,7 @@ cdef int resize(Strided array, object shape, bint refcheck, bint is_shared) exce
     model.set_dense(&wanted, axes)  # rejects a size that overflows
     if model.count != array.count:
         model = None  # it refers to the storage
+        array.storage.acquire(stream, True)  # and so may deferred work
         check_sole_owner(array, refcheck, is_shared)
         model = new_array(&wanted, axes, array.type, stream)
         nbytes = model.count * size_of(array.type)

@@ -18,11 +18,15 @@ struct ReducePlan {
   Request request;
   int64_t outputs, splits;
 
+  void sort() {
+    kept.sort_by(0);
+    if (!positional) reduced.sort_by(0);
+  }
+
   void choose() {
     const int count = 2 + masks;
-    kept.sort_by(0);
+    sort();
     kept.merge(count);
-    if (!positional) reduced.sort_by(0);
     reduced.merge(count);
     outputs = kept.size();
     length = reduced.size();
@@ -62,9 +66,19 @@ struct ReducePlan {
       slots.add(n);
       arguments.put(operands[n]);
     }
+    put_division(arguments, kernel, partials, kept.axes[0].extent,
+                 reduced.rank == 1 || reduced.axes[0].extent % kernel.vector == 0);
+    arguments.put_walk(kept, slots, request.wide || kernel.generic);
+    arguments.put_walk(reduced, slots, request.wide || kernel.generic);
+  }
+
+  // `line` is the extent of the fastest kept axis. A fused kernel may merge fewer axes than this
+  // plan, but it divides the work in the same way.
+  void put_division(Arguments& arguments, const Geometry& kernel, void* partials, int64_t line,
+                    bool whole_packs) const {
     int64_t blocks = ceil_div(outputs, threads >> lane_bits);
-    if (columns) {
-      blocks = ceil_div(column_packs(kernel.vector), 1 << lane_bits);
+    if (request.skeleton == reduce_columns) {
+      blocks = ceil_div(column_packs(kernel.vector, line), 1 << lane_bits);
     } else if (request.skeleton == reduce_short && !kernel.generic) {
       blocks = ceil_div(outputs, threads * kernel.unroll);
     }
@@ -76,9 +90,7 @@ struct ReducePlan {
     arguments.put(chunk);
     arguments.put_divisor<uint32_t>(blocks);
     arguments.put<uint32_t>(lane_bits);
-    arguments.put<uint64_t>(reduced.rank == 1 || reduced.axes[0].extent % kernel.vector == 0);
-    arguments.put_walk(kept, slots, request.wide || kernel.generic);
-    arguments.put_walk(reduced, slots, request.wide || kernel.generic);
+    arguments.put<uint64_t>(whole_packs);
     arguments.blocks = blocks * splits;
   }
 
@@ -110,8 +122,8 @@ struct ReducePlan {
   int64_t length, chunk;
   int lane_bits;
 
-  int64_t column_packs(int vector) const {
-    return ceil_div(kept.axes[0].extent, vector) * (outputs / kept.axes[0].extent);
+  int64_t column_packs(int vector, int64_t line) const {
+    return ceil_div(line, vector) * (outputs / line);
   }
 
   // `sharers` threads of a block take turns at each output, and `blocks` cover the outputs once.
@@ -143,7 +155,7 @@ struct ReducePlan {
 
   void divide_columns() {
     request.skeleton = reduce_columns;
-    const int64_t tasks = column_packs(4);
+    const int64_t tasks = column_packs(4, kept.axes[0].extent);
     int row_bits = thread_bits - std::min(5, ceil_log2(tasks));
     while (row_bits > 0 && (length < 4 << row_bits || can_halve(row_bits, tasks))) --row_bits;
     lane_bits = thread_bits - row_bits;

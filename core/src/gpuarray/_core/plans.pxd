@@ -16,6 +16,7 @@ cdef extern from "arguments.h" namespace "plan" nogil:
 
     cppclass Layout:
         int rank
+        Axis axes[32]
         Axis* add(int64_t extent)
         int64_t size()
         void merge(int operands)
@@ -78,6 +79,7 @@ cdef extern from "plan_reduce.h" namespace "plan" nogil:
         double correction
         Request request
         int64_t outputs, splits
+        void sort()
         void choose()
         void pack(Arguments&, const Geometry&, const Context&, void* partials)
         void pack_combine(Arguments&, const Context&, void* partials)

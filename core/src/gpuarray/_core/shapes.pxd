@@ -35,3 +35,6 @@ cdef bint clobbers(Strided target, Strided source) noexcept
 cdef bint may_overlap(Strided a, Strided b) noexcept
 
 cdef bint same_elements(Strided a, Strided b) noexcept
+
+# False only if no two elements share a byte.
+cdef bint may_repeat_elements(Strided array) noexcept

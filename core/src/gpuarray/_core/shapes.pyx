@@ -176,8 +176,13 @@ cdef Py_ssize_t common_period(Strided array, Py_ssize_t period) noexcept:
     return period
 
 
+cdef inline bint are_apart(Strided a, Strided b) noexcept:
+    """Pending storage has no address yet, and will share none."""
+    return a.storage is not b.storage and not (a.storage.address() and b.storage.address())
+
+
 cdef bint may_overlap(Strided a, Strided b) noexcept:
-    if a.count == 0 or b.count == 0:
+    if a.count == 0 or b.count == 0 or are_apart(a, b):
         return False
     cdef Span x = span_of(a), y = span_of(b)
     if x.high <= y.low or y.high <= x.low:
@@ -193,7 +198,7 @@ cdef bint may_overlap(Strided a, Strided b) noexcept:
 cdef bint same_elements(Strided a, Strided b) noexcept:
     """Whether `b`, broadcast to the shape of `a`, puts each element on the same bytes."""
     cdef int i
-    if a.storage.address() + a.offset != b.storage.address() + b.offset:
+    if a.storage.address() + a.offset != b.storage.address() + b.offset or are_apart(a, b):
         return False
     if size_of(a.type) != size_of(b.type):
         return False

@@ -40,12 +40,18 @@ cdef class Strided:
     cdef int check_writeable(self) except -1
     cdef int bind(self, Operand* operand, int computed, Stream stream, bint write) except -1
 
+    # As `bind`, but the address is good only for its alignment.
+    cdef void describe(self, Operand* operand, int computed) noexcept
+
 
 # Names the class that every function here instantiates.
 cdef int set_array_class(type cls) except -1
 
 # A dense array whose axes lie in `order`; NULL means C order.
 cdef Strided new_array(const Shape* shape, const int* order, int type, Stream stream)
+
+# The same without storage, which the caller must give it.
+cdef Strided bare_array(const Shape* shape, const int* order, int type)
 
 # The same storage under other axes, which the caller fills in before it calls `count_elements`.
 cdef Strided new_view(Strided source, int rank)

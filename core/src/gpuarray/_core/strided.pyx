@@ -94,11 +94,15 @@ cdef class Strided:
         return 0
 
     cdef int bind(self, Operand* operand, int computed, Stream stream, bint write) except -1:
-        operand.value[0] = <size_t>self.storage.acquire(stream, write) + self.offset
+        self.storage.acquire(stream, write)
+        self.describe(operand, computed)
+        return 0
+
+    cdef void describe(self, Operand* operand, int computed) noexcept:
+        operand.value[0] = self.storage.address() + self.offset
         operand.value[1] = 0
         operand.access, operand.size = elementwise, size_of(self.type)
         operand.stored, operand.computed = self.type, computed
-        return 0
 
 
 cdef int set_array_class(type cls) except -1:
@@ -114,10 +118,15 @@ cdef inline Strided blank():
     )
 
 
-cdef Strided new_array(const Shape* shape, const int* order, int type, Stream stream):
+cdef Strided bare_array(const Shape* shape, const int* order, int type):
     cdef Strided array = blank()
     array.type = type
     array.set_dense(shape, order)
+    return array
+
+
+cdef Strided new_array(const Shape* shape, const int* order, int type, Stream stream):
+    cdef Strided array = bare_array(shape, order, type)
     array.storage = allocate(array.count * size_of(type), stream)
     return array
 

@@ -7,7 +7,8 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from gpuarray._core.element cimport (
     BOOL, FLOAT32, FLOAT64, dtype_of, is_integer, set_immediate, type_of, warn_if_imaginary_is_lost,
 )
-from gpuarray._core.elementwise cimport copy_of, launch_map, run_map
+from gpuarray._core.elementwise cimport copy_of, launch_map, map_to_new, run_map
+from gpuarray._core.fusion.recording cimport record_new
 from gpuarray._core.host cimport from_host, read_mask
 from gpuarray._core.kernel cimport operation_id
 from gpuarray._core.plans cimport MapPlan, Operand
@@ -134,6 +135,18 @@ cdef int simplify_power(MapPlan& plan, object exponent, int type) except -1:
     return 1
 
 
+cdef Strided run_dense(MapPlan& plan, PyObject** arrays, const Shape* shape, Stream stream):
+    cdef int n
+    for n in range(plan.inputs):
+        if arrays[n] != NULL:
+            (<Strided>arrays[n]).bind(&plan.operands[n], plan.operands[n].computed, stream, False)
+    cdef Strided result = new_array(shape, NULL, plan.operands[plan.inputs].computed, stream)
+    result.bind(&plan.operands[plan.inputs], result.type, stream, True)
+    plan.choose_dense(result.count)
+    launch_map(plan, False, stream)
+    return result
+
+
 cdef class Launcher:
     """The part of a ufunc that runs it on plain arrays and numbers."""
 
@@ -148,6 +161,7 @@ cdef class Launcher:
         cdef Strided array, model = None
         cdef Shape shape
         cdef MapPlan plan
+        cdef PyObject* arrays[3]
         cdef int kinds[5]
         cdef int n, nin = self.nin
         if self.nout != 1 or self.operation == power_id:
@@ -173,19 +187,20 @@ cdef class Launcher:
         cdef Loop loop = find_loop(self, kinds, None)
         cdef Stream stream = current_stream()
         for n in range(nin):
-            if kinds[n] < PYTHON_INT:
-                (<Strided>inputs[n]).bind(&plan.operands[n], loop.types[n], stream, False)
+            arrays[n] = inputs[n] if kinds[n] < PYTHON_INT else NULL
+            plan.operands[n].computed = loop.types[n]
+            if arrays[n] != NULL:
                 continue
             try:
                 set_immediate(&plan.operands[n], <object>inputs[n], loop.types[n])
             except OverflowError:
                 return None
-        array = new_array(&shape, NULL, loop.types[nin], stream)
-        array.is_scalar = shape.rank == 0
-        array.bind(&plan.operands[nin], array.type, stream, True)
         plan.request.operation, plan.inputs, plan.masks, plan.outputs = self.operation, nin, 0, 1
-        plan.choose_dense(array.count)
-        launch_map(plan, loop.faults, stream)
+        plan.operands[nin].computed = loop.types[nin]
+        array = record_new(plan, arrays, &shape, NULL, stream)  # only a power can fault
+        if array is None:
+            array = run_dense(plan, arrays, &shape, stream)
+        array.is_scalar = shape.rank == 0
         return array
 
     cdef object apply(self, tuple inputs, tuple outputs, Options options):
@@ -228,6 +243,10 @@ cdef class Launcher:
         order_of_result(
             arrays, first + nout, shape.rank, c"K" if options is None else options.order, order
         )
+        if nout == 1 and mask is None and arrays[first] == NULL:
+            result = map_to_new(plan, arrays, &shape, order, faults, stream)
+            result.is_scalar = shape.rank == 0
+            return result
         for n in range(first, first + nout):
             if arrays[n] != NULL:
                 copy_endangered(arrays, first, <Strided>arrays[n], operands, stream)

@@ -5,7 +5,7 @@ from gpuarray._kernels.operations import OPERATIONS
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import Geometry, Signature
 
-__all__ = ["FOLD_THREADS", "geometry_of", "scan_rows_geometry"]
+__all__ = ["FOLD_THREADS", "fused_geometry", "geometry_of", "scan_rows_geometry"]
 
 FOLD_THREADS = 256  # as `fold_threads` in core/cuda/skeletons/group.cuh
 _PACK_BYTES = 16
@@ -57,3 +57,17 @@ def geometry_of(signature: Signature) -> Geometry:
         case "scan_columns":
             return Geometry(FOLD_THREADS, 1, 64 // accumulator.size)
     raise ValueError(f"unknown skeleton {signature.skeleton!r}")
+
+
+def fused_geometry(skeleton: str, vector: int, loads: list[int], cost: int) -> Geometry:
+    """For a fused kernel, given the size of each element that it loads and its work on them.
+
+    A thread takes enough places to keep loads in flight, but not if that only makes the code long.
+    """
+    in_flight = sum(loads) * vector
+    if skeleton == "map_strided":
+        return Geometry(128, 1, 4 if cost <= 40 and in_flight <= 96 else 2 if cost <= 160 else 1)
+    if skeleton == "map_packed":
+        return Geometry(256, vector, 2 if cost <= 24 and in_flight < 16 else 1)
+    unroll = 1 if cost > 24 or in_flight > 64 else 2 if in_flight > 32 else 4
+    return Geometry(FOLD_THREADS, vector, min(unroll, 2) if skeleton == "reduce_short" else unroll)

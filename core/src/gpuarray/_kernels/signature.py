@@ -2,10 +2,17 @@
 
 from typing import NamedTuple
 
-__all__ = ["COPY", "Geometry", "Recipe", "Signature"]
+__all__ = ["COPY", "SKELETONS", "Geometry", "Recipe", "Signature"]
 
 COPY = "copy"
 """The operation that only converts: its loop is from the output's type to the output's type."""
+
+# In the order of Skeleton in gpuarray/_core/arguments.h.
+SKELETONS = (
+    *("map_packed", "map_strided", "map_tiled", "ramp"),
+    *("reduce_rows", "reduce_short", "reduce_columns", "reduce_combine"),
+    *("scan_rows", "scan_columns"),
+)
 
 
 class Signature(NamedTuple):

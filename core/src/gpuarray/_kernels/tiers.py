@@ -14,7 +14,7 @@ from gpuarray._kernels.dedicated import dedicated_kernels
 from gpuarray._kernels.generic import generic_for
 from gpuarray._kernels.geometry import geometry_of
 from gpuarray._kernels.reductions import REDUCTIONS
-from gpuarray._kernels.signature import Geometry, Signature
+from gpuarray._kernels.signature import Geometry, Recipe, Signature
 from gpuarray._runtime import backend
 from gpuarray._runtime.launch import Function, Module
 
@@ -24,6 +24,8 @@ __all__ = [
     "compile_now",
     "dedicated",
     "dedicated_threads",
+    "fuse_later",
+    "fuse_now",
     "generic",
     "precompiled",
 ]
@@ -43,9 +45,9 @@ def _module(device: int, name: str) -> Module:
     return Module.open(device, backend.active().module_path(name))
 
 
-def _specialised(module: Module, signature: Signature) -> Loaded:
+def _as_loaded(function: Function, signature: Signature) -> Loaded:
     mode = 0 if signature.skeleton.startswith("map") else REDUCTIONS[signature.operation].mode
-    return Loaded(module.function(signature.name), geometry_of(signature), False, mode)
+    return Loaded(function, geometry_of(signature), False, mode)
 
 
 def generic(signature: Signature, device: int) -> Loaded:
@@ -67,26 +69,42 @@ def dedicated_threads(name: str) -> int:
 def precompiled(signature: Signature, device: int) -> Loaded | None:
     """The specialised kernel, if the wheel ships it."""
     module = hot_kernels().get(signature)
-    return None if module is None else _specialised(_module(device, module), signature)
+    if module is None:
+        return None
+    return _as_loaded(_module(device, module).function(signature.name), signature)
 
 
 def compile_now(signature: Signature, device: int) -> Loaded | None:
     """The specialised kernel from the disk cache or the compiler; None with no compiler."""
+    function = _built(specialised(signature), device)
+    return None if function is None else _as_loaded(function, signature)
+
+
+def fuse_now(key: bytes, device: int) -> Loaded | None:
+    """Likewise the fused kernel with this key."""
+    from gpuarray._kernels.fused import fused_kernel
+
+    recipe, geometry, mode = fused_kernel(key)
+    function = _built(recipe, device)
+    return None if function is None else Loaded(function, geometry, False, mode)
+
+
+def _built(recipe: Recipe, device: int) -> Function | None:
     from gpuarray._kernels import disk_cache  # its imports are slow, and tier 0 needs none
 
     compiler = backend.active().compiler()
     if compiler is None:
         return None
-    source, target = module_source([specialised(signature)]), backend.properties(device).target
+    source, target = module_source([recipe]), backend.properties(device).target
     key = disk_cache.key_for(source, target, compiler.identity, sources_hash())
     if (image := disk_cache.read(key)) is not None:
         try:
-            return _specialised(Module.load(device, image), signature)
+            return Module.load(device, image).function(recipe.name)
         except RuntimeError:
             pass  # built on another machine that shares the cache
     image = compiler.compile(source, target)
     disk_cache.write(key, image)
-    return _specialised(Module.load(device, image), signature)
+    return Module.load(device, image).function(recipe.name)
 
 
 _broken = False
@@ -94,25 +112,35 @@ _broken = False
 
 def compile_later(signature: Signature, device: int, deliver: Callable[[Loaded], None]) -> None:
     """Hand the specialised kernel to `deliver` from the background thread, if it can be built."""
+    background.submit(_job(signature.name, lambda: compile_now(signature, device), deliver))
 
+
+def fuse_later(key: bytes, device: int, deliver: Callable[[Loaded], None]) -> None:
+    """Likewise a fused kernel. It goes first, since it gains more."""
+    background.submit(_job("a fused kernel", lambda: fuse_now(key, device), deliver), first=True)
+
+
+def _job(
+    name: str, build: Callable[[], Loaded | None], deliver: Callable[[Loaded], None]
+) -> Callable[[], None]:
     def job() -> None:
         global _broken
         try:
-            if not _broken and (loaded := compile_now(signature, device)) is not None:
+            if not _broken and (loaded := build()) is not None:
                 deliver(loaded)
         except MemoryError:
             pass  # the device is full for now, and the generic kernel goes on serving
         except Exception as error:
-            _broken = True
-            if threading.main_thread().is_alive():  # at exit, compilers refuse new work
-                _report(signature, error)
+            is_first, _broken = not _broken, True
+            if is_first and threading.main_thread().is_alive():  # at exit, compilers refuse work
+                _report(name, error)
 
-    background.submit(job)
+    return job
 
 
-def _report(signature: Signature, error: Exception) -> None:
+def _report(name: str, error: Exception) -> None:
     message = (
-        f"gpuarray could not compile {signature.name}, so it keeps to its precompiled kernels, "
+        f"gpuarray could not compile {name}, so it keeps to its precompiled kernels, "
         f"which give the same results. Set GPUARRAY_JIT=off to skip the attempt. {error}"
     )
     try:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import allocate_like, as_operand
+from gpuarray._core.construction import allocate_filled, allocate_like, as_operand
+from gpuarray._core.element import supported_dtype
 from gpuarray._core.subclassing import inherit
 from gpuarray._routines.conversion import copyto
 from gpuarray._routines.placement import DeviceLike, placed
@@ -29,11 +30,22 @@ __all__ = [
 ]
 
 
-def _filled(a: ndarray, value: Any) -> ndarray:
-    if (type(value) is int and 0 <= value < 128) or (type(value) is float and a.dtype.kind in "fc"):
-        ndarray.fill(a, value)  # the same as copyto for these values, and quicker
-    else:
-        copyto(a, value, "unsafe")
+def _as_element(value: Any, dtype: DTypeLike | None) -> Any:
+    """`value` as `copyto` would cast it, or None if it is not a number on the host."""
+    if type(value) is int and 0 <= value < 128:
+        return value
+    if not isinstance(value, (int, float, complex, numpy.number, numpy.bool)):
+        return None
+    cell = numpy.empty((), supported_dtype(dtype))
+    if type(value) is float and cell.dtype.kind in "fc":
+        return value
+    with numpy.errstate(all="ignore"):
+        numpy.copyto(cell, value, "unsafe")
+    return cell
+
+
+def _broadcast_into(a: ndarray, value: Any) -> ndarray:
+    copyto(a, value, "unsafe")
     return a
 
 
@@ -62,7 +74,7 @@ def zeros(
     """An array of zeros."""
     if device is not None or like is not None:
         return placed(zeros, device, like, shape, dtype, order)
-    return _filled(ndarray(shape, dtype, order=order), 0)
+    return allocate_filled(shape, dtype, order, 0)
 
 
 def ones(
@@ -76,7 +88,7 @@ def ones(
     """An array of ones."""
     if device is not None or like is not None:
         return placed(ones, device, like, shape, dtype, order)
-    return _filled(ndarray(shape, dtype, order=order), 1)
+    return allocate_filled(shape, dtype, order, 1)
 
 
 def full(
@@ -96,7 +108,9 @@ def full(
     elif dtype is None:
         fill_value = as_operand(fill_value)
         dtype = fill_value.dtype
-    return _filled(ndarray(shape, dtype, order=order), fill_value)
+    if (element := _as_element(fill_value, dtype)) is None:
+        return _broadcast_into(ndarray(shape, dtype, order=order), fill_value)
+    return allocate_filled(shape, dtype, order, element)
 
 
 def empty_like(
@@ -157,4 +171,8 @@ def full_like(
     """`fill_value` in the shape, dtype and memory order of `a` unless they are given."""
     if device is not None:
         return placed(full_like, device, None, a, fill_value, dtype, order, subok, shape)
-    return _filled(empty_like(a, dtype, order, subok, shape), fill_value)
+    model = as_operand(a)
+    element = _as_element(fill_value, model.dtype if dtype is None else dtype)
+    result = allocate_like(model, dtype, order, shape, element)
+    result = inherit(result, a) if subok else result
+    return _broadcast_into(result, fill_value) if element is None else result

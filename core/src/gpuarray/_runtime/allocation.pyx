@@ -14,6 +14,28 @@ from gpuarray._runtime.table cimport ga_backend
 from gpuarray._runtime.backend import allocate_pinned
 
 
+cdef int holds = 0
+cdef list postponed = []
+
+
+cdef int free_memory(const ga_backend* api, int device, uintptr_t address, bint pinned) except -1:
+    if holds:
+        postponed.append((device, address, pinned))
+        return 0
+    with nogil:
+        (api.pinned_free if pinned else api.memory_free)(device, <void*>address)
+    return 0
+
+
+def hold_frees(bint hold):
+    """Start or end a time in which frees are put off: they wait, and that would ruin a capture."""
+    global holds
+    holds += 1 if hold else -1
+    while postponed and not holds:
+        device, address, pinned = postponed.pop()
+        free_memory(table(), device, address, pinned)
+
+
 @cython.final
 cdef class DeviceAllocation:
     """Device memory. Freeing it waits for the device."""
@@ -35,8 +57,7 @@ cdef class DeviceAllocation:
 
     def __dealloc__(self):
         if self.address:
-            with nogil:
-                self.api.memory_free(self.device, <void*>self.address)
+            free_memory(self.api, self.device, self.address, False)
 
 
 cdef map[uintptr_t, PyObject*] pinned_by_address
@@ -52,6 +73,7 @@ cdef class PinnedAllocation:
     cdef const ga_backend* api
     cdef int device
     cdef dict copies  # stream -> the ticket of its last copy
+    cdef int graphs  # that copy to or from it
 
     def __cinit__(self, size_t nbytes):
         self.api = table()
@@ -68,16 +90,32 @@ cdef class PinnedAllocation:
             pinned_by_address.erase(self.address)
             for stream, ticket in self.copies.items():
                 stream.wait_for(ticket)
-            with nogil:
-                self.api.pinned_free(self.device, <void*>self.address)
+            free_memory(self.api, self.device, self.address, True)
 
     def is_idle(self):
         cdef Stream stream
+        if self.graphs:
+            return False
         for stream, ticket in self.copies.copy().items():
             if not stream.reached(ticket):
                 return False
         self.copies.clear()
         return True
+
+
+@cython.final
+@cython.no_gc
+cdef class Lease:
+    """Keeps pinned memory from reuse while a graph holds this."""
+
+    cdef PinnedAllocation memory
+
+    def __cinit__(self, PinnedAllocation memory not None):
+        self.memory = memory
+        memory.graphs += 1
+
+    def __dealloc__(self):
+        self.memory.graphs -= 1
 
 
 def note_host_copy(uintptr_t address, Stream stream not None):
@@ -86,7 +124,11 @@ def note_host_copy(uintptr_t address, Stream stream not None):
     cdef PinnedAllocation owner
     if after != pinned_by_address.begin():
         owner = <PinnedAllocation>dereference(predecrement(after)).second
-        if address - owner.address < owner.nbytes:
+        if address - owner.address >= owner.nbytes:
+            return
+        if stream.capture is not None:
+            stream.capture.kept.append(Lease(owner))
+        else:
             owner.copies[stream] = stream.mark()
 
 

@@ -11,6 +11,7 @@ class Properties(NamedTuple):
     processors: int
     shared_memory_per_block: int
     total_memory: int
+    launch_cost: int
 
 def active() -> Backend: ...
 def started() -> Backend | None: ...

@@ -14,7 +14,7 @@ from gpuarray._runtime.errors import CUDARuntimeError
 
 Properties = namedtuple(
     "Properties",
-    "name target major minor warp_size processors shared_memory_per_block total_memory",
+    "name target major minor warp_size processors shared_memory_per_block total_memory launch_cost",
 )
 
 cdef const ga_backend* api = NULL
@@ -97,7 +97,7 @@ def properties(int device):
         known_properties[device] = Properties(
             found.name.decode("utf-8", "replace"), found.target.decode("ascii"), found.major,
             found.minor, found.warp_size, found.processors, found.shared_memory_per_block,
-            found.total_memory,
+            found.total_memory, found.launch_cost,
         )
     return known_properties[device]
 

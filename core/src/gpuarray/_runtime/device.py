@@ -8,7 +8,7 @@ import threading
 from typing import SupportsIndex
 
 from gpuarray._runtime import backend
-from gpuarray._runtime.stream import synchronize_device, thread_state
+from gpuarray._runtime.stream import run_backlogs, synchronize_device, thread_state
 
 __all__ = ["Device"]
 
@@ -47,6 +47,7 @@ class Device:
     @property
     def mem_info(self) -> tuple[int, int]:
         """The free and the total bytes. What a pool has cached counts as used."""
+        run_backlogs(self._id, b"the memory was measured")
         return backend.memory_info(self._id)
 
     def use(self) -> Device:

@@ -1,10 +1,21 @@
 """Points in a stream that the host and other streams can wait for."""
 
 from gpuarray._runtime.backend cimport check, table
-from gpuarray._runtime.stream cimport Stream, resolve_stream, thread_state
+from gpuarray._runtime.stream cimport Stream, catch_up, resolve_stream, thread_state
 from gpuarray._runtime.table cimport (
     GA_EVENT_BLOCKING, GA_EVENT_NO_TIMING, GA_NOT_READY, GA_OK, ga_backend, ga_event
 )
+
+from gpuarray._runtime.errors import CUDARuntimeError
+
+
+cdef int check_not_captured(Stream stream) except -1:
+    if stream.frozen:
+        raise CUDARuntimeError(
+            "An event cannot be recorded or waited for while a stream is being captured: "
+            "keep the graph to one stream, and put events around Graph.launch."
+        )
+    return 0
 
 
 cdef class Event:
@@ -60,6 +71,8 @@ cdef class Event:
                 f"An event of device {self.device_id} cannot be recorded on a stream of device "
                 f"{queue.device_id}. Create the event while that device is current."
             )
+        check_not_captured(queue)
+        catch_up(queue, "an event was recorded")
         # A stream that waits for this event may go on to use new arrays. With a mark here, the
         # ordering in Storage.visit holds it back no further than the event does.
         if queue.allocated_since_mark:
@@ -75,6 +88,7 @@ cdef class Event:
         cdef int status
         if queue is None:
             return
+        queue.check_not_frozen()
         with nogil:
             status = self.api.event_synchronize(self.device_id, self.ptr)
         check(status, "wait for an event")
@@ -84,6 +98,7 @@ cdef class Event:
 def wait_event(Stream stream not None, Event event not None):
     """Hold back later work on `stream` until the event is done."""
     cdef int status
+    check_not_captured(stream)
     if event.stream is not None:
         with nogil:
             status = stream.api.stream_wait_event(stream.device_id, stream.handle, event.ptr)

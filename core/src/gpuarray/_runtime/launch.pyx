@@ -3,10 +3,11 @@
 import os
 
 cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
 
 from gpuarray._runtime.backend cimport check, table
-from gpuarray._runtime.stream cimport after_queueing
-from gpuarray._runtime.table cimport ga_backend, ga_launch, ga_module
+from gpuarray._runtime.stream cimport after_queueing, journal
+from gpuarray._runtime.table cimport GA_STREAM_NULL, ga_backend, ga_launch, ga_module, ga_stream
 
 from gpuarray import _settings
 
@@ -80,6 +81,7 @@ cdef int launch(
     Stream stream
 ) except -1:
     cdef ga_launch plan
+    cdef ga_stream handle = stream.handle
     cdef int status
     if function.device_id != stream.device_id:
         raise ValueError(f"{function!r} cannot run on a stream of device {stream.device_id}")
@@ -91,12 +93,18 @@ cdef int launch(
     plan.shared_bytes = 0
     plan.arguments = arguments
     plan.argument_bytes = nbytes
+    # Any thread may queue a backlog. Another's own stream takes turns with the null stream.
+    if stream.thread != 0 and stream.thread != <unsigned long>PyThread_get_thread_ident():
+        handle = GA_STREAM_NULL
     with nogil:
-        status = stream.api.launch(stream.device_id, function.handle, &plan, stream.handle)
+        status = stream.api.launch(stream.device_id, function.handle, &plan, handle)
     after_queueing(stream)
+    cdef list entries = journal()
+    if entries is not None:
+        entries.append(function.name)
     if status:
         check(status, f"launch {ascii(function.name)} on {blocks} x {threads} threads".encode())
-    if synchronous:
+    if synchronous and stream.capture is None:
         stream.wait()
         stream.raise_fault()
     return 0

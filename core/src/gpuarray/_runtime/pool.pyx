@@ -16,8 +16,10 @@ cimport cython
 from libc.stdint cimport uint64_t, uintptr_t
 from libcpp.vector cimport vector
 
+from gpuarray._runtime.stream cimport relieve_backlogs
+
 from gpuarray._runtime.allocation import DeviceAllocation
-from gpuarray._runtime.backend import properties
+from gpuarray._runtime.backend import memory_info, properties
 from gpuarray._runtime.errors import OutOfMemoryError
 
 cdef extern from "free_lists.h" namespace "ga":
@@ -46,6 +48,18 @@ cdef size_t LARGEST_REQUEST = <size_t>1 << 62
 @cython.final
 cdef class Ledger:
     """One pool's bytes on one device. `promised` are being fetched, and count for the limit."""
+
+    def __cinit__(self, int device):
+        self.device = device
+
+    cdef size_t capacity(self) except? 0:
+        if self.ceiling == 0:
+            self.ceiling = max(memory_info(self.device)[0], 1) + self.total
+        return self.limit if 0 < self.limit < self.ceiling else self.ceiling
+
+    cdef bint is_tight(self, size_t request) except -1:
+        """Whether deferred work might not fit if it ran after this request, or out of order."""
+        return self.used + request + 2 * self.most_owed > self.capacity()
 
 
 cdef inline FreeLists* lists_of(Arena arena) noexcept:
@@ -118,6 +132,8 @@ cdef class Arena:
         """Return the wholly free segments to where they came from."""
         cdef vector[uintptr_t] addresses
         cdef Chunk* segment
+        if self.reserved:
+            return 0
         self.collect(True)
         for segment in lists_of(self).free_segments(0, True):
             addresses.push_back(<uintptr_t>segment.address)
@@ -148,13 +164,22 @@ cdef class Pool:
 
     cpdef Ledger ledger(self, int device):
         if device not in self.ledgers:
-            self.ledgers.setdefault(device, Ledger())
+            self.ledgers.setdefault(device, Ledger(device))
         return self.ledgers[device]
 
     cdef Arena arena(self, Stream stream):
         arena = self.arenas.get(stream)
         if arena is None:
             arena = self.arenas.setdefault(stream, Arena(stream, self.ledger(stream.device_id)))
+        return arena
+
+    cdef Arena graph_arena(self, Stream stream):
+        cdef Arena arena = stream.capture.arenas.get(self)
+        if arena is None:
+            arena = Arena(stream, self.ledger(stream.device_id))
+            arena.reserved = True
+            arena = stream.capture.arenas.setdefault(self, arena)
+        stream.capture.forget_dead()
         return arena
 
     cdef list arenas_on(self, int device):
@@ -173,8 +198,14 @@ cdef class Pool:
         cdef Arena arena = self.recent
         if nbytes > LARGEST_REQUEST:
             raise self.out_of_memory(nbytes, stream.device_id)
-        if arena is None or arena.stream is not stream:
+        if stream.capture is not None:
+            arena = self.graph_arena(stream)
+        elif arena is None or arena.stream is not stream:
             arena = self.recent = self.arena(stream)
+        if arena.ledger.owed:
+            arena.ledger.taken += size
+            if arena.ledger.taken > arena.ledger.most_owed // 64 and arena.ledger.is_tight(size):
+                relieve_backlogs(stream.device_id)
         if not arena.take(size, size >= SMALL_REQUEST, block):
             self.refill(arena, size, block)
         return arena
@@ -196,6 +227,7 @@ cdef class Pool:
             for collect_garbage in False, True:
                 if collect_garbage:
                     gc.collect()
+                    relieve_backlogs(device)
                 arena.collect(True)
                 if arena.take(size, size >= SMALL_REQUEST, block):
                     return 0
@@ -241,7 +273,10 @@ cdef class Pool:
             ledger.promised -= size
         arena.owners[address] = owner
         ledger.total += size
-        return hand_out(arena, lists_of(arena).add_segment(<char*>address, size, size), block)
+        hand_out(arena, lists_of(arena).add_segment(<char*>address, size, size), block)
+        if size >= SMALL_REQUEST:
+            ledger.ceiling = 0  # others may have taken or freed memory since
+        return True
 
     def trim(self, int device, Stream stream):
         """Release the free segments of one stream, or for None of the whole device."""

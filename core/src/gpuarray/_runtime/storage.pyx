@@ -2,10 +2,11 @@
 
 cimport cython
 from cpython.pyport cimport PY_SSIZE_T_MAX
+from cpython.pystate cimport PyThreadState_Get
 from libc.stdint cimport uintptr_t
 
 from gpuarray._runtime.pool cimport Block, Pool
-from gpuarray._runtime.stream cimport stream_on, thread_state
+from gpuarray._runtime.stream cimport ThreadState, relieve_backlogs, stream_on, thread_state
 
 cdef enum:
     ALIGNMENT = 16  # of the widest element
@@ -16,10 +17,15 @@ cdef Ticket NOT_RECYCLED = <Ticket>-1  # `born` of memory that no allocator gave
 cdef Pool the_default_pool = Pool(None)
 default_pool = the_default_pool
 
-# An allocator is a pair: the user's function, and the pool that it is the `malloc` of, or None.
 cdef tuple process_allocator = (None, the_default_pool)
 
 cdef object pointer_module = None
+cdef Deferral hooks
+
+
+cdef void set_deferral(Deferral deferral) noexcept:
+    global hooks
+    hooks = deferral
 
 
 cdef object pointers():
@@ -36,15 +42,42 @@ cdef class Storage:
     """A chunk of a pool."""
 
     def __dealloc__(self):
+        if self.node != NULL:
+            hooks.abandon(self.node)
         if self.chunk != NULL:
             self.arena.give_back(self.chunk, self.visitors)
 
     cdef char* acquire(self, Stream stream, bint write) except? NULL:
-        if stream is self.home:
-            self.written_at_home |= write
-        else:
-            self.visit(stream, write)
+        if self.node != NULL and (write or self.start == NULL):
+            hooks.settle(self, stream, write)
+        if self.parent is not None:
+            self.parent.acquire(stream, write)
+        self.use(stream, write)
         return self.start
+
+    cdef int use(self, Stream stream, bint write) except -1:
+        if self.thread != <void*>PyThreadState_Get():
+            self.fixed = True
+        if stream is not self.home:
+            self.visit(stream, write)
+        else:
+            self.written_at_home |= write
+        if stream.capture is not None and self.start != NULL:
+            self.fixed = True
+            stream.capture.touched[self] = write or stream.capture.touched.get(self, False)
+        return 0
+
+    cdef void take_over(self, Storage other) noexcept:
+        self.start = other.start
+        if other.chunk != NULL:
+            self.arena, self.chunk = other.arena, other.chunk
+            other.chunk = NULL
+            other.start = NULL
+        else:
+            self.parent = other
+        # Whoever comes from another stream must wait for the work that filled it.
+        self.born = self.home.issued
+        self.home.allocated_since_mark = True
 
     cdef int visit(self, Stream stream, bint write) except -1:
         cdef Stream other
@@ -53,7 +86,7 @@ cdef class Storage:
                 f"The memory is on device {self.device_id}, but the work is for device "
                 f"{stream.device_id}. Use it inside `with gpuarray.cuda.Device({self.device_id}):`."
             )
-        if self.start == NULL:
+        if self.start == NULL or stream.capture is not None:  # a graph visits at each launch
             return 0
         if self.visitors is None:
             visitors = {}  # may run the garbage collector, and so another thread
@@ -92,8 +125,9 @@ cdef class Storage:
     def expose(self):
         """The address, for code that we cannot see."""
         cdef Stream stream
+        self.peek()
         for stream in self.writers():
-            if stream.may_fault:
+            if stream.may_fault and not stream.frozen:
                 stream.may_fault = False
                 stream.wait_for(stream.mark())
             stream.raise_fault()
@@ -102,16 +136,18 @@ cdef class Storage:
 
     def peek(self):
         """The address, only to be shown or compared."""
+        self.fixed = True
+        if self.node != NULL and self.start == NULL:
+            hooks.settle(self, self.home, False)
         return <uintptr_t>self.start
 
 
 @cython.final
 @cython.no_gc_clear
 cdef class BorrowedStorage(Storage):
-    """Memory that `owner` keeps alive. If it lies in other storage, that is `parent`."""
+    """Memory that `owner` keeps alive."""
 
     cdef object owner
-    cdef Storage parent
     cdef bint has_arrays  # false if it exists only for one call of a MemoryPointer method
     cdef object __weakref__
 
@@ -122,19 +158,21 @@ cdef class BorrowedStorage(Storage):
             for stream in self.visitors.copy():
                 stream.wait_for(stream.mark())
 
-    cdef char* acquire(self, Stream stream, bint write) except? NULL:
-        if self.parent is not None:
-            self.parent.acquire(stream, write)
-        return Storage.acquire(self, stream, write)
-
 
 cdef inline void settle(Storage storage, char* start, size_t nbytes, Stream home) noexcept:
     storage.start = start
     storage.nbytes = nbytes
     storage.device_id = home.device_id
     storage.home = home
+    storage.thread = <void*>PyThreadState_Get()
     storage.born = home.issued
     home.allocated_since_mark = True
+
+
+cdef Storage without_memory(size_t nbytes, Stream stream):
+    cdef Storage storage = Storage.__new__(Storage)
+    settle(storage, NULL, nbytes, stream)
+    return storage
 
 
 cpdef Storage from_pool(Pool pool, size_t nbytes, Stream stream):
@@ -148,15 +186,28 @@ cpdef Storage from_pool(Pool pool, size_t nbytes, Stream stream):
     return storage
 
 
+cdef object call_on(Stream stream, object function, size_t nbytes):
+    """Deferred work is queued from any thread, but an allocator goes by what is current."""
+    cdef ThreadState state = thread_state()
+    cdef int device = state.device_id
+    state.device_id, state.stream = stream.device_id, stream
+    try:
+        return function(nbytes)
+    finally:
+        state.device_id = device
+        state.stream = None
+
+
 cpdef Storage from_function(function, size_t nbytes, Stream stream):
     """Storage from a user's allocator."""
     cdef BorrowedStorage storage = BorrowedStorage.__new__(BorrowedStorage)
     cdef Storage whole
     cdef Py_ssize_t offset, available
-    pointer = function(nbytes)
+    pointer = call_on(stream, function, nbytes)
     whole, offset, available = adopt(pointer)
     if 0 <= available and <size_t>available < nbytes:
         raise ValueError(f"The allocator was asked for {nbytes} bytes, but gave {available}")
+    whole.peek()
     if whole.start == NULL or <uintptr_t>(whole.start + offset) % ALIGNMENT:
         raise ValueError(
             f"The allocator gave address {<uintptr_t>whole.start + offset:#x}, which is not a "
@@ -164,20 +215,35 @@ cpdef Storage from_function(function, size_t nbytes, Stream stream):
         )
     storage.owner = pointer
     storage.has_arrays = True
-    if not isinstance(whole, BorrowedStorage) or (<BorrowedStorage>whole).parent is not None:
+    if not isinstance(whole, BorrowedStorage) or whole.parent is not None:
         storage.parent = whole
     settle(storage, whole.acquire(stream, False) + offset, nbytes, stream)
+    whole.exported = True  # two storages now reach the same bytes
     return storage
 
 
-cdef Storage allocate(size_t nbytes, Stream stream):
+cdef tuple current_allocator():
     cdef tuple allocator = <tuple>thread_state().allocator
-    if allocator is None:
-        allocator = process_allocator
+    return process_allocator if allocator is None else allocator
+
+
+cdef Ledger ledger_of(tuple allocator, int device):
+    return (the_default_pool if allocator[1] is None else <Pool>allocator[1]).ledger(device)
+
+
+cdef Storage allocate(size_t nbytes, Stream stream):
+    return allocate_from(current_allocator(), nbytes, stream)
+
+
+cdef Storage allocate_from(tuple allocator, size_t nbytes, Stream stream):
     if allocator[1] is not None:
         return from_pool(<Pool>allocator[1], nbytes, stream)
     if nbytes == 0:
         return from_pool(the_default_pool, 0, stream)
+    # How much such an allocator has left is unknown, so nothing large waits behind it.
+    cdef Ledger ledger = ledger_of(allocator, stream.device_id)
+    if ledger.owed and ledger.most_owed > ledger.capacity() // 16:
+        relieve_backlogs(stream.device_id)
     return from_function(allocator[0], nbytes, stream)
 
 

@@ -15,6 +15,9 @@ ticket. So a Stream can outlive its handle, and storage and pools may hold one a
 HIP's events read their stream's memory, so there no mark may be pending when a handle goes
 (GA_EVENTS_NEED_STREAM). Our own handles are kept for reuse, and parking another library's waits.
 
+A stream that is being captured is frozen: it was idle when that began, and since nothing reaches
+the device through it, every ticket is reached and no event is recorded.
+
 The GIL is the lock. Methods that are `noexcept` never release it and run no Python code.
 """
 
@@ -36,6 +39,7 @@ from gpuarray._runtime.table cimport (
 
 from gpuarray._runtime import faults, pinned_slots
 from gpuarray._runtime.backend import check_device
+from gpuarray._runtime.errors import CUDARuntimeError
 
 cdef extern from *:
     """
@@ -49,6 +53,20 @@ cdef set living = set()  # every stream that is not retired
 cdef dict borrowed = {}  # (device, handle) -> the null stream or an external one
 cdef dict spare = {}  # (device, non_blocking, priority) -> handles that must not be destroyed
 cdef list watched = []  # every stream with a fault record
+cdef int journals = 0  # how many threads have one
+
+
+cdef class Backlog:
+    cdef int run(self, const char* reason) except -1:
+        raise NotImplementedError
+
+    cdef int relieve(self) except -1:
+        raise NotImplementedError
+
+
+cdef class Capture:
+    cdef int forget_dead(self) except -1:
+        raise NotImplementedError
 
 
 @cython.final
@@ -71,6 +89,9 @@ cdef class Stream:
         cdef ga_stream handle = self.handle
         cdef int status = GA_OK
         cdef Mark* mark
+        if self.frozen:
+            self.completed = self.issued = self.issued + 1
+            return
         # Another thread's own stream has no name here, but the null stream waits for it.
         if self.thread != 0 and self.thread != <unsigned long>PyThread_get_thread_ident():
             handle = GA_STREAM_NULL
@@ -160,8 +181,27 @@ cdef class Stream:
             and (self.fault == NULL or self.fault[0] == 0)
         )
 
+    cdef int check_not_frozen(self) except -1:
+        if self.frozen:
+            raise CUDARuntimeError(
+                "Cannot wait for the device while a stream is being captured, since its work has "
+                "not run. Downloads, conversions such as float(a), synchronisations and results "
+                "whose size depends on values all wait: move them outside the capture."
+            )
+        return 0
+
+    cdef bint idle(self) except -1:
+        cdef int status
+        self.check_not_frozen()
+        with nogil:
+            status = self.api.stream_query(self.device_id, self.handle)
+        if status != GA_NOT_READY:
+            check(status, "query a stream")
+        return status == GA_OK
+
     cdef int wait(self) except -1:
         """Wait through the handle, so only on a stream that is current or that the user passed."""
+        self.check_not_frozen()
         cdef Ticket ticket = start_waiting(self)
         cdef int status
         with nogil:
@@ -171,29 +211,36 @@ cdef class Stream:
         return 0
 
     cdef int raise_fault(self) except -1:
-        cdef uint32_t code
+        cdef Stream other
+        for other in tuple(self.replayed) if self.replayed else ():
+            if other.fault != NULL and other.fault[0]:
+                self.wait_for(self.mark())
+                raise other.take_fault()
         if self.fault == NULL or self.fault[0] == 0:
             return 0
         # A kernel that is still running could record the same fault again.
         self.wait_for(self.mark())
         if self.fault == NULL or self.fault[0] == 0:
             return 0
-        code = self.fault[0]
+        raise self.take_fault()
+
+    cdef object take_fault(self):
+        cdef uint32_t code = self.fault[0]
         record = (<const char*>self.fault)[:RECORD_BYTES]
         self.fault[0] = 0
-        raise faults.exception(code, record)
+        return faults.exception(code, record)
+
+    def run_backlog(self, bytes reason):
+        catch_up(self, reason)
 
     def synchronize(self):
+        catch_up(self, "the stream was synchronised")
         self.wait()
         self.raise_fault()
 
     def is_idle(self):
-        cdef int status
-        with nogil:
-            status = self.api.stream_query(self.device_id, self.handle)
-        if status != GA_NOT_READY:
-            check(status, "query a stream")
-        return status == GA_OK
+        catch_up(self, "the stream was queried")
+        return self.idle()
 
 
 cdef Stream new_stream(int device, ga_stream handle):
@@ -287,12 +334,32 @@ def external_stream(int device, ga_stream handle):
     return stream
 
 
+cpdef int run_backlogs(int device, bytes reason) except -1:
+    cdef Stream stream
+    for stream in living.copy():
+        if stream.device_id == device:
+            catch_up(stream, reason)
+    return 0
+
+
+cdef int relieve_backlogs(int device) except -1:
+    cdef Stream stream
+    for stream in living.copy():
+        if stream.device_id == device and stream.backlog is not None:
+            stream.backlog.relieve()
+    return 0
+
+
 def synchronize_device(int device):
     cdef const ga_backend* api = table()
     cdef Stream stream
     cdef Ticket ticket
     cdef int status
     check_device(device)
+    for stream in living.copy():
+        if stream.device_id == device:
+            stream.check_not_frozen()
+    run_backlogs(device, b"the device was synchronised")
     tickets = [
         (stream, start_waiting(stream)) for stream in living.copy() if stream.device_id == device
     ]
@@ -373,7 +440,11 @@ cdef class ThreadState:
         # The states of other threads are dropped after a fork and at exit.
         if not Py_IsInitialized() or self.thread != <unsigned long>PyThread_get_thread_ident():
             return
-        for _, stream in self.selected.values():
+        for chosen, stream in self.selected.values():
+            try:
+                finish_backlog(chosen, stream)
+            except MemoryError:
+                pass  # whoever reads the results will meet it
             leave(stream)
         for stream in self.per_thread.values():
             stream.wait()
@@ -398,12 +469,33 @@ cdef class ThreadState:
     def select(self, int device, chosen, Stream stream not None):
         """Make `stream`, which the user knows as `chosen`, the current one of a device."""
         previous = self.selected.get(device)
-        self.selected[device] = (chosen, stream)
-        self.stream = None
-        stream.selections += 1
-        stream.parked = False
-        if previous is not None:
-            leave(previous[1])
+        try:
+            finish_backlog(self.selection(device), stream_on(device))
+        finally:
+            self.selected[device] = (chosen, stream)
+            self.stream = None
+            stream.selections += 1
+            stream.parked = False
+            if previous is not None:
+                leave(previous[1])
+
+    def keep_journal(self, list entries):
+        """Append each later launch of this thread to `entries`, or to nothing for None."""
+        global journals
+        journals += (entries is not None) - (self.journal is not None)
+        self.journal = entries
+
+
+cdef int finish_backlog(object chosen, Stream stream) except -1:
+    if stream.backlog is not None:
+        stream.backlog.keeper = chosen
+        stream.backlog.run("the stream was changed")
+        stream.backlog.keeper = None
+    return 0
+
+
+cdef list journal():
+    return thread_state().journal if journals else None
 
 
 cdef void leave(Stream stream) noexcept:

@@ -19,12 +19,13 @@ cdef extern from "backend.h":
     ctypedef uintptr_t ga_event
     ctypedef uintptr_t ga_module
     ctypedef uintptr_t ga_function
+    ctypedef uintptr_t ga_graph
 
     ctypedef struct ga_device_properties:
         char name[256]
         char target[32]
         int32_t major, minor, warp_size, processors
-        int64_t shared_memory_per_block, total_memory
+        int64_t shared_memory_per_block, total_memory, launch_cost
 
     ctypedef struct ga_launch:
         uint32_t grid[3]
@@ -70,5 +71,10 @@ cdef extern from "backend.h":
         int (*module_load)(int, const void*, size_t, ga_module*) nogil
         int (*module_function)(int, ga_module, const char*, ga_function*) nogil
         int (*launch)(int, ga_function, const ga_launch*, ga_stream) nogil
+
+        int (*capture_begin)(int, ga_stream) nogil
+        int (*capture_end)(int, ga_stream, ga_graph*) nogil
+        int (*graph_launch)(int, ga_graph, ga_stream) nogil
+        int (*graph_destroy)(int, ga_graph) nogil
 
         int (*run_on_device)(int, void (*)(void*) noexcept, void*)

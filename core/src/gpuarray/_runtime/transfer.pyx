@@ -9,7 +9,7 @@ from gpuarray._runtime.backend cimport check
 from gpuarray._runtime.stream cimport after_queueing
 
 from gpuarray._runtime import pinned_slots
-from gpuarray._runtime.allocation import note_host_copy
+from gpuarray._runtime.allocation import PinnedAllocation, note_host_copy
 
 cdef enum:
     # CUDA puts pageable sources up to this size into the queue itself, without waiting.
@@ -38,8 +38,20 @@ cdef bint is_pinned(const void* host, Stream stream) except -1:
     return pinned != 0
 
 
+cdef const void* lasting_source(const void* host, size_t nbytes, Stream stream) except NULL:
+    """A graph reads pinned memory afresh at each launch, and gets a snapshot of any other."""
+    if not is_pinned(host, stream):
+        snapshot = PinnedAllocation(nbytes)
+        stream.capture.kept.append(snapshot)
+        return memcpy(<void*><uintptr_t>snapshot.address, host, nbytes)
+    note_host_copy(<uintptr_t>host, stream)
+    return host
+
+
 cdef int to_device(char* to, const void* host, size_t nbytes, Stream stream) except -1:
     cdef int status
+    if stream.capture is not None:
+        host = lasting_source(host, nbytes, stream)
     with nogil:
         status = stream.api.copy_to_device(stream.device_id, to, host, nbytes, stream.handle)
     after_queueing(stream)
@@ -62,7 +74,7 @@ cdef int upload(
     if nbytes == 0:
         return 0
     address = locate(to, offset, nbytes, stream, True)
-    if not is_pinned(host, stream):
+    if stream.capture is not None or not is_pinned(host, stream):
         return to_device(address, host, nbytes, stream)
     # The device reads pinned memory only when the copy's turn comes.
     if nbytes > SMALL_UPLOAD:
@@ -94,6 +106,8 @@ cdef int download(
     cdef uintptr_t slot
     if nbytes == 0:
         return 0
+    if stream.frozen and (blocking or not is_pinned(host, stream)):
+        stream.check_not_frozen()
     address = locate(source, offset, nbytes, stream, False)
     if not blocking:
         to_host(host, address, nbytes, stream)
@@ -158,6 +172,8 @@ def upload_bytes(
     bint blocking,
 ):
     """Unlike `upload`, this leaves pinned memory to be read later unless `blocking`."""
+    if blocking:
+        stream.check_not_frozen()
     if nbytes:
         to_device(locate(to, offset, nbytes, stream, True), <void*>host, nbytes, stream)
         if blocking:

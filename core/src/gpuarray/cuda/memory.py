@@ -18,7 +18,7 @@ from gpuarray._runtime.pointer import (
 )
 from gpuarray._runtime.pool import ROUNDING, Ledger, Pool
 from gpuarray._runtime.sizes import LARGEST, byte_count
-from gpuarray._runtime.stream import Stream, resolve_stream, thread_state
+from gpuarray._runtime.stream import Stream, resolve_stream, run_backlogs, thread_state
 
 if TYPE_CHECKING:
     from gpuarray._runtime.stream import StreamObject
@@ -70,11 +70,11 @@ class MemoryPool:
         A block that was split stays until all of its parts are free.
         """
         queue = None if stream is None else resolve_stream(stream)
-        self._pool.trim(thread_state().device_id if queue is None else queue.device_id, queue)
+        self._pool.trim(_caught_up(None if queue is None else queue.device_id), queue)
 
     def n_free_blocks(self) -> int:
         """The number of cached blocks."""
-        return self._pool.free_chunks(thread_state().device_id)
+        return self._pool.free_chunks(_caught_up())
 
     def used_bytes(self) -> int:
         """The bytes that are in use."""
@@ -107,10 +107,17 @@ class MemoryPool:
 
     def get_limit(self) -> int:
         """The cap in bytes, or 0 if there is none."""
-        return self._ledger().limit
+        return self._pool.ledger(thread_state().device_id).limit
 
     def _ledger(self) -> Ledger:
-        return self._pool.ledger(thread_state().device_id)
+        return self._pool.ledger(_caught_up())
+
+
+def _caught_up(device: int | None = None) -> int:
+    """The device, or the current one, once its deferred work has taken and freed its memory."""
+    device = thread_state().device_id if device is None else device
+    run_backlogs(device, b"the memory was measured")
+    return device
 
 
 def _segment(allocator: _Allocator, size: int, stream: Stream) -> tuple[int, object]:

@@ -9,8 +9,9 @@ from typing import ClassVar, NoReturn, Self
 from gpuarray._runtime import stream as queues
 from gpuarray._runtime.device import Device
 from gpuarray._runtime.event import Event, get_elapsed_time, wait_event
+from gpuarray._runtime.graph import Graph, begin_capture, end_capture
 
-__all__ = ["Event", "ExternalStream", "Stream", "get_current_stream", "get_elapsed_time"]
+__all__ = ["Event", "ExternalStream", "Graph", "Stream", "get_current_stream", "get_elapsed_time"]
 
 _NULL, _LEGACY, _PER_THREAD = 0, 1, 2  # the handles that CUDA gives a fixed meaning
 
@@ -58,6 +59,21 @@ class _BaseStream:
     def wait_event(self, event: Event) -> None:
         """Hold back its later work until `event` is done. The host does not wait."""
         wait_event(queues.resolve_stream(self), event)
+
+    def begin_capture(self) -> None:
+        """Collect its later work in a graph instead of running it. Waits for its earlier work.
+
+        Until `end_capture`, anything that would wait for it raises `CUDARuntimeError`.
+        """
+        begin_capture(self, queues.resolve_stream(self), not getattr(self, "_non_blocking", False))
+
+    def end_capture(self) -> Graph:
+        """The graph of the work since `begin_capture`. None of that has run yet."""
+        return end_capture(queues.resolve_stream(self))
+
+    def is_capturing(self) -> bool:
+        """Whether it is between `begin_capture` and `end_capture`."""
+        return queues.resolve_stream(self).capture is not None
 
     def use(self) -> Self:
         """Make it this thread's current stream on the current device."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import gpuarray._providers as providers
 from gpuarray._core.foreign import queue
 from gpuarray._runtime.device import Device
+from gpuarray._runtime.graph import keep_for_graph
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -37,6 +38,7 @@ class Handle:
     def run(self, source: ndarray, target: ndarray, forward: bool) -> None:
         """Queues the transform on the current stream."""
         stream = queue()
+        keep_for_graph(self)
         with self._lock:
             if stream is not self._stream:
                 providers.fft.set_stream(self._plan, stream.handle)
@@ -56,6 +58,8 @@ class Handle:
 
 def destroy_retired(wait: bool = False) -> None:
     """Frees the plans of dropped handles whose work has finished or, with `wait`, all of them."""
+    if _retired and queue().capture is not None:  # freeing a plan waits for the device
+        return
     for _ in range(len(_retired)):
         try:
             device, plan, uses = retired = _retired.popleft()

@@ -18,13 +18,16 @@ if TYPE_CHECKING:
 __all__ = ["scipy_module", "view"]
 
 
-def view(array: ndarray, write: bool = False) -> NDArray[Any]:
-    """The array's memory as a NumPy array, which is good only while `array` lives."""
+def view(array: ndarray, write: bool = False, in_order: bool = False) -> NDArray[Any]:
+    """The array's memory as a NumPy array, which is good only while `array` lives.
+
+    `in_order` promises that it is used only through `call_in_order`, which a graph can replay.
+    """
     if array.size == 0:
         return numpy.empty(array.shape, array.dtype)
     reaches = [(extent - 1) * step for extent, step in zip(array.shape, array.strides, strict=True)]
     before = -sum(reach for reach in reaches if reach < 0)
-    memory = bytes_of(array, write, before, sum(map(abs, reaches)) + array.itemsize)
+    memory = bytes_of(array, write, before, sum(map(abs, reaches)) + array.itemsize, in_order)
     return numpy.ndarray(array.shape, array.dtype, memory, before, array.strides)
 
 

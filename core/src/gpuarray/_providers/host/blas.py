@@ -12,6 +12,7 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._providers.blas_table import ROUTINES
 from gpuarray._providers.host.access import scipy_module, view
+from gpuarray._runtime.graph import call_in_order
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -94,7 +95,7 @@ def _rank_two_update(dtype: numpy.dtype[Any], fill: str, n: int, *values: Any) -
 
 def _on_host(kind: str, value: Any, dtype: numpy.dtype[Any]) -> Any:
     if isinstance(value, ndarray):
-        return view(value, kind.startswith("out"))
+        return view(value, kind.startswith("out"), True)
     if kind.startswith("scalar"):
         return numpy.array(value, dtype.char.lower() if kind.endswith(":real") else dtype)
     return value
@@ -104,6 +105,10 @@ def run(name: str, dtype: numpy.dtype[Any], *arguments: Any) -> None:
     """Run one of `ROUTINES`. Its scalars are all numbers, or all arrays."""
     kinds = ROUTINES[name].kinds.split()
     values = [_on_host(kind, each, dtype) for kind, each in zip(kinds, arguments, strict=True)]
+    call_in_order(_run_on_host, name, dtype, values)
+
+
+def _run_on_host(name: str, dtype: numpy.dtype[Any], values: list[Any]) -> None:
     with numpy.errstate(all="ignore"):
         if name in _REDUCTIONS:
             values[-1][...] = _REDUCTIONS[name](values[1])

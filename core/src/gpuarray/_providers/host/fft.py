@@ -14,8 +14,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy
 
 from gpuarray._providers.host.access import view
+from gpuarray._runtime.graph import call_in_order
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from gpuarray._core.array import ndarray
 
 __all__ = ["create", "destroy", "execute", "is_slow_on_columns", "keeps_input", "set_stream"]
@@ -57,14 +60,18 @@ def set_stream(plan: Any, stream: int) -> None:
 
 def execute(plan: Any, source: ndarray, target: ndarray, forward: bool) -> None:
     """Runs a plan, in one thread at a time. Only for C2C may `target` be `source`."""
-    values = view(source).ravel("K").reshape(plan.source)
+    call_in_order(_transform, plan, view(source, False, True), view(target, True, True), forward)
+
+
+def _transform(plan: _Plan, source: NDArray[Any], target: NDArray[Any], forward: bool) -> None:
+    values = source.ravel("K").reshape(plan.source)
     with numpy.errstate(all="ignore"):
         if plan.kind == "C2C":
             function = numpy.fft.fftn if forward else numpy.fft.ifftn
         else:
             function = numpy.fft.rfftn if plan.kind == "R2C" else numpy.fft.irfftn  # type: ignore[assignment]
         result = function(values, plan.lengths, plan.axes, "backward" if forward else "forward")
-        view(target, True).ravel("K").reshape(plan.target)[...] = result
+        target.ravel("K").reshape(plan.target)[...] = result
 
 
 def destroy(plan: Any) -> None:

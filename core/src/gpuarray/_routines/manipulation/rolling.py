@@ -9,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import allocate_like
+from gpuarray._core.fusion.recording import record_roll
 from gpuarray._core.joining import join_along
 from gpuarray._core.subclassing import inherit
 from gpuarray._routines.manipulation.extension import extend
@@ -43,6 +44,17 @@ def _roll_into(result: ndarray, a: ndarray, shifts: dict[int, int]) -> None:
         result[...] = a
 
 
+def _rolled(a: ndarray, shifts: dict[int, int]) -> ndarray:
+    while shifts and (pending := record_roll(a, *next(iter(shifts.items())))) is not None:
+        del shifts[next(iter(shifts))]
+        if not shifts:
+            return pending
+        a = pending
+    result = allocate_like(a, None, "K", None)
+    _roll_into(result, a, shifts)
+    return result
+
+
 def roll(a: Any, shift: Any, axis: Any = None) -> ndarray:
     """A new array with the elements moved on by `shift`, and those that fall off put first.
 
@@ -51,9 +63,9 @@ def roll(a: Any, shift: Any, axis: Any = None) -> ndarray:
     """
     source = plain(a)
     if axis is None:
-        result = ndarray(source.shape, source.dtype)
-        _roll_into(result.ravel(), source.reshape(-1), _shifts(shift, 0, (source.size,)))
-    else:
-        result = allocate_like(source, None, "K", None)
-        _roll_into(result, source, _shifts(shift, axis, source.shape))
-    return inherit(result, a)
+        if source.ndim != 1:
+            result = ndarray(source.shape, source.dtype)
+            _roll_into(result.ravel(), source.reshape(-1), _shifts(shift, 0, (source.size,)))
+            return inherit(result, a)
+        axis = 0
+    return inherit(_rolled(source, _shifts(shift, axis, source.shape)), a)

@@ -1,0 +1,1 @@
+"""Deferred evaluation: operations are recorded, and computed together when a result is needed."""

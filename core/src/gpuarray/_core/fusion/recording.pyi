@@ -1,0 +1,3 @@
+from gpuarray._core.array import ndarray
+
+def record_roll(array: ndarray, axis: int, distance: int) -> ndarray | None: ...

@@ -1,0 +1,27 @@
+"""The number of each operation, and roughly what it costs, in additions of float32."""
+
+from gpuarray._kernels.dtypes import ElementType
+from gpuarray._kernels.operations import OPERATIONS
+from gpuarray._kernels.reductions import REDUCTIONS
+from gpuarray._kernels.signature import COPY
+
+__all__ = ["NAMES", "cost_of"]
+
+NAMES = (COPY, *OPERATIONS, *REDUCTIONS)
+
+_LIGHT, _DIVISION, _ELEMENTARY = 1, 5, 14
+_FAMILIES = {
+    **dict.fromkeys(["arithmetic", "bitwise", "comparison", "magnitude", "rounding"], _LIGHT),
+    **dict.fromkeys(["closeness", "decimals", "division", "replacement", "roots"], _DIVISION),
+    "representation": _DIVISION,
+}
+_COSTS = {
+    name: _FAMILIES.get(row.header.removeprefix("ops/").removesuffix(".cuh"), _ELEMENTARY)
+    for name, row in OPERATIONS.items()
+} | {COPY: 0, "divide": _DIVISION, "hypot": _DIVISION, "power": 2 * _ELEMENTARY}
+
+
+def cost_of(name: str, element: ElementType) -> int:
+    """For one element of this type. It only steers what is fused, never a result."""
+    cost = _DIVISION if name in ("absolute", "sign") and element.kind == "c" else _COSTS[name]
+    return cost * max(1, element.size // 4)
