@@ -9,7 +9,7 @@ namespace fusion {
 
 struct Output {
   Node* node;  // null for the root of an assignment or a reduction
-  int step;
+  int visit, step;
   Node* donor;  // an orphaned leaf whose memory it may take, or null
 };
 
@@ -38,8 +38,14 @@ struct Planner {
     if (found.empty() && !program.overflowed) {
       add_output(visit);
       if (purpose != for_nodes) outputs[0].node = nullptr;
+      const Checkpoint alone = checkpoint();
       if (with_companions) add_companions(graph, root);
       keep_what_is_needed_later(root);
+      // Only the root's own sources may be cuts: a companion's could in turn wait for the root.
+      if (!found.empty() && visit_count > alone.visits) {
+        roll_back(alone);
+        keep_what_is_needed_later(root);
+      }
     }
     std::sort(found.begin(), found.end(),
               [](const Cut& a, const Cut& b) { return a.node->serial < b.node->serial; });
@@ -77,6 +83,11 @@ struct Planner {
   struct Cut {
     Node* node;
     const char* reason;
+  };
+
+  struct Checkpoint {
+    Program::Totals totals;
+    int visits, outputs;
   };
 
   static constexpr int max_visits = 320, max_depth = 160;
@@ -196,7 +207,7 @@ struct Planner {
 
   void add_output(int visit) {
     visits[visit].is_output = true;
-    outputs[output_count++] = {visits[visit].node, visits[visit].step, nullptr};
+    outputs[output_count++] = {visits[visit].node, visit, visits[visit].step, nullptr};
   }
 
   // How much a node outside the plan would gain by joining it: 2 if it would otherwise repeat the
@@ -239,21 +250,27 @@ struct Planner {
   }
 
   bool try_companion(Node* node, bool is_due) {
-    const Program::Totals totals = program.totals;
-    const int earlier = visit_count, visit = expand(node, dense, 0);
+    const Checkpoint earlier = checkpoint();
+    const int visit = expand(node, dense, 0);
     bool joins = !is_void() && (is_due || pays_to_store(visits[visit]));
-    for (int v = earlier; joins && v < visit_count; ++v) {
+    for (int v = earlier.visits; joins && v < visit_count; ++v) {
       const Node* source = visits[v].node;
       joins = visits[v].is_whole || !source->is_held() || is_light(visits[v]);
     }
-    if (joins) return add_output(visit), true;
-    while (visit_count > earlier) {
+    joins ? add_output(visit) : roll_back(earlier);
+    return joins;
+  }
+
+  Checkpoint checkpoint() const { return {program.totals, visit_count, output_count}; }
+
+  void roll_back(const Checkpoint& earlier) {
+    while (output_count > earlier.outputs) visits[outputs[--output_count].visit].is_output = false;
+    while (visit_count > earlier.visits) {
       const Visit& undone = visits[--visit_count];
       undone.node->last_visit = undone.previous;
     }
-    program.roll_back(totals);
+    program.roll_back(earlier.totals);
     found.clear();
-    return false;
   }
 
   // Whether a held node that cannot be stored here may well stay pending. One operation on stored
