@@ -102,6 +102,21 @@ CUresult cuEventQuery(CUevent event) { return note("query_event", event); }
 #undef cuEventElapsedTime
 CUresult cuEventElapsedTime(float*, CUevent start, CUevent end) { return note("time", start, end); }
 
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  return note("capture", stream, mode);
+}
+CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
+  *graph = (CUgraph)77;
+  return note("end_capture", stream);
+}
+#undef cuGraphInstantiate
+CUresult cuGraphInstantiate(CUgraphExec*, CUgraph graph, CUgraphNode*, char*, size_t) {
+  return note("instantiate", graph);
+}
+CUresult cuGraphDestroy(CUgraph graph) { return note("destroy_graph", graph); }
+CUresult cuGraphLaunch(CUgraphExec replay, CUstream on) { return note("replay", replay, on); }
+CUresult cuGraphExecDestroy(CUgraphExec replay) { return note("destroy_replay", replay); }
+
 CUresult cuModuleLoadData(CUmodule*, const void* image) { return note("load", *(char*)image); }
 CUresult cuModuleGetFunction(CUfunction*, CUmodule module, const char* name) {
   return note(name, module);

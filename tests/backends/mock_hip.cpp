@@ -83,6 +83,22 @@ hipError_t hipEventElapsedTime(float*, hipEvent_t start, hipEvent_t end) {
   return note("time", start, end);
 }
 
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+  return note("capture", stream, mode);
+}
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
+  *graph = (hipGraph_t)77;
+  return note("end_capture", stream);
+}
+hipError_t hipGraphInstantiate(hipGraphExec_t*, hipGraph_t graph, hipGraphNode_t*, char*, size_t) {
+  return note("instantiate", graph);
+}
+hipError_t hipGraphDestroy(hipGraph_t graph) { return note("destroy_graph", graph); }
+hipError_t hipGraphLaunch(hipGraphExec_t replay, hipStream_t on) {
+  return note("replay", replay, on);
+}
+hipError_t hipGraphExecDestroy(hipGraphExec_t replay) { return note("destroy_replay", replay); }
+
 hipError_t hipModuleLoadData(hipModule_t*, const void* given) {
   return note("load", *(image = (const char*)given));
 }

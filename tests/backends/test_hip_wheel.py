@@ -30,7 +30,8 @@ def wheel(tmp_path_factory):
 
 def test_a_device_has_its_properties_and_a_target_without_its_features(wheel):
     script = "p = table.properties(); print([getattr(p, name) for name, _ in p._fields_])"
-    assert wheel.run(script) == [str([b"Mock Instinct", b"gfx942", 9, 4, 64, 304, 2**16, 2**37])]
+    fields = [b"Mock Instinct", b"gfx942", 9, 4, 64, 304, 2**16, 2**37, 304 << 18]
+    assert wheel.run(script) == [str(fields)]
 
 
 def test_each_entry_passes_its_arguments_on(wheel):

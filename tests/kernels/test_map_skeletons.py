@@ -91,5 +91,5 @@ def test_any_nonzero_byte_is_a_true_bool():
 def test_each_layout_gets_its_own_precompiled_kernel(skeleton, call):
     matrix = twins((64, 64), "f4")[1]
     forget_kernels()
-    call(matrix)
+    xp.evaluate(call(matrix))
     assert [(s.skeleton, generic) for s, generic in kernels_in_use().items()] == [(skeleton, False)]

@@ -9,6 +9,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "backend.h"
@@ -33,6 +34,7 @@ struct Queue {
   std::deque<Task> tasks;
   size_t done = 0;
   bool gone = false;
+  std::vector<std::function<void()>>* capture = nullptr;
   Point end() { return {this, done + tasks.size()}; }
 };
 
@@ -64,6 +66,8 @@ void reach(Point point) {
 }
 
 void finish(int device) {
+  for (Queue& queue : queues)
+    require(queue.device != device || !queue.capture, "a device was awaited during a capture");
   for (auto queue = queues.rbegin(); queue != queues.rend(); ++queue)
     if (queue->device == device) reach(queue->end());
 }
@@ -97,6 +101,13 @@ Point point_of(ga_event event) {
 
 Point submit(int device, ga_stream stream, std::function<void()> run, Point after = {}) {
   Queue *queue = find(device, stream), *null = &queues[device];
+  if (queue->capture) {
+    queue->capture->push_back(std::move(run));
+    return {};
+  }
+  for (Queue& other : queues)
+    require(queue != null || other.device != device || !other.blocking || !other.capture,
+            "the null stream was used during the capture of a blocking stream");
   Task task{{after}, std::move(run)};
   if (queue == null) {
     for (Queue& other : queues)
@@ -172,6 +183,7 @@ void fill_stream_entries() {
   };
   table.stream_synchronize = [](int device, ga_stream stream) -> int {
     LOCKED;
+    require(!find(device, stream)->capture, "a stream was awaited during its capture");
     reach(submit(device, stream, [] {}));
     return GA_OK;
   };
@@ -197,6 +209,7 @@ void fill_stream_entries() {
   };
   table.event_record = [](int device, ga_event event, ga_stream stream) -> int {
     LOCKED;
+    require(!find(device, stream)->capture, "an event was recorded in a capture");
     events.at(event) = submit(device, stream, [=] { cpu.event_record(0, event, 0); });
     return GA_OK;
   };
@@ -212,6 +225,28 @@ void fill_stream_entries() {
   table.event_elapsed = [](int, ga_event start, ga_event end, float* milliseconds) {
     return cpu.event_elapsed(0, start, end, milliseconds);
   };
+}
+
+void fill_graph_entries() {
+  using Graph = std::vector<std::function<void()>>;
+  table.capture_begin = [](int device, ga_stream stream) -> int {
+    LOCKED;
+    find(device, stream)->capture = new Graph;
+    return GA_OK;
+  };
+  table.capture_end = [](int device, ga_stream stream, ga_graph* graph) -> int {
+    LOCKED;
+    *graph = (ga_graph)std::exchange(find(device, stream)->capture, nullptr);
+    return GA_OK;
+  };
+  table.graph_launch = [](int device, ga_graph graph, ga_stream stream) -> int {
+    LOCKED;
+    submit(device, stream, [=] {
+      for (auto& work : *(Graph*)graph) work();
+    });
+    return GA_OK;
+  };
+  table.graph_destroy = [](int, ga_graph graph) -> int { return delete (Graph*)graph, GA_OK; };
 }
 
 }  // namespace
@@ -232,6 +267,7 @@ extern "C" const ga_backend* lagging_table(const ga_backend* inner) {
   };
   fill_memory_entries();
   fill_stream_entries();
+  fill_graph_entries();
   table.module_open = [](int, const char* path, ga_module* module) {
     return cpu.module_open(0, path, module);
   };

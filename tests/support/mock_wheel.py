@@ -54,6 +54,10 @@ table.call("stream_wait_event", 5, 6)
 table.call("event_record", 6, 5)
 table.make("event_elapsed", 6, 7)
 table.make("module_function", 8, b"kernel")
+table.call("capture_begin", 5)
+table.make("capture_end", 5)
+table.call("graph_launch", 6, 5)
+table.call("graph_destroy", 6)
 log()
 """
 EACH_CALL = [
@@ -63,6 +67,8 @@ EACH_CALL = [
     *("stream 1 2", "event 3"),
     *(f"{do}_{kind} 5" for kind in ("stream", "event") for do in ("query", "finish", "destroy")),
     *("wait 5 6 0", "record 6 5", "time 6 7", "kernel 8"),
+    *("capture 5 2", "end_capture 5", "instantiate 77", "destroy_graph 77"),
+    *("replay 6 5", "destroy_replay 6"),
 ]
 
 

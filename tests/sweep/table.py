@@ -256,7 +256,7 @@ LEFT_OUT = {
     "it takes no array": """
         errstate seterr frombuffer fromfile fromstring loadtxt genfromtxt ndarray ufunc show_config
         get_default_memory_pool get_default_pinned_memory_pool is_available
-        flatiter ufunc.resolve_dtypes
+        flatiter ufunc.resolve_dtypes explain fuse
     """,
     "NumPy has no such function": "asnumpy evaluate get_array_module ndarray.get ndarray.set",
     "it is about the array's memory, not its values": "info ndarray.setflags from_dlpack",

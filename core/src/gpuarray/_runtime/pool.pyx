@@ -28,6 +28,8 @@ cdef extern from "free_lists.h" namespace "ga":
         size_t size
         uint64_t freed_at
 
+    const size_t LARGE_SEGMENT "ga::FreeLists::kLargeSegment"
+
     cdef cppclass FreeLists:
         size_t count()
         Chunk* add_segment(char* address, size_t segment_size, size_t size) except +
@@ -60,6 +62,13 @@ cdef class Ledger:
     cdef bint is_tight(self, size_t request) except -1:
         """Whether deferred work might not fit if it ran after this request, or out of order."""
         return self.used + request + 2 * self.most_owed > self.capacity()
+
+
+cdef inline bint is_trifle(Ledger ledger, size_t size) noexcept:
+    """Whether a request cannot get in the way of deferred work. A reduction's result is one, so
+    that it does not force the large operand that it is about to take in."""
+    ledger.taken += size
+    return size < SMALL_REQUEST and ledger.most_owed > max(64 * ledger.taken, LARGE_SEGMENT)
 
 
 cdef inline FreeLists* lists_of(Arena arena) noexcept:
@@ -202,10 +211,8 @@ cdef class Pool:
             arena = self.graph_arena(stream)
         elif arena is None or arena.stream is not stream:
             arena = self.recent = self.arena(stream)
-        if arena.ledger.owed:
-            arena.ledger.taken += size
-            if arena.ledger.taken > arena.ledger.most_owed // 64 and arena.ledger.is_tight(size):
-                relieve_backlogs(stream.device_id)
+        if arena.ledger.owed and not is_trifle(arena.ledger, size) and arena.ledger.is_tight(size):
+            relieve_backlogs(stream.device_id)
         if not arena.take(size, size >= SMALL_REQUEST, block):
             self.refill(arena, size, block)
         return arena

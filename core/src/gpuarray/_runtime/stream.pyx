@@ -350,6 +350,13 @@ cdef int relieve_backlogs(int device) except -1:
     return 0
 
 
+def run_backlogs_in_order():
+    """On every device, allocating in the order of the program."""
+    cdef Stream stream
+    for device in {stream.device_id for stream in living.copy()}:
+        relieve_backlogs(device)
+
+
 def synchronize_device(int device):
     cdef const ga_backend* api = table()
     cdef Stream stream

@@ -18,7 +18,13 @@ from gpuarray._runtime.pointer import (
 )
 from gpuarray._runtime.pool import ROUNDING, Ledger, Pool
 from gpuarray._runtime.sizes import LARGEST, byte_count
-from gpuarray._runtime.stream import Stream, resolve_stream, run_backlogs, thread_state
+from gpuarray._runtime.stream import (
+    Stream,
+    resolve_stream,
+    run_backlogs,
+    run_backlogs_in_order,
+    thread_state,
+)
 
 if TYPE_CHECKING:
     from gpuarray._runtime.stream import StreamObject
@@ -145,6 +151,12 @@ def _with_its_pool(allocator: _Allocator | None) -> tuple[_Allocator, Pool | Non
     return _without_pool if allocator is None else _checked(allocator), None
 
 
+def _finish_with(allocator: tuple[_Allocator, Pool | None]) -> None:
+    """A user's function may be good only while it is selected, so no call to it is left for later."""
+    if allocator[1] is None:
+        run_backlogs_in_order()
+
+
 def get_default_memory_pool() -> MemoryPool:
     """The pool that arrays come from unless another allocator is set."""
     return _default_pool
@@ -159,18 +171,22 @@ def set_allocator(allocator: _Allocator | None = None) -> None:
     """Choose the allocator of every thread. None allocates from the driver, with no pool."""
     if thread_state().allocator is not None:
         raise ValueError("set_allocator cannot be called inside using_allocator: call it outside")
-    storage.set_process_allocator(*_with_its_pool(allocator))
+    chosen = _with_its_pool(allocator)
+    _finish_with(storage.get_process_allocator())
+    storage.set_process_allocator(*chosen)
 
 
 @contextlib.contextmanager
 def using_allocator(allocator: _Allocator | None = None) -> Iterator[None]:
     """Choose this thread's allocator inside a `with` block. None means no pool."""
     state = thread_state()
-    previous, state.allocator = state.allocator, _with_its_pool(allocator)
+    previous, chosen = state.allocator, _with_its_pool(allocator)
+    state.allocator = chosen
     try:
         yield
     finally:
         state.allocator = previous
+        _finish_with(chosen)
 
 
 def alloc(size: SupportsIndex) -> MemoryPointer:

@@ -65,7 +65,8 @@ cdef class Scheduler(Window):
                     self.graph, nodes.back(), for_nodes, True, self.launch_cost, new_stamp()
                 )
                 if planner.cuts.empty() and 1 < planner.inlined == self.graph.count:
-                    if encoding.describe_map(planner, NULL, unused, 0):
+                    is_all = <size_t>planner.output_count == nodes.size()
+                    if is_all and encoding.describe_map(planner, NULL, unused, 0):
                         self.run_plan(planner, encoding, IS_TIGHT)
                 self.unpin_all(planner.cuts)
             self.unpin_all(nodes)

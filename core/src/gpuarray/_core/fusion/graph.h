@@ -141,7 +141,7 @@ inline int work_of(const Node* node, int limit) {
   node->for_sources([&](const Node* source) {
     if (work > limit) return;
     const bool is_loaded = !source->pending || source->is_barrier();
-    work += is_loaded ? cached_load_cost : std::max(1, work_of(source, limit - work - 1));
+    work += is_loaded ? cached_load_cost : work_of(source, limit - work);
   });
   return work;
 }

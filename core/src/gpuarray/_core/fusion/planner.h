@@ -304,8 +304,9 @@ struct Planner {
       if (!is_due && (is_light(visit) || is_new_operand(node))) continue;
       if (visit.is_whole && output_count < max_outputs) {
         add_output(v);
-      } else {
-        cut(node, "it is needed again later");
+      } else if (found.empty() || found[0].node->serial < node->serial) {
+        // The last is enough for now: its kernel will see what the others are still needed for.
+        found.assign(1, {node, "it is needed again later"});
       }
     }
   }
