@@ -100,7 +100,9 @@ def run_mixture(xp: Any, s: State) -> tuple[Any, ...]:
     x, means = s["x"][:, None], s["means"]
     variances, shares, scores = xp.full_like(means, 2), xp.full_like(means, 1 / len(means)), []
     for _ in range(8):
-        logs = xp.log(shares) - 0.5 * (xp.log(2 * math.pi * variances) + (x - means) ** 2 / variances)
+        logs = xp.log(shares) - 0.5 * (
+            xp.log(2 * math.pi * variances) + (x - means) ** 2 / variances
+        )
         top = logs.max(axis=1, keepdims=True)
         total = top + xp.log(xp.exp(logs - top).sum(axis=1, keepdims=True))
         weights = xp.exp(logs - total)

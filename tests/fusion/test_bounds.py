@@ -123,8 +123,13 @@ def keeps_a_slice_of_each():
 
 @pytest.mark.parametrize(
     "program",
-    [drops_an_input_and_allocates, widens_and_drops, updates_in_place, runs_a_stencil]
-    + [keeps_a_slice_of_each],
+    [
+        drops_an_input_and_allocates,
+        widens_and_drops,
+        updates_in_place,
+        runs_a_stencil,
+        keeps_a_slice_of_each,
+    ],
 )
 def test_a_program_that_fits_unfused_fits_fused(monkeypatch, either, program):
     def peak_under(limit):
@@ -200,5 +205,7 @@ ENDINGS = {
 def test_a_program_can_end_fork_or_be_interrupted_during_a_compile(tmp_path, ending):
     needs_compiler()
     script = textwrap.dedent(COMPILING) + textwrap.dedent(ENDINGS[ending])
-    done = run("import warnings\nwarnings.simplefilter('ignore', DeprecationWarning)" + script, tmp_path)
+    done = run(
+        "import warnings\nwarnings.simplefilter('ignore', DeprecationWarning)" + script, tmp_path
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, "done\n", "")

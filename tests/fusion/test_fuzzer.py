@@ -8,14 +8,15 @@ from support.tiers import needs_compiler
 
 
 def test_programs_give_the_unfused_bits_and_numpys_values_on_a_cold_cache():
-    assert fuzzing.check(range(600), warm=False) == ([], 0)
+    assert fuzzing.check(range(600)) == []
 
 
 @pytest.mark.parametrize("first", [0, 60])
 def test_programs_give_the_unfused_bits_on_a_warm_cache(first):
     needs_compiler()
-    failures, kernels = fuzzing.check(range(first, first + 60))
-    assert failures == [] and kernels > 100
+    kernels = {}
+    assert fuzzing.check(range(first, first + 60), kernels) == []
+    assert len(kernels) > 100
 
 
 def test_the_fuzzer_notices_a_kernel_that_is_wrong(monkeypatch):
@@ -26,5 +27,5 @@ def test_the_fuzzer_notices_a_kernel_that_is_wrong(monkeypatch):
         return evaluation(operation, loop, values[::-1] if len(values) == 2 else values)
 
     monkeypatch.setattr(fused, "evaluation", swapped)
-    failures, _ = fuzzing.check(range(8))
+    failures = fuzzing.check(range(8), {})
     assert any("warm: other values" in each for each in failures)

@@ -133,20 +133,21 @@ def compiled(source, quickly):
     return Module.load(0, compiler.compile(source, backend.properties(0).target))
 
 
-def build_kernels(codes, quickly):
+def build_kernels(codes, quickly, kernels):
+    """Add those that these programs need and `kernels` lacks."""
     recipes, idle = {}, compiled(IDLE, quickly).function("idle")
 
     def note(recipe):
-        recipes[recipe.name] = recipe
+        if recipe.name not in kernels:
+            recipes[recipe.name] = recipe
         return idle
 
     with kernels_from(note):
         for code in codes:
             run(code)
-    if not recipes:
-        return {}
-    module = compiled(module_source(recipes.values()), quickly)
-    return {name: module.function(name) for name in recipes}
+    if recipes:
+        module = compiled(module_source(recipes.values()), quickly)
+        kernels |= {name: module.function(name) for name in recipes}
 
 
 def same_bits(got, want):
@@ -168,8 +169,8 @@ def agrees(got, want, exactly):
     return numpy.allclose(got, want, rtol=1e-9, atol=1e-9, equal_nan=True)
 
 
-def check(seeds, warm=True, quickly=True):
-    """A description of each program that went wrong, and the number of fused kernels."""
+def check(seeds, kernels=None, quickly=True):
+    """A description of each program that went wrong. Warm runs need a dict of `kernels` to fill."""
     programs = {seed: write_program(seed) for seed in seeds}
     codes = {seed: compile(program[0], f"<{seed}>", "exec") for seed, program in programs.items()}
     failures = []
@@ -194,21 +195,21 @@ def check(seeds, warm=True, quickly=True):
     def like_unfused(seed, seen):
         return all(same_bits(*pair) for pair in zip(seen, unfused[seed], strict=True))
 
-    unfused, kernels, coin = {}, {}, random.Random(min(seeds))
+    unfused, coin = {}, random.Random(min(seeds))
     try:
         with kernels_from(lambda recipe: None, fusion="0"):
             compare("against NumPy", like_numpy)
         with kernels_from(lambda recipe: None):
             compare("cold", like_unfused)
-        if warm and not failures:
-            kernels = build_kernels(codes.values(), quickly)
+        if kernels is not None and not failures:
+            build_kernels(codes.values(), quickly, kernels)
             with kernels_from(lambda recipe: kernels[recipe.name]):
                 compare("warm", like_unfused)
             with kernels_from(lambda recipe: coin.choice((kernels.get(recipe.name), None))):
                 compare("half warm", like_unfused)
     finally:
         forget_kernels()
-    return failures, len(kernels)
+    return failures
 
 
 def main():
@@ -219,12 +220,13 @@ def main():
     parser.add_argument("--optimised", action="store_true", help="compile as for users, not -O0")
     parser.add_argument("--batch", type=int, default=100, help="programs for each module")
     options = parser.parse_args()
-    seeds, failed, built = range(options.first, options.first + options.count), 0, 0
+    seeds, failed, kernels = range(options.first, options.first + options.count), 0, {}
     for start in range(0, options.count, options.batch):
         batch = seeds[start : start + options.batch]
-        failures, kernels = check(batch, not options.cold, not options.optimised)
-        failed, built = failed + len(failures), built + kernels
-        print(*failures, f"to seed {batch[-1]}: {failed} failures, {built} kernels", sep="\n\n")
+        failures = check(batch, None if options.cold else kernels, not options.optimised)
+        failed += len(failures)
+        summary = f"to seed {batch[-1]}: {failed} failures, {len(kernels)} kernels"
+        print(*failures, summary, sep="\n\n", flush=True)
     return failed > 0
 
 

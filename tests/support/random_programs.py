@@ -19,7 +19,13 @@ DTYPES = ("f4", "f4", "f8", "f8", "f8", "i4", "i8", "u1", "?", "f2", "i2", "c8",
 CONSTANTS = ("2", "3", "1", "0.5", "0.25", "-1.5")
 BINARY = (
     *("({} + {})", "({} - {})", "({} * {})") * 3,
-    *("({} / (abs({}) + 1))", "xp.maximum({}, {})", "xp.minimum({}, {})", "({} < {})", "({} != {})"),
+    *(
+        "({} / (abs({}) + 1))",
+        "xp.maximum({}, {})",
+        "xp.minimum({}, {})",
+        "({} < {})",
+        "({} != {})",
+    ),
 )
 UNARY = ("(-{})", "abs({})", "xp.sqrt(abs({}))", "xp.square({})", "{}.copy()", "xp.floor({})")
 INEXACT = ("xp.exp(-abs({}))", "xp.sin({})", "xp.log1p(abs({}))", "xp.tanh({})")
@@ -221,7 +227,11 @@ class Writer:
             self.emit(self.write(name, depth))
         elif kind < 0.58 and is_array:
             other = REINTERPRETED.get(array.dtype.str[1:], "?")
-            if self.chance(0.3) and array.dtype.kind in "iu" and array.dtype.str[1:] in REINTERPRETED:
+            if (
+                self.chance(0.3)
+                and array.dtype.kind in "iu"
+                and array.dtype.str[1:] in REINTERPRETED
+            ):
                 self.bind(name if self.exact and other == "?" else f"{name}.view('{other}')")
             else:
                 part = self.pick((".real", ".imag")) if array.dtype.kind == "c" else ""
@@ -251,7 +261,9 @@ class Writer:
         for _ in range(self.pick((1, 2))):
             self.emit(self.write(name, self.pick((0, 1, 2))))
         if body := self.lines[start:]:
-            turns = 150 if self.chance(0.03) and self.scope[name].size < 999 else self.pick((1, 2, 4))
+            turns = (
+                150 if self.chance(0.03) and self.scope[name].size < 999 else self.pick((1, 2, 4))
+            )
             self.emit(f"for _ in range({turns}):\n" + textwrap.indent("\n".join(body), "    "))
 
     def block(self):

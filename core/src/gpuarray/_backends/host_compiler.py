@@ -17,6 +17,7 @@ __all__ = ["OPTIONS", "HostCompiler", "find"]
 OPTIONS = (
     "-std=c++17",
     "-O2",
+    "-fpeel-loops",  # keeps a thread's few elements in registers
     "-shared",
     "-fPIC",
     "-fvisibility=hidden",

@@ -5,8 +5,9 @@ from gpuarray._core.strided cimport Shape, Strided
 from gpuarray._runtime.stream cimport Stream
 
 
-# Launches or defers one map over `shape`. `arrays` holds each operand of `plan`, or NULL for an immediate
-# that is already there; for the others, only `computed` must be set. Nothing here checks operands.
+# Launches or defers one map over `shape`. `arrays` holds each operand of `plan`, or NULL for an
+# immediate that is already there; for the others, only `computed` must be set. Nothing here checks
+# operands.
 cdef int run_map(
     MapPlan& plan, PyObject** arrays, const Shape* shape, bint faults, Stream stream
 ) except -1

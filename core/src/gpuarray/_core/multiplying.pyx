@@ -15,6 +15,7 @@ from gpuarray._core.strided cimport (
     AxisOrder, Shape, address_bits, check_on_device, count_elements, new_array, new_view,
 )
 from gpuarray._core.subclassing cimport is_plain
+from gpuarray._runtime.backend cimport launch_cost_of
 from gpuarray._runtime.storage cimport Storage, allocate
 from gpuarray._runtime.stream cimport Stream, current_stream
 
@@ -213,7 +214,9 @@ cdef int multiply(Strided a, Strided b, Strided c, Form form, Stream stream) exc
     cdef ProductPlan plan
     describe(plan, a, b, c, form)
     cdef int type, core = form.rows + form.columns
-    cdef int method = plan.choose() if form.method == CHOSEN else form.method
+    cdef int method = form.method
+    if method == CHOSEN:
+        method = plan.choose(launch_cost_of(stream.device_id))
     if method != library and plan.batch.rank > plan.max_batch_rank:
         a = spread(a, 1 + form.rows, c, core, stream)
         b = spread(b, 1 + form.columns, c, core, stream)

@@ -53,15 +53,16 @@ struct ProductPlan {
   const Axis& batch_axis(int d) const { return batch.axes[d]; }
 
   // The thresholds are where the methods broke even on an H100.
-  Method choose() const {
+  Method choose(int64_t launch_cost) const {
     const bool small = (double)outputs * k <= small_work;
+    const bool quick = small && (double)outputs * k <= 16 * launch_cost;  // on this device
     const int64_t fewer = std::min(m, n), more = std::max(m, n);
     if (integer && !small && fewer >= 12 && more >= 24 && k >= 8) {
       const int64_t wide_tiles = batch.size() * ceil_div(m, 128) * ceil_div(n, 128);
       const bool fills_device = wide_tiles >= 200 && outputs > wide_tiles * 128 * 100;
       return size <= 4 && fills_device ? wide_tiled : tiled;
     }
-    const bool fits_blas = !integer && !small && std::max(more, k) <= INT32_MAX;
+    const bool fits_blas = !integer && !quick && std::max(more, k) <= INT32_MAX;
     if (n == 1) {
       if (fits_blas && suits_gemv()) return library;
       const bool short_rows = k >= 32 && k <= 256 && k * size % 16 == 0 && along_terms();

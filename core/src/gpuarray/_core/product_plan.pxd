@@ -25,7 +25,7 @@ cdef extern from "plan_product.h" namespace "plan" nogil:
         int64_t outputs, parts
         const Axis& batch_axis(int d)
         void simplify()
-        int choose()
+        int choose(int64_t launch_cost)
         void cut_direct(int rows, int columns)
         void cut_tiled(int side)
         ProductPlan halve()

@@ -109,7 +109,9 @@ class Explanation:
     def __str__(self) -> str:
         fused = [len(each.operations) for each in self.launches if len(each.operations) > 1]
         count = len(self.launches)
-        head = f"{count} launch{'es' * (count != 1)}; {sum(fused)} operations fused into {len(fused)}"
+        head = (
+            f"{count} launch{'es' * (count != 1)}; {sum(fused)} operations fused into {len(fused)}"
+        )
         return "\n".join([head, *(f"{n:3}. {each}" for n, each in enumerate(self.launches, 1))])
 
 

@@ -102,6 +102,10 @@ def properties(int device):
     return known_properties[device]
 
 
+cdef int64_t launch_cost_of(int device) except -1:
+    return (<tuple>(known_properties.get(device) or properties(device)))[-1]
+
+
 def memory_info(int device):
     """The free and the total bytes of a device."""
     cdef const ga_backend* calls = table()

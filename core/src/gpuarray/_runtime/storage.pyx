@@ -159,7 +159,7 @@ cdef class BorrowedStorage(Storage):
                 stream.wait_for(stream.mark())
 
 
-cdef inline void settle(Storage storage, char* start, size_t nbytes, Stream home) noexcept:
+cdef inline void place(Storage storage, char* start, size_t nbytes, Stream home) noexcept:
     storage.start = start
     storage.nbytes = nbytes
     storage.device_id = home.device_id
@@ -171,7 +171,7 @@ cdef inline void settle(Storage storage, char* start, size_t nbytes, Stream home
 
 cdef Storage without_memory(size_t nbytes, Stream stream):
     cdef Storage storage = Storage.__new__(Storage)
-    settle(storage, NULL, nbytes, stream)
+    place(storage, NULL, nbytes, stream)
     return storage
 
 
@@ -182,7 +182,7 @@ cpdef Storage from_pool(Pool pool, size_t nbytes, Stream stream):
     if nbytes:
         storage.arena = pool.take(nbytes, stream, &block)
         storage.chunk = block.chunk
-    settle(storage, block.address, nbytes, stream)
+    place(storage, block.address, nbytes, stream)
     return storage
 
 
@@ -217,7 +217,7 @@ cpdef Storage from_function(function, size_t nbytes, Stream stream):
     storage.has_arrays = True
     if not isinstance(whole, BorrowedStorage) or whole.parent is not None:
         storage.parent = whole
-    settle(storage, whole.acquire(stream, False) + offset, nbytes, stream)
+    place(storage, whole.acquire(stream, False) + offset, nbytes, stream)
     whole.exported = True  # two storages now reach the same bytes
     return storage
 
@@ -250,7 +250,7 @@ cdef Storage allocate_from(tuple allocator, size_t nbytes, Stream stream):
 def borrow(owner, uintptr_t address, Py_ssize_t nbytes, int device):
     """Storage for memory from outside. A negative size is unknown."""
     cdef BorrowedStorage storage = BorrowedStorage.__new__(BorrowedStorage)
-    settle(storage, <char*>address, PY_SSIZE_T_MAX if nbytes < 0 else nbytes, stream_on(device))
+    place(storage, <char*>address, PY_SSIZE_T_MAX if nbytes < 0 else nbytes, stream_on(device))
     storage.owner = owner
     storage.exported = True
     storage.born = NOT_RECYCLED

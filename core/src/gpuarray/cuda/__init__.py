@@ -27,7 +27,14 @@ from gpuarray.cuda.pinned_memory import (
     get_default_pinned_memory_pool,
     set_pinned_memory_allocator,
 )
-from gpuarray.cuda.stream import Event, ExternalStream, Graph, Stream, get_current_stream, get_elapsed_time
+from gpuarray.cuda.stream import (
+    Event,
+    ExternalStream,
+    Graph,
+    Stream,
+    get_current_stream,
+    get_elapsed_time,
+)
 
 __all__ = [
     "BaseMemory",

@@ -152,7 +152,7 @@ def _with_its_pool(allocator: _Allocator | None) -> tuple[_Allocator, Pool | Non
 
 
 def _finish_with(allocator: tuple[_Allocator, Pool | None]) -> None:
-    """A user's function may be good only while it is selected, so no call to it is left for later."""
+    """A user's function may be good only while it is selected, so no call is left for later."""
     if allocator[1] is None:
         run_backlogs_in_order()
 

@@ -11,7 +11,6 @@ only to storage that one thread has used, on one stream, and whose address nobod
 Any other write runs at once.
 """
 
-cimport cython
 from libc.stdint cimport int64_t
 from libc.stdlib cimport labs
 

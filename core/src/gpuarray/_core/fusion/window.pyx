@@ -17,11 +17,11 @@ from cpython.pythread cimport (
 from cpython.ref cimport Py_XDECREF
 from libcpp.unordered_set cimport unordered_set
 
+from gpuarray._runtime.backend cimport launch_cost_of
 from gpuarray._runtime.storage cimport without_memory
 
 import os
 
-from gpuarray._runtime.backend import properties
 from gpuarray._runtime.storage import default_pool
 
 cdef uint64_t stamps = 0
@@ -38,7 +38,7 @@ cdef uint64_t new_stamp() noexcept:
 cdef class Window(Backlog):
     def __cinit__(self, Stream stream not None):
         self.stream = stream
-        self.launch_cost = properties(stream.device_id).launch_cost
+        self.launch_cost = launch_cost_of(stream.device_id)
         self.reset_lock()
         windows.insert(<size_t><PyObject*>self)
 
