@@ -158,7 +158,7 @@ WAITS = {
     "query": lambda a, stream: stream.done,
     "device": lambda a, stream: cuda.Device().synchronize(),
     "event": lambda a, stream: stream.record(),
-    "solver": lambda a, stream: xp.linalg.eigh(xp.eye(80)),
+    "solver": lambda a, stream: xp.linalg.cholesky(xp.eye(300)),
 }
 
 

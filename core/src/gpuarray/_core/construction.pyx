@@ -8,7 +8,7 @@ from gpuarray._core.shapes cimport order_like, read_order, read_shape, reads_as_
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, new_array
 from gpuarray._core.subclassing cimport inherit, is_plain, plain_view
 from gpuarray._core.views cimport broadcast_view
-from gpuarray._runtime.stream cimport Stream, current_stream, stream_on
+from gpuarray._runtime.stream cimport Stream, current_stream
 
 import numpy
 
@@ -112,16 +112,13 @@ def evaluate(*arrays):
     Call it on the results of code that you time, and then synchronise.
     """
     cdef Strided array
-    cdef Stream stream = current_stream()
     for each in arrays:
         if not isinstance(each, Strided):
             raise TypeError(f"evaluate takes gpuarray arrays, not {type(each).__name__}")
     if len(arrays) > 1:
         compute_together([(<Strided>each).storage for each in arrays])
     for array in arrays:
-        if array.storage.device_id != stream.device_id:
-            stream = stream_on(array.storage.device_id)
-        array.storage.acquire(stream, False)
+        array.storage.acquire(array.storage.home, False)
 
 
 def address_of(Strided array not None):

@@ -1,6 +1,6 @@
 """Python's operators on arrays. Each one calls a ufunc."""
 
-from cpython.object cimport Py_EQ, Py_NE, PyObject_TypeCheck, PyTypeObject
+from cpython.object cimport Py_EQ, Py_NE, PyObject, PyObject_TypeCheck, PyTypeObject
 
 from gpuarray._core.element cimport FLOAT16
 from gpuarray._core.multiplying cimport plain_product
@@ -79,9 +79,16 @@ cdef inline bint is_usual(object value) noexcept:
     )
 
 
+cdef inline object apply_to_pair(ufunc function, object first, object second):
+    cdef PyObject* inputs[2]
+    inputs[0], inputs[1] = <PyObject*>first, <PyObject*>second
+    result = function.apply_dense(inputs)
+    return function.apply_any((first, second), None, None) if result is None else result
+
+
 cdef object binary(ufunc function, Strided array, object other):
     if is_plain(array) and is_usual(other) and is_operand(other):
-        return function.apply((array, other), None, None)
+        return apply_to_pair(function, array, other)
     if not is_operand(other) or yields_to(array, other, False):
         return NotImplemented
     return function(array, other)
@@ -98,7 +105,7 @@ cdef object reflected(ufunc function, Strided array, object other):
     if not takes_on_left(array, other):
         return NotImplemented
     if is_plain(array) and not is_special(other):
-        return function.apply((other, array), None, None)
+        return apply_to_pair(function, other, array)
     return function(other, array)
 
 

@@ -24,3 +24,4 @@ cdef class Launcher:
 
     # The short cut that `apply` takes for the commonest calls; None for the others.
     cdef object apply_dense(self, PyObject** inputs)
+    cdef object apply_any(self, tuple inputs, tuple outputs, Options options)

@@ -208,6 +208,9 @@ cdef class Launcher:
             dense = self.apply_dense(PySequence_Fast_ITEMS(inputs))
             if dense is not None:
                 return dense
+        return self.apply_any(inputs, outputs, options)
+
+    cdef object apply_any(self, tuple inputs, tuple outputs, Options options):
         cdef Stream stream = current_stream()
         cdef list operands = list(inputs)  # keeps alive all that `arrays` points to
         cdef PyObject* arrays[6]

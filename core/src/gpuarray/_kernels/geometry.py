@@ -66,8 +66,8 @@ def fused_geometry(skeleton: str, vector: int, loads: list[int], cost: int) -> G
     """
     in_flight = sum(loads) * vector
     if skeleton == "map_strided":
-        return Geometry(128, 1, 4 if cost <= 40 and in_flight <= 96 else 2 if cost <= 160 else 1)
+        return Geometry(128, 1, 4 if cost <= 40 and len(loads) <= 12 else 2 if cost <= 160 else 1)
     if skeleton == "map_packed":
-        return Geometry(256, vector, 2 if cost <= 24 and in_flight < 16 else 1)
+        return Geometry(256, vector, 2 if cost <= 60 and in_flight <= 32 else 1)
     unroll = 1 if cost > 24 or in_flight > 64 else 2 if in_flight > 32 else 4
-    return Geometry(FOLD_THREADS, vector, min(unroll, 2) if skeleton == "reduce_short" else unroll)
+    return Geometry(FOLD_THREADS, vector, unroll if skeleton == "reduce_rows" else min(unroll, 2))

@@ -19,6 +19,7 @@ from gpuarray._runtime.stream cimport (
 )
 from gpuarray._runtime.table cimport GA_STREAM_PER_THREAD, ga_graph
 
+import contextlib
 import functools
 
 from gpuarray._runtime.allocation import hold_frees
@@ -190,9 +191,22 @@ def call_in_order(function, *arguments):
     if recording is None:
         function(*arguments)
         return
+    with outside_capture():
+        recording.steps.append(functools.partial(function, *arguments))
+
+
+@contextlib.contextmanager
+def outside_capture():
+    """Suspend the current stream's capture, if any, for a library's set-up that could spoil it."""
+    cdef Recording recording = <Recording>current_stream().capture
+    if recording is None:
+        yield
+        return
     recording.end_step()
-    recording.steps.append(functools.partial(function, *arguments))
-    recording.begin_step()
+    try:
+        yield
+    finally:
+        recording.begin_step()
 
 
 def keep_for_graph(thing):

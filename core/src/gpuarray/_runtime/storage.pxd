@@ -1,3 +1,5 @@
+from libc.stdint cimport uint64_t
+
 from gpuarray._runtime.pool cimport Arena, Ledger
 from gpuarray._runtime.stream cimport Stream, Ticket
 
@@ -7,7 +9,7 @@ cdef class Storage:
     cdef readonly int device_id
     cdef bint exported
     cdef bint fixed  # its address must not change. See the note "Versions" in fusion/recording.pyx.
-    cdef void* thread  # the one that made it
+    cdef uint64_t thread  # the one that made it
     cdef void* node  # in the graph of deferred work, if it is pending or something pending reads it
 
     cdef char* start  # NULL while it is pending

@@ -2,11 +2,12 @@
 
 cimport cython
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from cpython.pystate cimport PyThreadState_Get
 from libc.stdint cimport uintptr_t
 
 from gpuarray._runtime.pool cimport Block, Pool
-from gpuarray._runtime.stream cimport ThreadState, relieve_backlogs, stream_on, thread_state
+from gpuarray._runtime.stream cimport (
+    ThreadState, relieve_backlogs, stream_on, this_thread_id, thread_state,
+)
 
 cdef enum:
     ALIGNMENT = 16  # of the widest element
@@ -56,7 +57,7 @@ cdef class Storage:
         return self.start
 
     cdef int use(self, Stream stream, bint write) except -1:
-        if self.thread != <void*>PyThreadState_Get():
+        if not self.fixed and self.thread != this_thread_id():
             self.fixed = True
         if stream is not self.home:
             self.visit(stream, write)
@@ -164,7 +165,7 @@ cdef inline void place(Storage storage, char* start, size_t nbytes, Stream home)
     storage.nbytes = nbytes
     storage.device_id = home.device_id
     storage.home = home
-    storage.thread = <void*>PyThreadState_Get()
+    storage.thread = this_thread_id()
     storage.born = home.issued
     home.allocated_since_mark = True
 

@@ -7,6 +7,12 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from gpuarray._runtime.table cimport ga_backend, ga_event, ga_stream
 
+cdef extern from *:
+    """
+    static inline uint64_t this_thread_id() { return PyThreadState_Get()->id; }
+    """
+    uint64_t this_thread_id()  # never reused, unlike the system's
+
 ctypedef uint64_t Ticket
 
 cdef enum:
@@ -71,7 +77,7 @@ cdef class Stream:
     cdef int follow(self, Stream other, Ticket ticket) except -1
     cdef bint finished_since(self, Ticket issued) noexcept
     cdef bint is_spent(self) noexcept
-    cdef int check_not_frozen(self) except -1
+    cpdef int check_not_frozen(self) except -1
     cdef bint idle(self) except -1
     cdef int wait(self) except -1
     cdef int raise_fault(self) except -1

@@ -41,12 +41,6 @@ from gpuarray._runtime import faults, pinned_slots
 from gpuarray._runtime.backend import check_device
 from gpuarray._runtime.errors import CUDARuntimeError
 
-cdef extern from *:
-    """
-    static inline uint64_t this_thread_id() { return PyThreadState_GetID(PyThreadState_Get()); }
-    """
-    uint64_t this_thread_id()
-
 cdef Py_ssize_t RECORD_BYTES = faults.RECORD_BYTES
 
 cdef set living = set()  # every stream that is not retired
@@ -181,12 +175,12 @@ cdef class Stream:
             and (self.fault == NULL or self.fault[0] == 0)
         )
 
-    cdef int check_not_frozen(self) except -1:
+    cpdef int check_not_frozen(self) except -1:
         if self.frozen:
             raise CUDARuntimeError(
                 "Cannot wait for the device while a stream is being captured, since its work has "
-                "not run. Downloads, conversions such as float(a), synchronisations and results "
-                "whose size depends on values all wait: move them outside the capture."
+                "not run. Downloads, conversions such as float(a), synchronisations, solvers and "
+                "results whose size depends on values all wait: move them outside the capture."
             )
         return 0
 
@@ -497,7 +491,7 @@ cdef int finish_backlog(object chosen, Stream stream) except -1:
     if stream.backlog is not None:
         stream.backlog.keeper = chosen
         stream.backlog.run("the stream was changed")
-        stream.backlog.keeper = None
+        stream.backlog.keeper = None  # not after a failure, which leaves work for later
     return 0
 
 

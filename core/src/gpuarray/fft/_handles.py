@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import gpuarray._providers as providers
 from gpuarray._core.foreign import queue
 from gpuarray._runtime.device import Device
-from gpuarray._runtime.graph import keep_for_graph
+from gpuarray._runtime.graph import keep_for_graph, outside_capture
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -33,7 +33,8 @@ class Handle:
         self._stream: Stream | None = None
         self._earlier: list[tuple[Stream, int]] = []
         self._retire = _retired.append
-        self._plan, self.scratch = providers.fft.create(*geometry)
+        with outside_capture():
+            self._plan, self.scratch = providers.fft.create(*geometry)
 
     def run(self, source: ndarray, target: ndarray, forward: bool) -> None:
         """Queues the transform on the current stream."""

@@ -273,6 +273,16 @@ cdef int compute_readers(Storage storage, Span span, Stream stream) except -1:
     return 0
 
 
+cdef int compute_only_node(Scheduler scheduler) except -1:
+    """An operation whose result is needed at once should cost little more than without deferral."""
+    cdef Node* node = scheduler.graph.last
+    node.pins += 1
+    try:
+        return run_alone(scheduler, node, IS_READ, None)
+    finally:
+        scheduler.graph.unpin(node)
+
+
 cdef int settle(Storage storage, Stream stream, bint write) except -1:
     cdef Scheduler scheduler = <Scheduler>storage.home.backlog
     cdef Nodes nodes
@@ -280,7 +290,9 @@ cdef int settle(Storage storage, Stream stream, bint write) except -1:
     if is_pending(storage):
         scheduler.enter()
         try:
-            if is_pending(storage):
+            if is_pending(storage) and scheduler.graph.count == 1:
+                compute_only_node(scheduler)
+            elif is_pending(storage):
                 choose(<Node*>storage.node, IS_READ, nodes)
                 scheduler.compute(nodes)
         finally:

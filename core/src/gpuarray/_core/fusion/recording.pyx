@@ -34,7 +34,7 @@ from gpuarray._kernels.signature import COPY
 
 cdef enum:
     MOST_NODES = 512
-    # Inputs that the program has dropped may take this many times the size of a result.
+    # Inputs that the program has dropped may take this many times the size of the largest result.
     ORPHAN_ALLOWANCE = 16
     SMALLEST_ALLOWANCE = 4 << 20
     # A patch of under half of its array is worth a pass over the whole only within these.
@@ -180,7 +180,9 @@ cdef bint make_room(Scheduler scheduler, size_t nbytes) except -1:
     cdef size_t capacity = scheduler.ledger.capacity()
     if nbytes > capacity:
         return False
-    cdef int64_t allowance = min(max(ORPHAN_ALLOWANCE * nbytes, SMALLEST_ALLOWANCE), capacity // 8)
+    scheduler.largest = max(scheduler.largest, nbytes)
+    cdef int64_t allowance = max(ORPHAN_ALLOWANCE * scheduler.largest, SMALLEST_ALLOWANCE)
+    allowance = min(<size_t>allowance, capacity // 8)
     if 4 * scheduler.fresh_bytes > allowance:
         scheduler.fresh_bytes = 0
         if orphaned_bytes(scheduler.graph, new_stamp()) > allowance:

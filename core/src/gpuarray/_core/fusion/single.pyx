@@ -115,7 +115,7 @@ cdef int run_alone(Window window, Node* node, const char* reason, str note) exce
     if is_new and node.pending and node.base != NULL:
         plan_base(base_plan, node, memory.start)
         run(window, node, base_plan)
-    if node.pending and journal() is not None:
+    if journal() is not None and node.pending:
         journal().append(((name_of(node),), node.region.count(), 1, reason.decode(), note))
     if node.pending:
         plan_operation(plan, node, memory.start)

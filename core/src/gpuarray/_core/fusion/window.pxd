@@ -14,6 +14,7 @@ cdef class Window(Backlog):
     cdef Ledger ledger
     cdef int64_t launch_cost
     cdef uint64_t epoch  # changes whenever a node is stored
+    cdef size_t largest  # result that was recorded since the graph was empty
     cdef int64_t fresh_bytes  # of the leaves that were added since orphans were last counted
 
     cdef int depth, waiters

@@ -83,7 +83,8 @@ cdef class Window(Backlog):
             self.graph.dropped.pop_back()
             Py_XDECREF(storage)
         if self.graph.count == 0 and self.depth == 0:
-            self.fresh_bytes = 0
+            self.fresh_bytes = self.largest = 0
+            self.keeper = None
             if self.allocator is not None and self.allocator[1] is not the_default_pool:
                 self.allocator = None  # so that a user's pool can go
 
