@@ -15,8 +15,8 @@ struct FusedOperands {
 
   template <class T>
   GA_INLINE T constant(int word) const {
-    if constexpr (sizeof(T) == sizeof(Cell)) return from_cell<T>(Cell{words[word], words[word + 1]});
-    else return from_cell<T>(Cell{words[word], 0});
+    if constexpr (sizeof(T) < sizeof(Cell)) return from_cell<T>(Cell{words[word], 0});
+    else return from_cell<T>(Cell{words[word], words[word + 1]});
   }
 };
 
@@ -53,7 +53,8 @@ struct Range {
   template <class Operands, class Offset>
   static GA_INLINE bool holds(const Operands& operands, const Offset* at) {
     using Unsigned = typename UnsignedOf<sizeof(Offset)>::type;
-    return (Unsigned)at[Column] - (Unsigned)operands.words[Word] < (Unsigned)operands.words[Word + 1];
+    const Unsigned low = operands.words[Word], size = operands.words[Word + 1];
+    return (Unsigned)at[Column] - low < size;
   }
 };
 

@@ -102,7 +102,7 @@ cdef class Graph:
     cdef Recording recording
     cdef object __weakref__
 
-    def __init__(self):
+    def __init__(self, *args, **options):
         raise TypeError("A Graph comes from Stream.end_capture")
 
     def launch(self, stream=None):

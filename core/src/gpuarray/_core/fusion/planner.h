@@ -58,7 +58,8 @@ struct Planner {
   void list_inlined(Nodes& nodes) const {
     for (int v = 0; v < visit_count; ++v) {
       Node* const node = visits[v].node;
-      if (visits[v].previous < 0 && node->pending && node->serial) nodes.push_back(node), ++node->pins;
+      if (visits[v].previous >= 0 || !node->pending || !node->serial) continue;
+      nodes.push_back(node), ++node->pins;
     }
     std::sort(nodes.begin(), nodes.end(), [](Node* a, Node* b) { return a->serial < b->serial; });
   }
@@ -216,7 +217,8 @@ struct Planner {
     int level = 0;
     node->for_sources([&](const Node* source) {
       if (has(source)) {
-        const bool stays = source->pending ? source->is_held() || source->reason : !source->is_orphan();
+        const bool stays =
+            source->pending ? source->is_held() || source->reason : !source->is_orphan();
         level = std::max(level, stays ? 1 : 2);
       } else if (source->pending && source->serial >= oldest && !source->is_barrier()) {
         level = std::max(level, source->level);

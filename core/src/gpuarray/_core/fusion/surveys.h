@@ -90,7 +90,8 @@ inline void choose_first_part(const Nodes& nodes, const char* reason, Nodes& cho
   for (int i = 1; i <= most; ++i) {
     crossing += change[i];
     context = (context << 4) + nodes[i - 1]->operation * 0x9E3779B1u;
-    if (3 * i >= most && std::pair(crossing, context) <= best) best = {crossing, context}, length = i;
+    if (3 * i < most || std::pair(crossing, context) > best) continue;
+    best = {crossing, context}, length = i;
   }
   for (int i = 0; i < length; ++i) {
     if (last_use[i] >= length || last_use[i] < 0 || nodes[i]->is_held()) {

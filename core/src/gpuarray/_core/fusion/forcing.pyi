@@ -1,0 +1,6 @@
+from typing import final
+
+from gpuarray._core.fusion.window import Window
+
+@final
+class Scheduler(Window): ...

@@ -1,0 +1,3 @@
+from gpuarray._runtime.stream import Backlog
+
+class Window(Backlog): ...
