@@ -138,7 +138,8 @@ def test_a_failed_blocking_compile_raises(spy):
         add_shorts()
 
 
-def test_a_program_that_only_adds_float32_arrays_loads_only_their_module():
+def test_a_program_that_only_adds_float32_arrays_loads_only_their_module(monkeypatch):
+    monkeypatch.delenv("GPUARRAY_JIT", raising=False)
     script = """if True:
         import numpy, gpuarray
         from gpuarray._runtime import backend

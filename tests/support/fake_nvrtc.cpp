@@ -30,5 +30,7 @@ int nvrtcGetSupportedArchs(int* architectures) {
   return 0;
 }
 
+int nvrtcCreateProgram() { return 2; }
+
 const char* nvrtcGetErrorString(int) { return "a fake"; }
 }

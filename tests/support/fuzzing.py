@@ -133,21 +133,26 @@ def compiled(source, quickly):
     return Module.load(0, compiler.compile(source, backend.properties(0).target))
 
 
-def build_kernels(codes, quickly, kernels):
-    """Add those that these programs need and `kernels` lacks."""
-    recipes, idle = {}, compiled(IDLE, quickly).function("idle")
+def recipes_for(codes, stand_in=None):
+    """Those of the fused kernels that these programs ask for, if each time they get `stand_in`."""
+    recipes = {}
 
     def note(recipe):
-        if recipe.name not in kernels:
-            recipes[recipe.name] = recipe
-        return idle
+        recipes[recipe.name] = recipe
+        return stand_in
 
     with kernels_from(note):
         for code in codes:
             run(code)
-    if recipes:
-        module = compiled(module_source(recipes.values()), quickly)
-        kernels |= {name: module.function(name) for name in recipes}
+    return list(recipes.values())
+
+
+def build_kernels(codes, quickly, kernels):
+    """Add those that these programs need and `kernels` lacks."""
+    idle = compiled(IDLE, quickly).function("idle")
+    if recipes := [each for each in recipes_for(codes, idle) if each.name not in kernels]:
+        module = compiled(module_source(recipes), quickly)
+        kernels |= {each.name: module.function(each.name) for each in recipes}
 
 
 def same_bits(got, want):

@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +11,8 @@ from gpuarray._kernels.operations import OPERATIONS
 from gpuarray._kernels.reductions import ACCUMULATORS, REDUCTIONS, result_code
 from gpuarray._kernels.signature import COPY, Signature
 from support.elf import sections
+from support.fuzzing import recipes_for
+from support.random_programs import write_program
 
 KERNEL = '#include "portability.cuh"\nextern "C" __global__ void f(float* x) {{ *x = {}; }}'
 
@@ -53,6 +57,15 @@ def test_the_kernels_of_tier_1_compile(compiler, target, family):
     assert [s.name for s in signatures if s.name.encode() not in image] == []
 
 
+def test_fused_kernels_compile(compiler, target):
+    recipes = recipes_for(write_program(seed)[0] for seed in range(100))
+    recipes.sort(key=lambda each: len(each.definitions))
+    longest = {each.name.rpartition("_")[0]: each for each in recipes}
+    assert len(longest) == 5, "one for each skeleton that fuses"
+    image = compiler.compile(module_source(longest.values()), target)
+    assert [each.name for each in longest.values() if each.name.encode() not in image] == []
+
+
 def test_a_product_and_a_sum_are_not_fused(compiler, target):
     apart = compiler.compile(KERNEL.format("x[1] * x[2] + x[3]"), target)
     fused = compiler.compile(KERNEL.format("ga::fma(x[1], x[2], x[3])"), target)
@@ -83,3 +96,32 @@ def test_headers_come_from_the_named_folder_alone(compiler, target, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     oldest = f"sm_{compiler.architectures[0]}" if target.startswith("sm_") else target
     assert compiler.build(KERNEL.format("answer"), oldest, str(named)).code.startswith(b"\x7fELF")
+
+
+def test_ctrl_c_is_the_programs_during_the_first_compile_and_after_it(compiler, target):
+    kind = type(compiler)
+    script = f"""if True:
+        import os, signal, sys, threading, time
+        from {kind.__module__} import {kind.__name__} as Compiler
+
+        compiler, made = Compiler(sys.argv[1]), []
+        work = threading.Thread(target=lambda: made.append(compiler.compile(*sys.argv[2:])))
+        work.start()
+        while time.sleep(0.02) or work.is_alive():
+            try:
+                os.killpg(0, signal.SIGINT)
+                time.sleep(60)
+            except KeyboardInterrupt:
+                pass
+        main = threading.get_ident()
+        try:
+            threading.Timer(0.1, signal.pthread_kill, (main, signal.SIGINT)).start()
+            os.read(os.pipe()[0], 1)
+        except KeyboardInterrupt:
+            print(len(made))
+    """
+    command = [sys.executable, "-c", script, compiler.path, KERNEL.format(1), target]
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=60, start_new_session=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, "1\n", "")

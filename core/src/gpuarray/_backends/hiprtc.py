@@ -66,7 +66,10 @@ class Hiprtc(Rtc):
         package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
         command = [python, "-I", "-S", "-c", _CHILD, package, self.path, target]
         try:
-            done = subprocess.run(command, input=source.encode(), capture_output=True)
+            # In a group of its own, since Ctrl-C is for the program, which may well go on.
+            done = subprocess.run(
+                command, input=source.encode(), capture_output=True, process_group=0
+            )
         except OSError as error:
             raise CompileError(f"Cannot start {python} to run {self.name}: {error}") from error
         if done.returncode or not done.stdout:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import os
+import signal
 import sys
 from collections.abc import Iterator
 
@@ -14,7 +16,7 @@ from gpuarray._machine.driver_query import file_of
 from gpuarray._machine.facts import dotted
 from gpuarray._machine.libraries import find_libraries, runtime_sonames
 from gpuarray._machine.support import code_for
-from gpuarray._machine.system import open_library
+from gpuarray._machine.system import open_library, signals_restored
 from gpuarray._matrix import TEGRA, TOOLKITS
 
 __all__ = ["OPTIONS", "Nvrtc", "attempts", "find"]
@@ -46,6 +48,17 @@ class Nvrtc(Rtc):
         self._options = [*OPTIONS, *(["--no-cache"] if self.version >= (12, 9) else [])]
         # The size stands in for the patch level, which the library does not tell.
         self.identity = f"{self.name} ({os.path.getsize(path)} bytes) {' '.join(OPTIONS)}"
+        self._get_past_its_signal_handlers()
+
+    def _get_past_its_signal_handlers(self) -> None:
+        """During NVRTC's first compile, and no other, Ctrl-C and SIGTERM end the process at once.
+
+        So the first is one that fails in its options, which takes a fraction of a millisecond.
+        NVRTC then puts the program's handlers back, but with flags under which they would no longer
+        interrupt a blocking read. Seen with 11.8, 12.9 and 13.0.
+        """
+        with signals_restored(signal.SIGINT, signal.SIGTERM), contextlib.suppress(CompileError):
+            self._run("", "nothing.cu", [*self._options, "--diag-suppress=99999999"], "", "")
 
     def compile(self, source: str, target: str) -> bytes:
         """A cubin that runs on `target` (`sm_90`), or PTX if that GPU is too new for this NVRTC."""

@@ -9,7 +9,7 @@ import contextlib
 import ctypes
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from gpuarray import _settings
 from gpuarray._machine.facts import Gpu, Host
@@ -29,6 +29,7 @@ __all__ = [
     "python_executable",
     "read_text",
     "rooted",
+    "signals_restored",
 ]
 
 _NVIDIA_VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
@@ -169,3 +170,28 @@ def amd_is_forbidden() -> bool:
 def _fields(path: str, separator: str) -> dict[str, str]:
     lines = (line.partition(separator) for line in read_text(path).splitlines())
     return {name: value.strip() for name, _, value in lines}
+
+
+@contextlib.contextmanager
+def signals_restored(*numbers: int) -> Iterator[None]:
+    """Afterwards these signals' actions are as before, unless they have other handlers by then.
+
+    Unlike `signal.signal`, it works in any thread and keeps the flags.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    sigaction = ctypes.PyDLL(None).sigaction
+
+    def action(number: int) -> ctypes.Array[ctypes.c_size_t]:
+        found = (ctypes.c_size_t * 32)()  # room for a struct sigaction, which the handler starts
+        sigaction(number, None, found)
+        return found
+
+    earlier = {number: action(number) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, saved in earlier.items():
+            if action(number)[0] == saved[0]:
+                sigaction(number, saved, None)
