@@ -171,3 +171,61 @@ def test_a_setting_runs_every_operation_at_once(monkeypatch, setting):
     with jit_mode("off"), xp.explain(show=False) as report:
         a * 2 + 1
     assert [each.operations for each in report.launches] == [(), ()]
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_an_allocator_may_measure_memory_and_synchronise(either, pooled):
+    pool, a = cuda.MemoryPool(), on_device([1, 2])
+
+    def allocator(size):
+        assert pool.used_bytes() < cuda.Device().mem_info[1]
+        cuda.get_current_stream().synchronize()
+        return pool.malloc(size)
+
+    with cuda.using_allocator(cuda.MemoryPool(allocator).malloc if pooled else allocator):
+        assert (a * 2 + 1).tolist() == [3, 5]
+
+
+def test_an_allocator_that_needs_its_own_result_raises(either):
+    pool, a, watched = cuda.MemoryPool(), on_device([1, 2]), []
+
+    def allocator(size):
+        xp.evaluate(*watched)
+        return pool.malloc(size)
+
+    with cuda.using_allocator(allocator):
+        watched.append(a * 2 + 1)
+        with pytest.raises(RecursionError, match="allocator"):
+            watched[0].get()
+        assert watched.pop().tolist() == [3, 5]
+
+
+def test_an_allocator_that_fails_is_not_called_after_its_block():
+    a, calls = on_device([1, 2]), []
+
+    def allocator(size):
+        calls.append(size)
+        raise MemoryError
+
+    with pytest.raises(MemoryError), cuda.using_allocator(allocator):
+        result = a + 1
+    cuda.Device().synchronize()
+    assert (result * 2).tolist() == [4, 6] and len(calls) == 1
+
+
+def test_a_result_that_does_not_fit_holds_up_no_other_and_changes_no_stream():
+    a, stream, room = on_device([1, 2]), cuda.Stream(), []
+
+    def source(size):
+        if not room:
+            raise MemoryError
+        return cuda.MemoryPointer(cuda.Memory(size), 0)
+
+    with cuda.using_allocator(cuda.MemoryPool(source).malloc):
+        result = a + 1
+    assert (a * 3).tolist() == [3, 6]
+    with pytest.raises(MemoryError), stream:
+        pytest.fail("the stream was entered")
+    assert cuda.get_current_stream() == cuda.Stream.null
+    room.append(True)
+    assert result.tolist() == [2, 3]

@@ -55,6 +55,27 @@ def test_fuse_refuses_what_is_no_function_or_name():
         xp.fuse("name")
     with pytest.raises(TypeError, match="kernel_name must be a string"):
         xp.fuse(kernel_name=3)
+    with pytest.raises(TypeError, match="generator"):
+        xp.fuse(lambda: (yield))
+
+
+def test_explain_inside_a_function_under_fuse_names_it():
+    needs_compiler()
+    (launch,), _ = xp.fuse(explained, kernel_name="outer")(hypotenuse, xp.asarray([3.0]))
+    assert launch.function == "outer"
+
+
+@pytest.mark.parametrize(
+    ("operation", "reason"),
+    [
+        (lambda a, mask: xp.add(a, a, out=a, where=mask), "it has a mask or two outputs"),
+        (lambda a, mask: xp.divmod(a, a), "it has a mask or two outputs"),
+        (lambda a, mask: a**a, "it may raise"),
+    ],
+)
+def test_explain_says_why_an_operation_is_never_deferred(compiled, operation, reason):
+    (launch,), _ = explained(operation, xp.asarray([2, 3]), xp.asarray([True, False]))
+    assert (launch.operations, launch.reason) == ((), reason)
 
 
 def test_an_expression_runs_step_by_step_until_it_has_repeated_and_been_compiled():

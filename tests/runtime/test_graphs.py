@@ -8,6 +8,7 @@ import pytest
 
 import gpuarray as xp
 from gpuarray import cuda
+from gpuarray._runtime.stream import Stream as Queue
 from gpuarray.cuda.runtime import CUDARuntimeError
 from support.tiers import jit_mode, needs_compiler
 
@@ -215,3 +216,42 @@ def test_misuse_is_refused(stream):
         empty.launch()
     stream.end_capture()
     empty.launch()
+
+
+@pytest.mark.parametrize("non_blocking", [False, True])
+def test_dropping_the_stream_discards_its_capture(non_blocking):
+    x = xp.arange(4.0)
+    with cuda.Stream(non_blocking=non_blocking) as stream:
+        stream.begin_capture()
+        x += 1
+    del stream
+    cuda.Device().synchronize()
+    assert x.tolist() == [0, 1, 2, 3]
+
+
+def test_random_numbers_are_drawn_between_launches_and_not_in_them(stream):
+    rng, same = xp.random.default_rng(0), xp.random.default_rng(0)
+    noise = xp.empty(4)
+    stream.begin_capture()
+    with pytest.raises(CUDARuntimeError, match="repeat"):
+        rng.random(4)
+    doubled = noise * 2
+    graph = stream.end_capture()
+    for _ in range(2):
+        rng.random(out=noise)
+        graph.launch()
+        assert doubled.tolist() == (same.random(4) * 2).tolist()
+
+
+def test_a_stream_forgets_the_graphs_that_were_launched_on_it():
+    def queues():
+        gc.collect()
+        return sum(type(each) is Queue for each in gc.get_objects())
+
+    x, index, before = xp.arange(4.0), xp.arange(2), queues()
+    for _ in range(100):
+        with cuda.Stream() as stream:
+            graph, _ = captured(stream, lambda: x[index])
+        graph.launch()
+        cuda.Device().synchronize()
+    assert queues() - before < 40

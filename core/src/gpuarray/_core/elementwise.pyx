@@ -1,7 +1,7 @@
 """Launches elementwise kernels: any map, and the copies, casts and fills built on it."""
 
 from gpuarray._core.element cimport BOOL, INT64, is_integer, move_as_bytes, set_immediate, type_of
-from gpuarray._core.fusion.recording cimport record_new, record_write
+from gpuarray._core.fusion.recording cimport declined, record_new, record_write
 from gpuarray._core.kernel cimport Kernel, find_kernel, operation_id
 from gpuarray._core.plans cimport Arguments, Axis, Context, Operand, Request, ramp
 from gpuarray._core.shapes cimport clobbers, order_like, same_elements
@@ -42,6 +42,8 @@ cdef int run_map_now(
     if plan.request.operation == copy_id:
         move_as_bytes(&plan.operands[0], &plan.operands[count - 1])
     plan.choose()
+    if plan.masks + plan.outputs > 1 or faults:
+        declined("it may raise" if faults else "it has a mask or two outputs")
     return launch_map(plan, faults, stream)
 
 

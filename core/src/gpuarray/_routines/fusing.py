@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import inspect
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar, overload
 
 from gpuarray._runtime import backend
@@ -16,6 +18,8 @@ __all__ = ["explain", "fuse"]
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+
+_function = ContextVar[str | None]("the running function under fuse", default=None)
 
 
 def _catch_up(reason: bytes) -> None:
@@ -35,12 +39,13 @@ def _compiling_now(name: str) -> Iterator[None]:
     _catch_up(b"a function under fuse was called")
     if state.journal is not None:
         state.journal.append(_Scope(name))
-    state.compiles_now = True
+    state.compiles_now, outside = True, _function.set(name)
     try:
         yield
         _catch_up(b"a function under fuse returned")
     finally:
         state.compiles_now = False
+        _function.reset(outside)
         if state.journal is not None:
             state.journal.append(_Scope(None))
 
@@ -62,6 +67,8 @@ def fuse(function: Any = None, /, *, kernel_name: str | None = None) -> Any:
         return functools.partial(fuse, kernel_name=kernel_name)
     if not callable(function):
         raise TypeError(f"fuse decorates a function, not {type(function).__name__}")
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise TypeError("fuse cannot decorate a generator or a coroutine: decorate what it calls")
     name = kernel_name or getattr(function, "__name__", repr(function))
 
     @functools.wraps(function)
@@ -145,7 +152,7 @@ def explain(*, show: bool = True) -> Iterator[Explanation]:
     """
     state, explanation = thread_state(), Explanation()
     _catch_up(b"explain began")
-    outer, journal = state.journal, list[Any]()
+    outer, journal = state.journal, list[Any]([_Scope(_function.get())])
     state.keep_journal(journal)
     try:
         yield explanation

@@ -47,6 +47,7 @@ cdef class Recording(Capture):
     cdef list steps  # Commands, and between them the calls of the host's libraries
     cdef set launched_on
     cdef bint may_fault
+    cdef Py_ssize_t credit  # how many of `touched` the next search for temporaries may look at
 
     def __cinit__(self):
         self.touched, self.arenas, self.kept = {}, {}, []
@@ -66,6 +67,10 @@ cdef class Recording(Capture):
     cdef int forget_dead(self) except -1:
         """Let go of the graph's own temporaries, so that it can use their memory again."""
         cdef Storage storage
+        self.credit += 64
+        if self.credit < len(self.touched):
+            return 0
+        self.credit = 0
         for storage in list(self.touched):
             # The references are those of the dict, the list and this loop.
             if _Py_REFCNT(<PyObject*>storage) == 3 and storage.chunk != NULL:
@@ -89,6 +94,16 @@ cdef class Recording(Capture):
         check(status, "make a graph of the captured work")
         self.steps.append(commands)
         return 0
+
+    cdef int close(self) except -1:
+        cdef Stream each
+        try:
+            return self.end_step()
+        finally:
+            self.stream.capture = None
+            for each in self.frozen:
+                each.frozen -= 1
+            hold_frees(False)
 
 
 @cython.final
@@ -125,7 +140,9 @@ cdef class Graph:
         if recording.may_fault:
             queue.may_fault = True
             if queue is not recording.stream:
-                queue.replayed = (queue.replayed or set()) | {recording.stream}
+                queue.replayed = {
+                    other for other in queue.replayed or () if not (<Stream>other).is_spent()
+                } | {recording.stream}
         for step in recording.steps:
             if not isinstance(step, Commands):
                 queue.wait()
@@ -138,15 +155,15 @@ cdef class Graph:
             check(status, "launch a graph")
 
 
-def begin_capture(chosen, Stream stream not None, bint blocking):
-    """`chosen` is the user's object. A `blocking` stream takes turns with the null stream."""
+def begin_capture(Stream stream not None, bint blocking):
+    """A `blocking` stream takes turns with the null stream."""
     cdef Recording recording = Recording()
     cdef Stream each
     if stream.capture is not None:
         raise CUDARuntimeError("The stream is being captured already: call end_capture first")
     if stream.handle <= GA_STREAM_PER_THREAD:
         raise CUDARuntimeError("A default stream cannot be captured: use gpuarray.cuda.Stream()")
-    recording.stream, recording.kept = stream, [chosen]
+    recording.stream = stream
     recording.frozen = [stream, null_stream(stream.device_id)] if blocking else [stream]
     run_backlogs(stream.device_id, b"a capture began")
     for each in recording.frozen:
@@ -160,23 +177,19 @@ def begin_capture(chosen, Stream stream not None, bint blocking):
         each.frozen += 1
 
 
-def end_capture(Stream stream not None):
+def end_capture(chosen, Stream stream not None):
+    """`chosen` is the user's object for the stream, which the graph keeps alive."""
     cdef Recording recording = <Recording>stream.capture
     cdef Graph graph = Graph.__new__(Graph)
-    cdef Stream each
     if recording is None:
         raise CUDARuntimeError("The stream is not being captured: call begin_capture first")
+    recording.kept.append(chosen)
     try:
         catch_up(stream, "a capture ended")
+        recording.credit = len(recording.touched)
         recording.forget_dead()
     finally:
-        try:
-            recording.end_step()
-        finally:
-            stream.capture = None
-            for each in recording.frozen:
-                each.frozen -= 1
-            hold_frees(False)
+        recording.close()
     recording.may_fault, stream.may_fault = stream.may_fault, False
     graph.recording = recording
     return graph

@@ -33,6 +33,9 @@ cdef class Backlog:
     # The same for the pool, unless it is under way already.
     cdef int relieve(self) except -1
 
+    # Makes its last calls of this allocator. If they fail, the default pool takes its place.
+    cdef int release(self, tuple allocator) except -1
+
 
 # What a graph needs besides its commands. See graph.pyx.
 cdef class Capture:
@@ -41,6 +44,7 @@ cdef class Capture:
     cdef list kept  # whatever else must live as long as the graph
 
     cdef int forget_dead(self) except -1
+    cdef int close(self) except -1
 
 
 @cython.final

@@ -57,9 +57,15 @@ cdef class Backlog:
     cdef int relieve(self) except -1:
         raise NotImplementedError
 
+    cdef int release(self, tuple allocator) except -1:
+        raise NotImplementedError
+
 
 cdef class Capture:
     cdef int forget_dead(self) except -1:
+        raise NotImplementedError
+
+    cdef int close(self) except -1:
         raise NotImplementedError
 
 
@@ -288,6 +294,9 @@ cdef class OwnedStream:
     def __dealloc__(self):
         if self.stream is None or not Py_IsInitialized():
             return
+        if self.stream.capture is not None:  # nobody is left to end it
+            capture = self.stream.capture
+            capture.close()
         retire(self.stream)
         if self.stream.api.flags & GA_EVENTS_NEED_STREAM:
             self.spares.append(self.stream.handle)
@@ -344,11 +353,18 @@ cdef int relieve_backlogs(int device) except -1:
     return 0
 
 
-def run_backlogs_in_order():
-    """On every device, allocating in the order of the program."""
+def release_allocator(tuple allocator):
+    """Queue the deferred work that has yet to call it, on every stream."""
     cdef Stream stream
-    for device in {stream.device_id for stream in living.copy()}:
-        relieve_backlogs(device)
+    errors = []
+    for stream in living.copy():
+        try:
+            if stream.backlog is not None:
+                stream.backlog.release(allocator)
+        except BaseException as error:
+            errors.append(error)
+    if errors:
+        raise errors.pop()
 
 
 def synchronize_device(int device):
@@ -467,18 +483,19 @@ cdef class ThreadState:
         """The user's object for the current stream of a device; None if none was selected."""
         return self.selected.get(device, (None,))[0]
 
+    def finish(self, int device):
+        """Queue the deferred work of a device's current stream, before another is selected."""
+        finish_backlog(self.selection(device), stream_on(device))
+
     def select(self, int device, chosen, Stream stream not None):
         """Make `stream`, which the user knows as `chosen`, the current one of a device."""
         previous = self.selected.get(device)
-        try:
-            finish_backlog(self.selection(device), stream_on(device))
-        finally:
-            self.selected[device] = (chosen, stream)
-            self.stream = None
-            stream.selections += 1
-            stream.parked = False
-            if previous is not None:
-                leave(previous[1])
+        self.selected[device] = (chosen, stream)
+        self.stream = None
+        stream.selections += 1
+        stream.parked = False
+        if previous is not None:
+            leave(previous[1])
 
     def keep_journal(self, list entries):
         """Append each later launch of this thread to `entries`, or to nothing for None."""

@@ -20,9 +20,9 @@ from gpuarray._runtime.pool import ROUNDING, Ledger, Pool
 from gpuarray._runtime.sizes import LARGEST, byte_count
 from gpuarray._runtime.stream import (
     Stream,
+    release_allocator,
     resolve_stream,
     run_backlogs,
-    run_backlogs_in_order,
     thread_state,
 )
 
@@ -154,7 +154,7 @@ def _with_its_pool(allocator: _Allocator | None) -> tuple[_Allocator, Pool | Non
 def _finish_with(allocator: tuple[_Allocator, Pool | None]) -> None:
     """A user's function may be good only while it is selected, so no call is left for later."""
     if allocator[1] is None:
-        run_backlogs_in_order()
+        release_allocator(allocator)
 
 
 def get_default_memory_pool() -> MemoryPool:
@@ -171,9 +171,9 @@ def set_allocator(allocator: _Allocator | None = None) -> None:
     """Choose the allocator of every thread. None allocates from the driver, with no pool."""
     if thread_state().allocator is not None:
         raise ValueError("set_allocator cannot be called inside using_allocator: call it outside")
-    chosen = _with_its_pool(allocator)
-    _finish_with(storage.get_process_allocator())
-    storage.set_process_allocator(*chosen)
+    previous = storage.get_process_allocator()
+    storage.set_process_allocator(*_with_its_pool(allocator))
+    _finish_with(previous)
 
 
 @contextlib.contextmanager

@@ -65,11 +65,11 @@ class _BaseStream:
 
         Until `end_capture`, anything that would wait for it raises `CUDARuntimeError`.
         """
-        begin_capture(self, queues.resolve_stream(self), not getattr(self, "_non_blocking", False))
+        begin_capture(queues.resolve_stream(self), not getattr(self, "_non_blocking", False))
 
     def end_capture(self) -> Graph:
         """The graph of the work since `begin_capture`. None of that has run yet."""
-        return end_capture(queues.resolve_stream(self))
+        return end_capture(self, queues.resolve_stream(self))
 
     def is_capturing(self) -> bool:
         """Whether it is between `begin_capture` and `end_capture`."""
@@ -89,7 +89,11 @@ class _BaseStream:
 
     def __exit__(self, *exception: object) -> None:
         device, previous = _entered.previous.pop()
-        previous._select(device)
+        state = queues.thread_state()
+        try:
+            state.finish(device)
+        finally:
+            state.select(device, previous, previous._queue_on(device))
 
     def __eq__(self, other: object) -> bool:
         return self._ptr == other._ptr if isinstance(other, _BaseStream) else NotImplemented
@@ -110,7 +114,9 @@ class _BaseStream:
                 f"The stream is on device {queue.device_id}, but the current device is {device}. "
                 f"Use it inside `with gpuarray.cuda.Device({queue.device_id}):`."
             )
-        queues.thread_state().select(device, self, queue)
+        state = queues.thread_state()
+        state.finish(device)
+        state.select(device, self, queue)
 
     def _queue_on(self, device: int) -> queues.Stream:
         if self._queue is not None:

@@ -17,6 +17,8 @@ from numpy.random import SeedSequence
 from numpy.random.bit_generator import ISeedSequence, ISpawnableSeedSequence
 
 from gpuarray._core.array import ndarray
+from gpuarray._runtime.errors import CUDARuntimeError
+from gpuarray._runtime.stream import resolve_stream
 from gpuarray.random._launch import fill
 
 __all__ = ["XORWOW", "BitGenerator", "MRG32k3a", "Philox", "Philox4x3210"]
@@ -113,6 +115,14 @@ class Philox(BitGenerator):
 
     def _reserve(self, blocks: int) -> tuple[int, int, int]:
         """Take the next `blocks` counters. The result fills a `Position` of random/philox.cuh."""
+        if resolve_stream(None).capture is not None:
+            raise CUDARuntimeError(
+                "Random numbers cannot be drawn while a stream is being captured, since every "
+                "launch of the graph would repeat them. Draw them into an array between launches."
+            )
+        return self._skip(blocks)
+
+    def _skip(self, blocks: int) -> tuple[int, int, int]:
         with self.lock:
             key, first = self._key, self._counter
             self._counter = (first + blocks) % _PERIOD
@@ -122,7 +132,7 @@ class Philox(BitGenerator):
         """The bits as uint64, two to a block. Without `output`, it only moves past them."""
         shape = () if size is None else size
         if not output:
-            self._reserve(-(-math.prod(numpy.broadcast_shapes(shape)) // 2))
+            self._skip(-(-math.prod(numpy.broadcast_shapes(shape)) // 2))
             return None
         words = fill("integers", self, ndarray(shape, _UINT64), 0, 0, 0)
         return words[()] if size is None else words
@@ -132,7 +142,7 @@ class Philox(BitGenerator):
         delta = operator.index(delta)
         if abs(delta) >= _PERIOD:
             raise ValueError(f"delta must be less than the period of 2**128, but got {delta}")
-        self._reserve(delta)
+        self._skip(delta)
         return self
 
     def jumped(self, jumps: int = 1) -> Self:

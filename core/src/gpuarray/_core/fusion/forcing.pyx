@@ -10,9 +10,12 @@ from gpuarray._core.fusion.single cimport name_of, run_alone
 from gpuarray._core.fusion.sites cimport find_fused
 from gpuarray._core.fusion.window cimport new_stamp
 from gpuarray._core.plans cimport Arguments
-from gpuarray._runtime.storage cimport Deferral, allocate_from, set_deferral
+from gpuarray._runtime.storage cimport Deferral, set_deferral
 from gpuarray._runtime.stream cimport journal
 
+from gpuarray._runtime.storage import default_pool
+
+cdef tuple DEFAULT_ALLOCATOR = (None, default_pool)
 cdef const char* IS_READ = "its values were needed"
 cdef const char* IS_TIGHT = "memory was short"
 
@@ -25,7 +28,9 @@ cdef class Scheduler(Window):
             return 0
         self.enter()
         try:
-            choose_held(self.graph, reason, False, nodes)
+            # An allocator that synchronises or measures memory must not start on its own caller.
+            if self.depth == 1:
+                choose_held(self.graph, reason, False, nodes)
             return self.compute(nodes)
         finally:
             self.leave()
@@ -37,6 +42,17 @@ cdef class Scheduler(Window):
         try:
             return self.compute_in_order()
         finally:
+            self.leave()
+
+    cdef int release(self, tuple allocator) except -1:
+        if self.allocator is not allocator:
+            return 0
+        self.enter()
+        try:
+            return self.compute_in_order() if self.depth == 1 else 0
+        finally:
+            if self.allocator is allocator:
+                self.allocator = DEFAULT_ALLOCATOR  # whose ledger a function's results are in
             self.leave()
 
     cdef void unpin_all(self, Nodes& nodes) noexcept:
@@ -144,9 +160,7 @@ cdef class Scheduler(Window):
                 memory = <Storage>donor.storage
             else:
                 try:
-                    memory = allocate_from(
-                        self.allocator, planner.outputs[n].node.bytes, self.stream
-                    )
+                    memory = self.allocate(planner.outputs[n].node)
                 except MemoryError:
                     return False
             memories.append(memory)

@@ -4,6 +4,9 @@ from gpuarray._core.plans cimport MapPlan
 from gpuarray._core.strided cimport Shape, Strided
 from gpuarray._runtime.stream cimport Stream
 
+# Notes for `explain` why the next launch was not deferred. It is always False.
+cdef bint declined(str reason) except -1
+
 # Both take a map without a mask or faults, described as for `run_map`.
 
 # The pending result, or None if the map must run at once.

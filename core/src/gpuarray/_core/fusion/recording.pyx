@@ -18,7 +18,7 @@ from gpuarray._core.element cimport size_of
 from gpuarray._core.fusion.absorbing cimport assign_pending
 from gpuarray._core.fusion.forcing cimport Scheduler, compute_readers, scheduler_of
 from gpuarray._core.fusion.graph cimport (
-    Edge, Node, Nodes, Span, View, choose_oldest, max_rank, orphaned_bytes, work_of,
+    Edge, Node, Nodes, Span, View, choose_held, choose_oldest, max_rank, orphaned_bytes, work_of,
 )
 from gpuarray._core.fusion.sites cimport compiles, compiles_now, defers
 from gpuarray._core.fusion.window cimport new_stamp
@@ -164,6 +164,15 @@ cdef int connect(Scheduler scheduler, Node* node, PyObject** arrays) except -1:
     return 0
 
 
+cdef bint computes(Scheduler scheduler, Nodes& nodes) except -1:
+    """False if they do not fit. That error is for their readers, not for an unrelated call."""
+    try:
+        scheduler.compute(nodes)
+    except MemoryError:
+        return declined("memory was short")
+    return True
+
+
 cdef bint make_room(Scheduler scheduler, size_t nbytes) except -1:
     """Keeps the window within its bounds. False if a result of this size should not be deferred."""
     cdef tuple allocator = current_allocator()
@@ -171,12 +180,15 @@ cdef bint make_room(Scheduler scheduler, size_t nbytes) except -1:
     if scheduler.depth > 1 or scheduler.stream is not current_stream():
         return False
     if scheduler.allocator is not allocator:
-        scheduler.run("the allocator was changed")
+        choose_held(scheduler.graph, "the allocator was changed", False, nodes)
+        if not computes(scheduler, nodes):
+            return False
         scheduler.ledger = ledger_of(allocator, scheduler.stream.device_id)
         scheduler.allocator = allocator
     if scheduler.graph.count >= MOST_NODES:
         choose_oldest(scheduler.graph, nodes)
-        scheduler.compute(nodes)
+        if not computes(scheduler, nodes):
+            return False
     cdef size_t capacity = scheduler.ledger.capacity()
     if nbytes > capacity:
         return False
@@ -186,7 +198,9 @@ cdef bint make_room(Scheduler scheduler, size_t nbytes) except -1:
     if 4 * scheduler.fresh_bytes > allowance:
         scheduler.fresh_bytes = 0
         if orphaned_bytes(scheduler.graph, new_stamp()) > allowance:
-            scheduler.run("it kept too much memory alive")
+            choose_held(scheduler.graph, "it kept too much memory alive", False, nodes)
+            if not computes(scheduler, nodes):
+                return False
     # What could not be allocated now fails now, unless a fused kernel is sure to need less.
     if scheduler.ledger.used + scheduler.ledger.owed + nbytes <= capacity:
         return True

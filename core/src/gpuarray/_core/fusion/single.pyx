@@ -4,7 +4,7 @@ from gpuarray._core.element cimport move_as_bytes
 from gpuarray._core.fusion.graph cimport Edge, View
 from gpuarray._core.kernel cimport Kernel, find_kernel, operation_id
 from gpuarray._core.plans cimport Arguments, Axis, Context, MapPlan, Operand, elementwise, immediate
-from gpuarray._runtime.storage cimport Storage, allocate_from
+from gpuarray._runtime.storage cimport Storage
 from gpuarray._runtime.stream cimport journal
 
 from gpuarray._kernels.costs import NAMES
@@ -111,7 +111,7 @@ cdef int run_alone(Window window, Node* node, const char* reason, str note) exce
             return window.commit(node, memory)
     cdef bint is_new = memory is None
     if is_new:
-        memory = allocate_from(window.allocator, node.bytes, window.stream)
+        memory = window.allocate(node)
     if is_new and node.pending and node.base != NULL:
         plan_base(base_plan, node, memory.start)
         run(window, node, base_plan)

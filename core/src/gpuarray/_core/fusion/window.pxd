@@ -33,6 +33,8 @@ cdef class Window(Backlog):
     # Parts a pending node from its storage.
     cdef void disown(self, Node* node) noexcept
 
+    cdef Storage allocate(self, Node* node)
+
     # A pending node's elements are now in the memory of `filled`, which gives that up.
     cdef int commit(self, Node* node, Storage filled) except -1
 

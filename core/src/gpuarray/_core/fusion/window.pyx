@@ -18,11 +18,14 @@ from cpython.ref cimport Py_XDECREF
 from libcpp.unordered_set cimport unordered_set
 
 from gpuarray._runtime.backend cimport launch_cost_of
-from gpuarray._runtime.storage cimport without_memory
+from gpuarray._runtime.storage cimport allocate_from, without_memory
 
 import os
 
 from gpuarray._runtime.storage import default_pool
+
+cdef enum:
+    DEEPEST_REENTRY = 8  # each may have planners on the stack
 
 cdef uint64_t stamps = 0
 cdef unordered_set[size_t] windows  # the address of each
@@ -100,6 +103,14 @@ cdef class Window(Backlog):
     cdef void disown(self, Node* node) noexcept:
         pay(self.ledger, node)
         self.graph.disown(node)
+
+    cdef Storage allocate(self, Node* node):
+        if self.depth > DEEPEST_REENTRY:
+            raise RecursionError(
+                "The allocator keeps reading an array that it has yet to give memory for. "
+                "Call gpuarray.evaluate on that array before the allocator can see it."
+            )
+        return allocate_from(self.allocator, node.bytes, self.stream)
 
     cdef int commit(self, Node* node, Storage filled) except -1:
         cdef Storage storage
