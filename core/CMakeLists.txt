@@ -67,9 +67,10 @@ foreach(module IN LISTS modules)
   add_library(module_${module} MODULE "${module_folder}/${module}.cu")
   set_target_properties(module_${module} PROPERTIES PREFIX "" SUFFIX ".so" OUTPUT_NAME ${module})
   target_include_directories(module_${module} PRIVATE cuda)
-  # The same arithmetic as gpuarray/_backends/host_compiler.py asks for.
+  # The same arithmetic as gpuarray/_backends/host_compiler.py asks for. GCC 12 loses roundings in
+  # the vectoriser of straight-line code. That of loops stays: it makes `a + a` thrice as fast.
   target_compile_options(module_${module} PRIVATE
-    -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fwrapv)
+    -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fwrapv -fno-tree-slp-vectorize)
   gpuarray_place(module_${module} gpuarray/_backends/modules)
   add_dependencies(kernel_modules module_${module})
 endforeach()

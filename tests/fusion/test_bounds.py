@@ -182,9 +182,11 @@ COMPILING = """
 ENDINGS = {
     "exit": "print('done')",
     "interrupt": """
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     try:
         os.killpg(0, signal.SIGINT)
         time.sleep(60)
+        sys.exit('not interrupted')
     except KeyboardInterrupt:
         background.wait_until_idle()
     with xp.explain(show=False) as report:

@@ -11,11 +11,11 @@ def test_programs_give_the_unfused_bits_and_numpys_values_on_a_cold_cache():
     assert fuzzing.check(range(600)) == []
 
 
-@pytest.mark.parametrize("first", [0, 60])
-def test_programs_give_the_unfused_bits_on_a_warm_cache(first):
+@pytest.mark.parametrize(("first", "quickly"), [(0, True), (60, False)])
+def test_programs_give_the_unfused_bits_on_a_warm_cache(first, quickly):
     needs_compiler()
     kernels = {}
-    assert fuzzing.check(range(first, first + 60), kernels) == []
+    assert fuzzing.check(range(first, first + 60), kernels, quickly) == []
     assert len(kernels) > 100
 
 

@@ -30,6 +30,20 @@ def test_ufuncs_casts_where_clip_and_fills_share_a_kernel():
     assert launches(program, (5, 7), (7,)) == ["fill greater multiply negative where clip astype"]
 
 
+@pytest.mark.parametrize(
+    ("wide", "narrow"),
+    [("f8", "f4"), ("f8", "f2"), ("f4", "f2"), ("c16", "c8"), ("i8", "i4"), ("i8", "f4")],
+)
+def test_a_cast_there_and_back_in_one_kernel_keeps_its_rounding(wide, narrow):
+    host = np.random.default_rng(0).uniform(1, 2, 67) * (2**40 if wide == "i8" else 1)
+    host = (host * (1 + 1j) if wide == "c16" else host).astype(wide)
+    a = xp.asarray(host)
+    with xp.explain(show=False) as report:
+        got = a.astype(narrow).astype(wide)
+    assert [each.operations for each in report.launches] == [("astype", "astype")]
+    np.testing.assert_array_equal(got.get(), host.astype(narrow).astype(wide), strict=True)
+
+
 def test_a_stencil_in_place_is_one_pass_for_each_step():
     def program(xp, u):
         for _ in range(5):

@@ -104,6 +104,7 @@ def test_ctrl_c_is_the_programs_during_the_first_compile_and_after_it(compiler, 
         import os, signal, sys, threading, time
         from {kind.__module__} import {kind.__name__} as Compiler
 
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         compiler, made = Compiler(sys.argv[1]), []
         work = threading.Thread(target=lambda: made.append(compiler.compile(*sys.argv[2:])))
         work.start()

@@ -25,6 +25,7 @@ OPTIONS = (
     "-fno-math-errno",
     "-fno-strict-aliasing",
     "-fwrapv",
+    "-fno-tree-vectorize",  # with vectors, GCC 12 drops the rounding from (double)(float)x
 )
 
 # Kernels use nothing of the C++ library, and reading it takes most of the linker's time.
