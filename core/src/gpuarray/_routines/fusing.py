@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar, overload
 
 from gpuarray._runtime import backend
@@ -18,8 +17,6 @@ __all__ = ["explain", "fuse"]
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-
-_function = ContextVar[str | None]("the running function under fuse", default=None)
 
 
 def _catch_up(reason: bytes) -> None:
@@ -39,13 +36,12 @@ def _compiling_now(name: str) -> Iterator[None]:
     _catch_up(b"a function under fuse was called")
     if state.journal is not None:
         state.journal.append(_Scope(name))
-    state.compiles_now, outside = True, _function.set(name)
+    state.fusing = name
     try:
         yield
         _catch_up(b"a function under fuse returned")
     finally:
-        state.compiles_now = False
-        _function.reset(outside)
+        state.fusing = None
         if state.journal is not None:
             state.journal.append(_Scope(None))
 
@@ -73,7 +69,7 @@ def fuse(function: Any = None, /, *, kernel_name: str | None = None) -> Any:
 
     @functools.wraps(function)
     def fused(*args: Any, **keywords: Any) -> Any:
-        if thread_state().compiles_now:  # it becomes part of its caller
+        if thread_state().fusing is not None:  # it becomes part of its caller
             return function(*args, **keywords)
         with _compiling_now(name):
             return function(*args, **keywords)
@@ -152,7 +148,7 @@ def explain(*, show: bool = True) -> Iterator[Explanation]:
     """
     state, explanation = thread_state(), Explanation()
     _catch_up(b"explain began")
-    outer, journal = state.journal, list[Any]([_Scope(_function.get())])
+    outer, journal = state.journal, list[Any]([_Scope(state.fusing)])
     state.keep_journal(journal)
     try:
         yield explanation

@@ -92,7 +92,7 @@ cdef class Stream:
 cdef class ThreadState:
     cdef readonly int device_id
     cdef public object allocator  # set by using_allocator; None for the process's
-    cdef public bint compiles_now  # inside a function under `fuse`
+    cdef public object fusing  # the name of the function under `fuse` that it is in, or None
     cdef readonly list journal  # of its launches, inside `explain`
     cdef Stream stream  # the current one of the current device; None until it is needed
     cdef dict selected  # device -> (the user's object, Stream)

@@ -39,7 +39,7 @@ class OwnedStream:
 @final
 class ThreadState:
     allocator: tuple[Callable[[int], Any], Pool | None] | None
-    compiles_now: bool
+    fusing: str | None
     @property
     def journal(self) -> list[Any] | None: ...
     def keep_journal(self, entries: list[Any] | None) -> None: ...

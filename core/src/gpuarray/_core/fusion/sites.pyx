@@ -46,7 +46,9 @@ cdef bint compiles() except -1:
 
 cdef bint compiles_now(Stream stream) except -1:
     # A graph would keep the slow kernels for ever.
-    return blocking or thread_state().compiles_now or (stream.capture is not None and compiles())
+    if blocking or thread_state().fusing is not None:
+        return True
+    return stream.capture is not None and compiles()
 
 
 cdef Kernel find_fused(Encoding& encoding, Stream stream):
