@@ -1,0 +1,3 @@
+"""`scipy.ndimage` for device arrays."""
+
+__all__: list[str] = []
