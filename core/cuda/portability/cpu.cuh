@@ -88,6 +88,13 @@ GA_INLINE u64 load_relaxed(const u64* address) {
 GA_INLINE void store_relaxed(u64* address, u64 word) {
   __atomic_store_n(address, word, __ATOMIC_RELAXED);
 }
+GA_INLINE u32 load_relaxed(const u32* address) {
+  return __atomic_load_n(address, __ATOMIC_RELAXED);
+}
+GA_INLINE void store_relaxed(u32* address, u32 word) {
+  __atomic_store_n(address, word, __ATOMIC_RELAXED);
+}
+GA_INLINE void fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 GA_INLINE void store_if_zero(u32* address, u32 word) {
   __sync_val_compare_and_swap(address, 0, word);
 }
@@ -106,13 +113,20 @@ GA_INLINE u64 compare_and_swap(u64* address, u64 expected, u64 word) {
 }
 
 template <class T, class Change>
-GA_INLINE void update_atomically(T* address, Change change) {
+GA_INLINE T update_atomically(T* address, Change change) {
   T seen, changed;
   __atomic_load(address, &seen, __ATOMIC_RELAXED);
   do {
     changed = change(seen);
   } while (!__atomic_compare_exchange(address, &seen, &changed, true, __ATOMIC_RELAXED,
                                       __ATOMIC_RELAXED));
+  return seen;
+}
+GA_INLINE u32 lower_to(u32* address, u32 word) {
+  return update_atomically(address, [word](u32 seen) { return word < seen ? word : seen; });
+}
+GA_INLINE u64 lower_to(u64* address, u64 word) {
+  return update_atomically(address, [word](u64 seen) { return word < seen ? word : seen; });
 }
 GA_INLINE void raise_to(u32* address, u32 word) {
   update_atomically(address, [word](u32 seen) { return seen < word ? word : seen; });

@@ -87,6 +87,10 @@ GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) { memcpy(to, fr
 
 GA_INLINE u64 load_relaxed(const u64* address) { return *(const volatile u64*)address; }
 GA_INLINE void store_relaxed(u64* address, u64 word) { *(volatile u64*)address = word; }
+GA_INLINE u32 load_relaxed(const u32* address) { return *(const volatile u32*)address; }
+GA_INLINE void store_relaxed(u32* address, u32 word) { *(volatile u32*)address = word; }
+// No thread of the device sees this one's later accesses before its earlier ones.
+GA_INLINE void fence() { __threadfence(); }
 GA_INLINE void store_if_zero(u32* address, u32 word) { atomicCAS(address, 0, word); }
 GA_INLINE u32 fetch_and_add(u32* address, u32 word) { return atomicAdd(address, word); }
 GA_INLINE u64 fetch_and_add(u64* address, u64 word) { return atomicAdd(address, word); }
@@ -95,6 +99,8 @@ GA_INLINE void count_in_block(u32* address) { atomicAdd(address, 1); }
 GA_INLINE void raise_to(u32* address, u32 word) { atomicMax(address, word); }
 GA_INLINE void raise_to(u64* address, u64 word) { atomicMax(address, word); }
 // These return what the address held.
+GA_INLINE u32 lower_to(u32* address, u32 word) { return atomicMin(address, word); }
+GA_INLINE u64 lower_to(u64* address, u64 word) { return atomicMin(address, word); }
 GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
   return atomicCAS(address, expected, word);
 }
@@ -142,6 +148,13 @@ GA_INLINE f32 rint(f32 x) { return ::rintf(x); }
 GA_INLINE f64 rint(f64 x) { return ::rint(x); }
 GA_INLINE f32 fmod(f32 x, f32 y) { return ::fmodf(x, y); }
 GA_INLINE f64 fmod(f64 x, f64 y) { return ::fmod(x, y); }
+
+// Good to about 22 bits, which may differ between devices.
+#define GA_ROUGH_EXP2 1
+GA_INLINE f32 rough_exp2(f32 x) {
+  asm("ex2.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
 
 #define GA_NATIVE_HALF 1
 GA_INLINE f32 half_bits_to_float(u16 bits) {

@@ -58,6 +58,13 @@ GA_INLINE u64 load_relaxed(const u64* address) {
 GA_INLINE void store_relaxed(u64* address, u64 word) {
   __hip_atomic_store(address, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
+GA_INLINE u32 load_relaxed(const u32* address) {
+  return __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+GA_INLINE void store_relaxed(u32* address, u32 word) {
+  __hip_atomic_store(address, word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+GA_INLINE void fence() { __threadfence(); }
 // Not atomic, since some buses cannot carry an atomic to the host. Either of two words may stay.
 GA_INLINE void store_if_zero(u32* address, u32 word) {
   if (__hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM) == 0) {
@@ -69,6 +76,8 @@ GA_INLINE u64 fetch_and_add(u64* address, u64 word) { return atomicAdd(address, 
 GA_INLINE void count_in_block(u32* address) { atomicAdd(address, 1); }
 GA_INLINE void raise_to(u32* address, u32 word) { atomicMax(address, word); }
 GA_INLINE void raise_to(u64* address, u64 word) { atomicMax(address, word); }
+GA_INLINE u32 lower_to(u32* address, u32 word) { return atomicMin(address, word); }
+GA_INLINE u64 lower_to(u64* address, u64 word) { return atomicMin(address, word); }
 GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
   return atomicCAS(address, expected, word);
 }

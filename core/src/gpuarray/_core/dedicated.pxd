@@ -9,6 +9,7 @@ cdef class Launcher:
     cdef readonly str name
     cdef readonly int threads
     cdef dict functions  # by device
+    cdef readonly object recipe  # None if the wheel ships it
 
     cdef int run(self, Arguments& arguments, Stream stream) except -1
 

@@ -12,7 +12,10 @@ from gpuarray._core.strided cimport MAX_RANK, Strided, address_bits
 from gpuarray._runtime.launch cimport Function
 from gpuarray._runtime.stream cimport current_stream, fault_address
 
+import re
+
 from gpuarray._kernels import tiers
+from gpuarray._kernels.dedicated.entry import Dedicated
 
 cdef enum:
     MAX_WALKED = 8  # the strides of an Axis in layout.h
@@ -171,7 +174,10 @@ cdef class Launcher:
     cdef int run(self, Arguments& arguments, Stream stream) except -1:
         function = self.functions.get(stream.device_id)
         if function is None:
-            function = tiers.dedicated(self.name, stream.device_id)
+            if self.recipe is None:
+                function = tiers.dedicated(self.name, stream.device_id)
+            else:
+                function = tiers.at_first_use(self.recipe, stream.device_id)
             self.functions[stream.device_id] = function
         return launch_arguments(<Function>function, self.threads, arguments, stream)
 
@@ -195,6 +201,23 @@ cpdef Launcher dedicated(str name):
         launcher.name, launcher.functions = name, {}
         launcher.threads = tiers.dedicated_threads(name)
         launchers[name] = launcher
+    return launcher
+
+
+def on_demand(str header, str kernel, int threads=256, int resident=0, str prelude=""):
+    """A kernel that is written as a dedicated one is, but compiled at its first launch.
+
+    The arguments are those of `Dedicated`, where `kernel` is `struct`.
+    No text of a user's may be among them.
+    """
+    key = header, kernel, threads, resident, prelude
+    cdef Launcher launcher = launchers.get(key)
+    if launcher is None:
+        launcher = Launcher()
+        launcher.name = "_".join(re.findall("[A-Za-z0-9]+", kernel))
+        launcher.threads, launcher.functions = threads, {}
+        launcher.recipe = Dedicated(launcher.name, "", *key).recipe
+        launchers[key] = launcher
     return launcher
 
 

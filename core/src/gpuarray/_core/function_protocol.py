@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import operator
+import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -12,21 +13,32 @@ import numpy
 from gpuarray._core.promotion import numpy_ufunc
 from gpuarray._core.routines import ROUTINES, SUBMODULES
 from gpuarray._core.strided import Strided
-from gpuarray._core.ufunc import GENERALIZED_UFUNCS, UFUNCS
+from gpuarray._core.ufunc import GENERALIZED_UFUNCS, UFUNCS, ufunc
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Mapping
 
-__all__ = ["OUR_UFUNCS", "run_function"]
+__all__ = ["OUR_UFUNCS", "run_function", "special_function"]
 
 _BY_NAME = UFUNCS | GENERALIZED_UFUNCS
 OUR_UFUNCS: dict[object, Any] = {ours: ours for ours in _BY_NAME.values()}
-"""Our ufunc for each of NumPy's. A namesake, such as one of `scipy.special`, has none."""
+"""Our ufunc for each of NumPy's. A namesake from another library has none."""
 OUR_UFUNCS |= {
     numpy_ufunc(name): ours
     for name, ours in _BY_NAME.items()
     if name == "clip" or isinstance(vars(numpy).get(name), numpy.ufunc)
 }
+
+
+def special_function(function: object) -> ufunc | None:
+    """Our ufunc for one of `scipy.special` or of `gpuarray.scipy.special`, if there is one."""
+    if isinstance(function, ufunc):
+        return function
+    name = getattr(function, "__name__", "")
+    if getattr(sys.modules.get("scipy.special"), name, None) is not function:
+        return None
+    ours = getattr(importlib.import_module("gpuarray.scipy.special"), name, None)
+    return ours if isinstance(ours, ufunc) else None
 
 
 @functools.lru_cache(maxsize=1024)

@@ -9,12 +9,11 @@ from gpuarray._runtime.launch cimport launch
 
 from gpuarray import _settings
 from gpuarray._kernels import tiers
-from gpuarray._kernels.costs import NAMES
 from gpuarray._kernels.dtypes import TYPES
+from gpuarray._kernels.late_rows import NAMES
 from gpuarray._kernels.signature import SKELETONS, Signature
 
-cdef tuple names = NAMES
-cdef dict ids = {name: index for index, name in enumerate(names)}
+cdef list names = NAMES
 cdef dict sites = {}
 
 # Spares a repeated call the dict, whose keys are Python integers. `sites` owns the entries.
@@ -26,7 +25,7 @@ cdef Recent[256] recent
 
 
 cdef int operation_id(str name) except -1:
-    return ids[name]
+    return names.index(name)
 
 
 @cython.final
@@ -87,7 +86,7 @@ cdef inline uint64_t key_of(const Request& request, Stream stream) noexcept:
     for n in range(request.count):
         key = key << 8 | request.stored[n] << 4 | request.computed[n]
     key = key << 8 | stream.device_id
-    key = key << 8 | request.operation
+    key = key << 9 | request.operation
     key = key << 4 | request.skeleton
     return key << 3 | request.masked << 2 | request.wide << 1 | request.generic_only
 

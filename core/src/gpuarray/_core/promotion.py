@@ -7,12 +7,12 @@ from typing import Any
 import numpy
 
 from gpuarray._core.element import supported_dtype, type_code
+from gpuarray._core.loop_search import Kind, search_loops
+from gpuarray._kernels.late_rows import LATE_ROWS, ROWS
 from gpuarray._kernels.operations import OPERATIONS, Loop, Operation
+from gpuarray._kernels.tiers import need_compiler
 
 __all__ = ["call_signature", "listed_loops", "numpy_ufunc", "resolve_dtypes", "resolve_loop"]
-
-Kind = numpy.dtype[Any] | type[int] | type[float] | type[complex]
-"""An operand's dtype, or the type of a Python scalar, which adapts to the others."""
 
 
 def numpy_ufunc(name: str) -> Any:
@@ -38,6 +38,8 @@ def call_signature(nin: int, nout: int) -> Signature:
 
 def listed_loops(name: str) -> list[str]:
     """`ufunc.types`: those of NumPy's loops that we have, in its order and with its letters."""
+    if name in LATE_ROWS:
+        return ["->".join(loop) for loop in LATE_ROWS[name].loops]
     codes = {letter: type_code(letter) for letter in "?bBhHiIlLqQefdFD"}
     ours = {f"{loop.inputs}->{loop.outputs}" for loop in OPERATIONS[name].loops}
     theirs = dict.fromkeys(numpy_ufunc(name).types)
@@ -70,6 +72,10 @@ def resolve_dtypes(
     name: str, dtypes: tuple[Any, ...], signature: object, casting: str | None, reduction: bool
 ) -> tuple[numpy.dtype[Any], ...]:
     """`ufunc.resolve_dtypes`."""
+    if row := LATE_ROWS.get(name):
+        if reduction:
+            raise NotImplementedError(f"{row.name} cannot reduce")
+        return search_loops(row, dtypes, signature, casting or "same_kind")
     options: dict[str, Any] = {} if signature is None else {"signature": signature}
     if casting is None:
         resolved = numpy_ufunc(name).resolve_dtypes(dtypes, reduction=reduction, **options)
@@ -110,7 +116,11 @@ def resolve_loop(
     casting: str,
 ) -> tuple[tuple[numpy.dtype[Any], ...], bool]:
     """The dtypes that the operation takes and gives, and whether that loop can raise a fault."""
-    operation = OPERATIONS[name]
+    operation = ROWS[name]
+    if name in LATE_ROWS:
+        need_compiler(operation.name)  # here, since the call itself may be deferred
+        fixed = _signature(signature, dtype, operation.nin, operation.nout).get("signature")
+        return search_loops(operation, (*inputs, *outputs), fixed, casting), False
     if operation.composite:
         return _composite_loop(operation, inputs), False
     if name == "where":

@@ -44,7 +44,7 @@ cdef class Protocols(Methods):
         for operand in (*inputs, *kwargs.get("out", ()), kwargs.get("where")) if kwargs else inputs:
             if overrides_ufuncs(operand):
                 return NotImplemented
-        ours = our_ufuncs.get(ufunc)
+        ours = our_ufuncs.get(ufunc) or function_protocol.special_function(ufunc)
         if ours is None:
             return NotImplemented
         if "where" in kwargs and method in ("__call__", "outer"):

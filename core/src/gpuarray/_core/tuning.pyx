@@ -10,7 +10,7 @@ from gpuarray._runtime.table cimport ga_event
 
 import threading
 
-from gpuarray._kernels.costs import NAMES
+from gpuarray._kernels.late_rows import NAMES
 from gpuarray._kernels.dtypes import TYPES
 
 cdef enum:

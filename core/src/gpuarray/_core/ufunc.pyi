@@ -6,11 +6,15 @@ from numpy.typing import DTypeLike
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.ufunc_launch import Launcher
+from gpuarray._kernels.operations import Operation
 
 _Out: TypeAlias = ndarray | tuple[ndarray | None, ...] | EllipsisType | None
 
 UFUNCS: dict[str, ufunc]
 GENERALIZED_UFUNCS: dict[str, ufunc]
+
+def key_of(function: ufunc) -> str | None: ...
+def late_ufunc(key: str, row: Operation, module: str) -> ufunc: ...
 
 @final
 class ufunc(Launcher):

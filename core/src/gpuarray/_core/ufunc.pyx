@@ -16,6 +16,7 @@ import numpy
 from gpuarray._core import generalized, overrides
 from gpuarray._core.promotion import call_signature, listed_loops, numpy_ufunc, resolve_dtypes
 from gpuarray._core.routines import ROUTINES
+from gpuarray._kernels.late_rows import LATE_ROWS, NAMES, ROWS, add_row
 from gpuarray._kernels.operations import OPERATIONS
 
 cdef int GENERALIZED = -1  # the operation of a ufunc with core axes
@@ -129,6 +130,8 @@ cdef object call(ufunc function, tuple args, dict keywords):
 
 
 cdef object call_method(ufunc function, str method, tuple args, dict options):
+    if method != "outer" and key_of(function) in LATE_ROWS:
+        raise NotImplementedError(f"of a ufunc's methods, {function.name} has only outer")
     if method != "at":
         for value in args:
             if value is Ellipsis:
@@ -167,7 +170,7 @@ cdef class ufunc(Launcher):
     @property
     def types(self):
         """The loops for NumPy's own dtypes, written as `ff->f`."""
-        return generalized.loops() if self.operation == GENERALIZED else listed_loops(self.name)
+        return generalized.loops() if self.operation == GENERALIZED else listed_loops(key_of(self))
 
     @property
     def ntypes(self):
@@ -177,7 +180,7 @@ cdef class ufunc(Launcher):
     @property
     def identity(self):
         """The value that leaves the other operand unchanged, or None."""
-        return None if self.operation == GENERALIZED else numpy_ufunc(self.name).identity
+        return numpy_ufunc(self.name).identity if key_of(self) in OPERATIONS else None
 
     @property
     def signature(self):
@@ -231,14 +234,25 @@ cdef class ufunc(Launcher):
         """
         if self.operation == GENERALIZED:
             return generalized.resolve_dtypes(self.name, dtypes, signature, casting, reduction)
-        return resolve_dtypes(self.name, dtypes, signature, casting, reduction)
+        return resolve_dtypes(key_of(self), dtypes, signature, casting, reduction)
 
 
-cdef ufunc from_table(str name):
+cpdef str key_of(ufunc function):
+    """Its key in `ROWS`, if it works element by element."""
+    return None if function.operation == GENERALIZED else NAMES[function.operation]
+
+
+def late_ufunc(str key, row, str module):
+    """Add a late row, and make its ufunc. It pickles as the row's name in `module`."""
+    add_row(key, row)
+    return from_table(key, module)
+
+
+cdef ufunc from_table(str key, str module):
     cdef ufunc function = ufunc.__new__(ufunc)
-    row = OPERATIONS[name]
-    function.bind(name, row.nin, row.nout)
-    function.__name__, function.__qualname__, function.__module__ = name, name, "gpuarray"
+    row = ROWS[key]
+    function.bind(key)
+    function.__name__, function.__qualname__, function.__module__ = row.name, row.name, module
     function.__signature__ = call_signature(row.nin, row.nout)
     function.__doc__ = f"{row.summary}\n\nElement by element; see `gpuarray.ufunc` for the options."
     return function
@@ -253,5 +267,5 @@ cdef ufunc with_core_axes(str name):
     return function
 
 
-UFUNCS = {name: from_table(name) for name in OPERATIONS}
+UFUNCS = {name: from_table(name, "gpuarray") for name in OPERATIONS}
 GENERALIZED_UFUNCS = {name: with_core_axes(name) for name in products}

@@ -17,7 +17,7 @@ cdef class Launcher:
     cdef long recent_kinds  # of the last call without options, which used `recent_loop`
     cdef object recent_loop
 
-    cdef int bind(self, str name, int nin, int nout) except -1
+    cdef int bind(self, str key) except -1
 
     # `outputs` is None or has one entry, perhaps None, for each. `options` may be None.
     cdef object apply(self, tuple inputs, tuple outputs, Options options)

@@ -19,6 +19,7 @@ from gpuarray._runtime.stream cimport Stream, current_stream
 import numpy
 
 from gpuarray._core.promotion import resolve_loop
+from gpuarray._kernels.late_rows import NAMES, ROWS
 
 # An operand's kind is its type id, or one of these.
 cdef enum:
@@ -84,8 +85,8 @@ cdef Loop find_loop(Launcher function, const int* kinds, Options options):
         ])
         loop = Loop()
         resolved, loop.faults = resolve_loop(
-            function.name, described[:function.nin], described[function.nin:], dtype, signature,
-            casting,
+            NAMES[function.operation], described[:function.nin], described[function.nin:], dtype,
+            signature, casting,
         )
         for n in range(count):
             loop.types[n] = type_of(resolved[n])
@@ -150,8 +151,10 @@ cdef Strided run_dense(MapPlan& plan, PyObject** arrays, const Shape* shape, Str
 cdef class Launcher:
     """The part of a ufunc that runs it on plain arrays and numbers."""
 
-    cdef int bind(self, str name, int nin, int nout) except -1:
-        self.name, self.nin, self.nout, self.operation = name, nin, nout, operation_id(name)
+    cdef int bind(self, str key) except -1:
+        row = ROWS[key]
+        name = self.name = row.name
+        self.nin, self.nout, self.operation = row.nin, row.nout, operation_id(key)
         self.compares = name.startswith(("less", "greater")) or name.endswith("equal")
         self.loops, self.recent_kinds = {}, -1
         return 0

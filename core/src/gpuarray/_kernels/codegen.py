@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.geometry import geometry_of
-from gpuarray._kernels.operations import OPERATIONS, Loop, Operation
+from gpuarray._kernels.late_rows import ROWS
+from gpuarray._kernels.operations import Loop, Operation
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import COPY, Geometry, Recipe, Signature
 
@@ -81,7 +82,7 @@ def specialised(signature: Signature) -> Recipe:
         headers.append(reduction.header)
         arguments.insert(0, f"{reduction.reducer}<{computed[0]}, {reduction.mode}>")
     elif signature.operation != COPY:
-        operation = OPERATIONS[signature.operation]
+        operation = ROWS[signature.operation]
         headers.append(operation.header)
         nin = operation.nin
         loop = Loop(signature.computed[:nin], signature.computed[nin:])

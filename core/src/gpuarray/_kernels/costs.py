@@ -1,13 +1,11 @@
-"""The number of each operation, and roughly what it costs, in additions of float32."""
+"""Roughly what each operation costs, in additions of float32."""
 
 from gpuarray._kernels.dtypes import ElementType
+from gpuarray._kernels.late_rows import LATE_ROWS
 from gpuarray._kernels.operations import OPERATIONS
-from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import COPY
 
-__all__ = ["NAMES", "cost_of"]
-
-NAMES = (COPY, *OPERATIONS, *REDUCTIONS)
+__all__ = ["cost_of"]
 
 _LIGHT, _DIVISION, _ELEMENTARY = 1, 5, 14
 _FAMILIES = {
@@ -23,5 +21,7 @@ _COSTS = {
 
 def cost_of(name: str, element: ElementType) -> int:
     """For one element of this type. It only steers what is fused, never a result."""
+    if name in LATE_ROWS:
+        return LATE_ROWS[name].cost
     cost = _DIVISION if name in ("absolute", "sign") and element.kind == "c" else _COSTS[name]
     return cost * max(1, element.size // 4)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from gpuarray._kernels.codegen import evaluation, instantiation
-from gpuarray._kernels.costs import NAMES, cost_of
+from gpuarray._kernels.costs import cost_of
 from gpuarray._kernels.dtypes import TYPES, ElementType
 from gpuarray._kernels.geometry import fused_geometry
-from gpuarray._kernels.operations import OPERATIONS, Loop
+from gpuarray._kernels.late_rows import NAMES, ROWS
+from gpuarray._kernels.operations import Loop
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import COPY, SKELETONS, Geometry, Recipe
 
@@ -79,14 +80,15 @@ class _Reader:
         return _converted(f"v{step}", self.types[step], wanted), wanted
 
     def apply(self) -> None:
-        operation, result, stored, count = self.take(4)
-        name, given, element = NAMES[operation], TYPES[result], TYPES[stored]
+        low, result, stored, rest = self.take(4)
+        high, count = divmod(rest, 4)
+        name, given, element = NAMES[high << 8 | low], TYPES[result], TYPES[stored]
         values, types = zip(*[self.argument() for _ in range(count)], strict=True)
         statements, value = "", values[0]
         if name != COPY:
             loop = Loop("".join(each.code for each in types), given.code)
-            statements, (value,) = evaluation(OPERATIONS[name], loop, values)
-            self.headers.append(OPERATIONS[name].header)
+            statements, (value,) = evaluation(ROWS[name], loop, values)
+            self.headers.append(ROWS[name].header)
         self.cost += cost_of(name, types[-1])
         self.define(element, statements, f"cast<{element.ctype}>({value})")
 

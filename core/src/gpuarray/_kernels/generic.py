@@ -12,7 +12,8 @@ from typing import NamedTuple
 from gpuarray._kernels.codegen import alias, evaluation, expression, instantiation
 from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.geometry import FOLD_THREADS, scan_rows_geometry
-from gpuarray._kernels.operations import OPERATIONS, Loop
+from gpuarray._kernels.late_rows import LATE_ROWS
+from gpuarray._kernels.operations import OPERATIONS, Loop, Operation
 from gpuarray._kernels.reductions import ACCUMULATORS, REDUCTIONS, Reduction, result_code
 from gpuarray._kernels.signature import COPY, Geometry, Recipe, Signature
 
@@ -24,6 +25,7 @@ __all__ = [
     "family_recipe",
     "generic_for",
     "generic_kernels",
+    "late_generic",
 ]
 
 # As `MapOrFold` in core/cuda/ufunc_methods/in_order.cuh asserts.
@@ -120,22 +122,39 @@ def _map_definitions(name: str, body: str) -> str:
     return expression(name, ports, parameters, body) + skeleton
 
 
+def _on_cells(operation: Operation, loop: Loop) -> str:
+    inputs = [f"from_cell<{BY_CODE[code].ctype}>(in{i})" for i, code in enumerate(loop.inputs)]
+    statements, outputs = evaluation(operation, loop, inputs)
+    return f"{statements} return {{{', '.join(f'to_cell({value})' for value in outputs)}}};"
+
+
+def _calling(function: str, cases: str) -> tuple[str, str]:
+    """A function of cells with this body, and the statements of a map that call it."""
+    return (
+        f"GA_NOINLINE Pair<Cell, Cell> {function}(Context context, Cell in0, Cell in1, Cell in2) "
+        f"{{\n{cases}}}\n",
+        f"const auto r = {function}(context, in0, in1, in2); out0 = r.first; out1 = r.second;",
+    )
+
+
+def late_generic(key: str, computed: str) -> tuple[Recipe, Geometry]:
+    """The generic map for one loop of a late row."""
+    row, name = LATE_ROWS[key], f"map_{key}_{computed}".replace("?", "z")
+    loop = Loop(computed[: row.nin], computed[row.nin :])
+    prelude, body = _calling(f"{name}_case", f"  {_on_cells(row, loop)}\n")
+    return Recipe(name, (*_MAP_HEADERS, row.header), prelude + _map_definitions(name, body)), _MAP
+
+
 def family_recipe(family: str) -> Recipe:
     """The kernel that maps or folds with any operation on one family of types."""
     name, lines = FAMILY_KERNELS[family].name, []
     headers = [*_MAP_HEADERS, "ufunc_methods/in_order.cuh"]
     for (operation_name, loop), number in _cases(family).items():
         operation = OPERATIONS[operation_name]
-        inputs = [f"from_cell<{BY_CODE[code].ctype}>(in{i})" for i, code in enumerate(loop.inputs)]
-        statements, outputs = evaluation(operation, loop, inputs)
-        cells = ", ".join(f"to_cell({value})" for value in outputs)
-        lines.append(f"    case {number}: {{ {statements} return {{{cells}}}; }}\n")
+        lines.append(f"    case {number}: {{ {_on_cells(operation, loop)} }}\n")
         headers.append(operation.header)
-    prelude = (
-        f"GA_NOINLINE Pair<Cell, Cell> {name}_case(Context context, Cell in0, Cell in1, Cell in2) "
-        f"{{\n  switch (context.operation) {{\n{''.join(lines)}  }}\n  return {{}};\n}}\n"
-    )
-    body = f"const auto r = {name}_case(context, in0, in1, in2); out0 = r.first; out1 = r.second;"
+    cases = f"  switch (context.operation) {{\n{''.join(lines)}  }}\n  return {{}};\n"
+    prelude, body = _calling(f"{name}_case", cases)
     both = f"MapOrFold<{name}_only_type, {name}_only_expression, {SEGMENT_PADDING}, {RUN_PADDING}>"
     definitions = prelude + _map_definitions(f"{name}_only", body) + alias(name, both, _MAP)
     return Recipe(name, tuple(headers), definitions)

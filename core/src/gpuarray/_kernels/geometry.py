@@ -1,7 +1,7 @@
 """The block size, pack width and unrolling of each specialised kernel, as tuned on an H200."""
 
 from gpuarray._kernels.dtypes import BY_CODE
-from gpuarray._kernels.operations import OPERATIONS
+from gpuarray._kernels.late_rows import ROWS
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import Geometry, Signature
 
@@ -20,7 +20,7 @@ def scan_rows_geometry(reducer: str, accumulator: str) -> Geometry:
 
 def _in_memory(signature: Signature) -> str:
     """The stored types, less those of a row's constants."""
-    row = OPERATIONS.get(signature.operation)
+    row = ROWS.get(signature.operation)
     if row is None:
         return signature.stored
     return signature.stored[: row.nin - row.constants] + signature.stored[row.nin :]

@@ -32,6 +32,8 @@ class Operation(NamedTuple):
     """Whether it does in one pass what NumPy does with several ufuncs. A function wraps it."""
     constants: int = 0
     """How many of the last inputs are always scalars. They have no say in the choice of a loop."""
+    cost: int = 0
+    """In place of the estimate in ``costs.py``."""
 
     @property
     def nin(self) -> int:

@@ -11,8 +11,9 @@ from gpuarray._kernels import background
 from gpuarray._kernels.catalogue import hot_kernels
 from gpuarray._kernels.codegen import module_source, specialised
 from gpuarray._kernels.dedicated import dedicated_kernels
-from gpuarray._kernels.generic import generic_for
+from gpuarray._kernels.generic import generic_for, late_generic
 from gpuarray._kernels.geometry import geometry_of
+from gpuarray._kernels.late_rows import LATE_ROWS
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import Geometry, Recipe, Signature
 from gpuarray._runtime import backend
@@ -20,6 +21,7 @@ from gpuarray._runtime.launch import Function, Module
 
 __all__ = [
     "Loaded",
+    "at_first_use",
     "compile_later",
     "compile_now",
     "dedicated",
@@ -27,6 +29,7 @@ __all__ = [
     "fuse_later",
     "fuse_now",
     "generic",
+    "need_compiler",
     "precompiled",
 ]
 
@@ -52,6 +55,9 @@ def _as_loaded(function: Function, signature: Signature) -> Loaded:
 
 def generic(signature: Signature, device: int) -> Loaded:
     """The generic kernel that can run `signature`."""
+    if signature.operation in LATE_ROWS:
+        recipe, geometry = late_generic(signature.operation, signature.computed)
+        return Loaded(at_first_use(recipe, device), geometry, True, 0)
     module, name, geometry, operation = generic_for(signature)
     return Loaded(_module(device, module).function(name), geometry, True, operation)
 
@@ -67,7 +73,13 @@ def dedicated_threads(name: str) -> int:
 
 
 def precompiled(signature: Signature, device: int) -> Loaded | None:
-    """The specialised kernel, if the wheel ships it."""
+    """The specialised kernel, if the wheel ships it.
+
+    It ships none of a late row's, so the commonest is compiled now, in place of the generic one.
+    """
+    if signature.operation in LATE_ROWS:
+        is_common = signature.skeleton == "map_packed" and signature.stored == signature.computed
+        return compile_now(signature, device) if is_common and not signature.masked else None
     module = hot_kernels().get(signature)
     if module is None:
         return None
@@ -87,6 +99,22 @@ def fuse_now(key: bytes, device: int) -> Loaded | None:
     recipe, geometry, mode = fused_kernel(key)
     function = _built(recipe, device)
     return None if function is None else Loaded(function, geometry, False, mode)
+
+
+def need_compiler(title: str) -> None:
+    """Raise `LibraryUnavailable`, with the way to get one, if there is no compiler for `title`."""
+    from gpuarray._backends.missing_compiler import required_compiler
+
+    required_compiler(backend.active(), title)
+
+
+@cache
+def at_first_use(recipe: Recipe, device: int) -> Function:
+    """A kernel that no wheel ships, from the disk cache or the compiler."""
+    need_compiler(f"The kernel {recipe.name}")
+    function = _built(recipe, device)
+    assert function is not None
+    return function
 
 
 def _built(recipe: Recipe, device: int) -> Function | None:

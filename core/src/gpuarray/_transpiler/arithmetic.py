@@ -10,6 +10,7 @@ import numpy
 
 from gpuarray._core.promotion import numpy_ufunc
 from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._kernels.late_rows import LATE_ROWS
 from gpuarray._kernels.operations import OPERATIONS, Loop
 from gpuarray._transpiler import integers, table
 from gpuarray._transpiler.bounds import LIMITS, narrowest
@@ -116,6 +117,8 @@ def outputs_of(
     program: Program, name: str, operands: Sequence[Number], dtype: str | None = None
 ) -> list[Number]:
     """Each result of an operation. Those of Python scalars alone are Python scalars."""
+    if name in LATE_ROWS:  # which Python has no counterpart of
+        return table.call(program, name, table.loop_for(name, operands, dtype), operands)
     known = dtype is None and all(x.constant is not None for x in operands)
     if known and (folded := _folded(name, operands)):
         return folded

@@ -11,8 +11,10 @@ from typing import Any
 import numpy
 
 from gpuarray._core.element import type_code
+from gpuarray._core.function_protocol import special_function
 from gpuarray._core.routines import ROUTINES
-from gpuarray._core.ufunc import ufunc
+from gpuarray._core.ufunc import key_of, ufunc
+from gpuarray._kernels.late_rows import LATE_ROWS, ROWS
 from gpuarray._kernels.operations import OPERATIONS, Loop
 from gpuarray._transpiler import arrays, table
 from gpuarray._transpiler.arithmetic import PYTHON_OPERATORS, apply, outputs_of
@@ -137,9 +139,10 @@ def _results(numbers: list[Number]) -> Value:
 
 
 def _operands(name: str, program: Program, args: tuple[Value, ...]) -> list[Number]:
-    if len(args) != OPERATIONS[name].nin:
-        raise TypeError(f"{name} takes {OPERATIONS[name].nin} here, not {len(args)} arguments")
-    return [as_number(program, x, f"an argument of {name}") for x in args]
+    row = ROWS[name]
+    if len(args) != row.nin:
+        raise TypeError(f"{row.name} takes {row.nin} here, not {len(args)} arguments")
+    return [as_number(program, x, f"an argument of {row.name}") for x in args]
 
 
 def _operator(name: str, program: Program, *args: Value) -> Value:
@@ -236,4 +239,6 @@ def rule_for(function: Any) -> _Rule | None:
         if isinstance(function, ufunc | numpy.ufunc) and name in OPERATIONS:
             return partial(_ufunc, name)
         return _ROUTINES.get(name)
+    if (special := special_function(function)) and (key := key_of(special)) in LATE_ROWS:
+        return partial(_ufunc, key)
     return next((rule for known, rule in _RULES.items() if known is function), None)

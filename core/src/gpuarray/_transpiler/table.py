@@ -4,10 +4,12 @@ import functools
 from collections.abc import Sequence
 
 from gpuarray._core.element import type_code
-from gpuarray._core.promotion import Kind, resolve_loop
+from gpuarray._core.loop_search import Kind
+from gpuarray._core.promotion import resolve_loop
 from gpuarray._kernels.codegen import evaluation
 from gpuarray._kernels.dtypes import BY_CODE
-from gpuarray._kernels.operations import OPERATIONS, Loop
+from gpuarray._kernels.late_rows import ROWS
+from gpuarray._kernels.operations import Loop
 from gpuarray._transpiler.conversion import spelled
 from gpuarray._transpiler.literals import dtype_of
 from gpuarray._transpiler.program import Program
@@ -24,7 +26,7 @@ def _resolved(name: str, kinds: tuple[tuple[str, bool], ...], dtype: str | None)
         _WEAK[BY_CODE[code].kind] if weak and code != "?" else dtype_of(code)
         for code, weak in kinds
     )
-    outputs = (None,) * OPERATIONS[name].nout
+    outputs = (None,) * ROWS[name].nout
     dtypes, _ = resolve_loop(name, inputs, outputs, dtype and dtype_of(dtype), None, "same_kind")
     codes = "".join(map(type_code, dtypes))
     return Loop(codes[: len(kinds)], codes[len(kinds) :])
@@ -45,7 +47,7 @@ def promoted(a: Number, b: Number) -> str:
 
 def call(program: Program, name: str, loop: Loop, operands: Sequence[Number]) -> list[Number]:
     """Each output of one loop."""
-    operation = OPERATIONS[name]
+    operation = ROWS[name]
     program.headers.add(operation.header)
     parameters = [f"{BY_CODE[code].ctype} in{i}" for i, code in enumerate(loop.inputs)]
     arguments = list(map(spelled, operands, loop.inputs))

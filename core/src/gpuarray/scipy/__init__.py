@@ -1,12 +1,12 @@
-"""SciPy's functions for device arrays: `gpuarray.scipy.linalg` and `gpuarray.scipy.fft`."""
+"""SciPy's functions for device arrays. Each submodule is imported when it is first named."""
 
 import importlib as _importlib
 import typing as _typing
 
-__all__ = ["fft", "linalg"]
+__all__ = ["fft", "linalg", "ndimage", "sparse", "spatial", "special"]
 
 if _typing.TYPE_CHECKING:
-    from gpuarray.scipy import fft, linalg
+    from gpuarray.scipy import fft, linalg, ndimage, sparse, spatial, special
 else:
 
     def __getattr__(name):

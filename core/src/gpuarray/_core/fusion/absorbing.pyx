@@ -15,7 +15,7 @@ from gpuarray._core.plans cimport Arguments, Axis
 from gpuarray._core.strided cimport address_bits
 from gpuarray._core.tuning cimport Tunable, is_tuning, tuned
 
-from gpuarray._kernels.costs import NAMES
+from gpuarray._kernels.late_rows import NAMES
 from gpuarray._kernels.signature import COPY
 
 cdef int copy_id = operation_id(COPY)

@@ -237,7 +237,8 @@ struct Encoding {
       } else if (step.kind == Step::select) {
         put(select, step.box, call.arguments[0], call.arguments[1]);
       } else {
-        put(apply, call.operation, step.result, step.type, call.inputs);
+        const int rest = call.operation >> 8 << 2 | call.inputs;
+        put(apply, call.operation & 255, step.result, step.type, rest);
         for (int n = 0; n < call.inputs; ++n) {
           put(call.arguments[n], call.computed[n]);
           if (call.arguments[n] != constant_argument) continue;

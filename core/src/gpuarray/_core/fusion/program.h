@@ -19,7 +19,8 @@ struct Step {
   // What tells two `apply` steps apart, with no padding.
   struct Call {
     uint64_t constants[3][2];
-    uint8_t arguments[3], computed[3], inputs, operation;
+    uint8_t arguments[3], computed[3];
+    uint16_t inputs : 2, operation : 14;
   };
 
   Kind kind;

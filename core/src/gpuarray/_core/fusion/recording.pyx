@@ -28,8 +28,9 @@ from gpuarray._core.strided cimport AxisOrder, address_bits, bare_array, broadca
 from gpuarray._runtime.storage cimport Storage, current_allocator, ledger_of, without_memory
 from gpuarray._runtime.stream cimport current_stream, journal
 
-from gpuarray._kernels.costs import NAMES, cost_of
+from gpuarray._kernels.costs import cost_of
 from gpuarray._kernels.dtypes import TYPES
+from gpuarray._kernels.late_rows import NAMES
 from gpuarray._kernels.signature import COPY
 
 cdef enum:
@@ -42,7 +43,7 @@ cdef enum:
     SMALL_PATCH_WORK = 24
 
 cdef int copy_id = operation_id(COPY)
-cdef short[256][16] costs  # by operation and type; one more than the cost, or 0 until it is known
+cdef short[512][16] costs  # by operation and type; one more than the cost, or 0 until it is known
 
 
 # The axes of an array that a node has: those of more than one element, from the fastest.

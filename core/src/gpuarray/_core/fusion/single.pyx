@@ -7,7 +7,7 @@ from gpuarray._core.plans cimport Arguments, Axis, Context, MapPlan, Operand, el
 from gpuarray._runtime.storage cimport Storage
 from gpuarray._runtime.stream cimport journal
 
-from gpuarray._kernels.costs import NAMES
+from gpuarray._kernels.late_rows import NAMES
 from gpuarray._kernels.signature import COPY
 
 cdef int copy_id = operation_id(COPY)
