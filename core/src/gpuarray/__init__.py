@@ -114,8 +114,8 @@ _ROUTINES.update(_ufunc_methods.METHODS)
 
 # These are imported at first use, since most programs need few of them.
 _LAZY = (
-    *("blas", "fft", "jit", "lapack", "linalg", "optimizing", "profiler", "random", "scipy"),
-    "testing",
+    *("blas", "fft", "jit", "lapack", "linalg", "nn", "optimizing", "profiler", "random"),
+    *("scipy", "testing"),
 )
 
 if _typing.TYPE_CHECKING:
@@ -124,6 +124,7 @@ if _typing.TYPE_CHECKING:
     from gpuarray import jit as jit
     from gpuarray import lapack as lapack
     from gpuarray import linalg as linalg
+    from gpuarray import nn as nn
     from gpuarray import optimizing as optimizing
     from gpuarray import profiler as profiler
     from gpuarray import random as random

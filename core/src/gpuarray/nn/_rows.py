@@ -1,0 +1,82 @@
+"""Lays out an array as rows, and shares them among threads as core/cuda/nn/row.cuh describes."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy
+
+from gpuarray._core.dedicated import Launcher, alignment_of, on_demand
+from gpuarray._core.element import type_code
+from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._routines.operands import plain
+
+if TYPE_CHECKING:
+    from gpuarray._core.array import ndarray
+
+__all__ = ["accumulator", "ctype", "dense", "floats", "launch"]
+
+_PACK_BYTES = 16
+_MOST_LANES = 1024
+_SINGLE, _DOUBLE = numpy.dtype("f"), numpy.dtype("d")
+
+
+def floats(x: Any, function: str) -> ndarray:
+    """The input on the device, with integers as float64."""
+    array = plain(x)
+    if array.dtype.kind == "c":
+        raise TypeError(f"{function} takes real numbers, not {array.dtype}")
+    if array.ndim == 0:
+        raise ValueError(f"{function} works along an axis, but the input has none")
+    return array.astype(_DOUBLE) if array.dtype.kind in "biu" else array
+
+
+def dense(a: ndarray) -> ndarray:
+    """`a`, or a copy if its layout does not allow whole packs."""
+    return a if a.flags.c_contiguous and alignment_of(a) == _PACK_BYTES else a.copy("C")
+
+
+def accumulator(dtype: numpy.dtype[Any]) -> numpy.dtype[Any]:
+    """What floats of this type are computed in."""
+    return _DOUBLE if dtype.itemsize == 8 else _SINGLE
+
+
+def ctype(dtype: numpy.dtype[Any]) -> str:
+    """The name of a dtype in kernels."""
+    return BY_CODE[type_code(dtype)].ctype
+
+
+def _division(packs: int, itemsize: int) -> tuple[int, int]:
+    """The threads of a row, and the packs that each takes at a time."""
+    room = 1 << (packs - 1).bit_length()
+    if room <= 32:
+        return min(room, 16), -(-room // 16)
+    items = 8 if room > 2048 and itemsize > 2 else 4
+    return min(room // items, _MOST_LANES), items
+
+
+@lru_cache(maxsize=1024)
+def _kernel(
+    header: str, operation: str, columns: int, dtypes: tuple[numpy.dtype[Any], ...]
+) -> tuple[Launcher, int]:
+    width = _PACK_BYTES // dtypes[0].itemsize
+    is_even = columns % width == 0
+    packs = columns // width if is_even else (columns + 2 * width - 2) // width
+    lanes, items = _division(packs, dtypes[0].itemsize)
+    is_held, threads = packs <= lanes * items, max(lanes, 128)
+    names = list(map(ctype, dtypes))
+    constants = f"{lanes}, {items if is_held else 4}, {is_even:d}, {is_held:d}"
+    struct = f"nn::Rows<nn::{operation.format(*names)}, {names[0]}, {constants}>"
+    return on_demand(f"nn/{header}.cuh", struct, threads), threads // lanes
+
+
+def launch(
+    header: str, operation: str, dtypes: tuple[numpy.dtype[Any], ...], x: ndarray, *fields: Any
+) -> None:
+    """Run an operation on each row of `x`. Its text has a `{}` for each dtype, and x's is first."""
+    if size := x.size:
+        columns = x.shape[-1]
+        kernel, rows_per_block = _kernel(header, operation, columns, dtypes)
+        rows = size // columns
+        kernel(-(-rows // rows_per_block), dense(x), rows, columns, *fields)
