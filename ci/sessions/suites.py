@@ -38,8 +38,9 @@ _QUICKER = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": None}
 _KERNELS = ("-m", "kernels")
 # These install stand-ins and never reach a device, so they are the same under every toolkit.
 _ON_THE_DEVICE = ("--ignore=tests/install", "--ignore=tests/ci")
-# The release that docs/numpy_test_counts.md counts, and the Python that it needs.
-_COUNTED_NUMPY = "2.5.5"
+_WITH_THOROUGH_TESTS = ("tests/scipy", "tests/nn")
+# The releases that docs/*_test_counts.md count, and the Python that they need.
+_COUNTED_NUMPY, _COUNTED_SCIPY = "2.5.5", "1.18.1"
 _ITS_PYTHON = (3, 12)
 
 
@@ -77,13 +78,29 @@ def sanitize(session: nox.Session) -> None:
 @nox.session(venv_backend="virtualenv", reuse_venv=False)
 def numpy_tests(session: nox.Session) -> None:
     """Run NumPy's own tests against gpuarray. Arguments after -- go to pytest."""
+    _pytest(session, _install_beside_numpy(session), "off", ["tests/upstream"])
+
+
+@nox.session(venv_backend="virtualenv", reuse_venv=False)
+def scipy_tests(session: nox.Session) -> None:
+    """Run SciPy's own tests against gpuarray.scipy, and then our thorough ones."""
+    backend = _install_beside_numpy(session, f"scipy=={_COUNTED_SCIPY}", "ml_dtypes", "mpmath")
+    _pytest(session, backend, "off", ["tests/upstream_scipy"])
+    if not session.posargs:
+        _pytest(session, backend, "off", ["--thorough", "-m", "thorough", *_WITH_THOROUGH_TESTS])
+
+
+def _install_beside_numpy(session: nox.Session, *requirements: str) -> str:
+    """Install for this machine, with the NumPy whose tests are counted. Return the back end."""
     if sys.version_info < _ITS_PYTHON:
         wanted = "python={}.{}".format(*_ITS_PYTHON)
         python = conda_environment(session, "python", [wanted]) / "bin" / "python"
         virtualenv = (sys.executable, "-m", "virtualenv", "--quiet", "--clear", "--python", python)
         session.run(*virtualenv, session.virtualenv.location, external=True)
     session.install(f"numpy=={_COUNTED_NUMPY}", "hypothesis", "pytest>=8.4", "pytest-xdist")
-    _pytest(session, _install_for_this_machine(session), "off", ["tests/upstream"])
+    if requirements:
+        session.install(*requirements)
+    return _install_for_this_machine(session)
 
 
 def _add_cpu_session(pair: str, python: str, numpy: str) -> None:

@@ -157,21 +157,6 @@ def _shuffle(function, values, **options):
         values[...] = host
 
 
-def _expecting(manager):
-    """`manager` under both conventions: as a context, or given a function and its arguments."""
-
-    def expect(expected=None, /, *call, **options):
-        named = options.get("expected_warning") or options.get("expected_exception")
-        expected = expected or named or Warning  # `pytest.warns` needs no category
-        if not call:
-            return manager(expected, options.get("match"))
-        with manager(expected) as caught:
-            result = route(call[0])(*call[1:], **options)
-        return caught if manager is waivers.raises else result
-
-    return expect
-
-
 def _raises_regex(expected, pattern, /, *call, **options):
     if not call:
         return waivers.raises(expected, pattern)
@@ -187,9 +172,9 @@ def _no_warnings(*call, **options):
 
 _SUBSTITUTES = {
     id(isinstance): waivers.is_instance,
-    id(pytest.raises): _expecting(waivers.raises),
-    id(pytest.warns): _expecting(waivers.warns),
-    id(numpy.testing.assert_raises): _expecting(waivers.raises),
+    id(pytest.raises): waivers.expecting(waivers.raises, route),
+    id(pytest.warns): waivers.expecting(waivers.warns, route),
+    id(numpy.testing.assert_raises): waivers.expecting(waivers.raises, route),
     id(numpy.testing.assert_raises_regex): _raises_regex,
     id(numpy.testing.assert_no_warnings): _no_warnings,
     id(numpy.testing.runstring): numpy.testing.runstring,

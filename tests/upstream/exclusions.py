@@ -3,10 +3,8 @@
 import functools
 import re
 import tomllib
-from pathlib import Path
 from typing import NamedTuple
 
-FOLDER = Path(__file__).with_name("exclusions")
 KINDS = ("files", "not_run", "tests", "names", "errors")
 
 
@@ -20,10 +18,9 @@ class Exclusion(NamedTuple):
         return f"{self.source}: {self.kind}: {self.pattern}"
 
 
-@functools.cache
-def read():
+def _read(folder):
     found = []
-    for path in sorted(FOLDER.glob("*.toml")):
+    for path in sorted(folder.glob("*.toml")):
         for entry in tomllib.loads(path.read_text()).get("exclusion", ()):
             reason = " ".join(entry.pop("reason", "").split())
             if not reason or not entry or set(entry) - set(KINDS):
@@ -39,14 +36,15 @@ def compile_pattern(pattern):
     return re.compile(".*".join(map(re.escape, pattern.split("*"))) + r"($|::|\[)", re.DOTALL)
 
 
-@functools.cache
-def _matchers(kind):
-    return [
-        (re.compile(e.pattern).search if kind == "errors" else compile_pattern(e.pattern).match, e)
-        for e in read()
-        if e.kind == kind
-    ]
+class Exclusions:
+    def __init__(self, folder):
+        self.entries = _read(folder)
+        self._matchers = {kind: [] for kind in KINDS}
+        for entry in self.entries:
+            if entry.kind == "errors":
+                self._matchers[entry.kind].append((re.compile(entry.pattern).search, entry))
+            else:
+                self._matchers[entry.kind].append((compile_pattern(entry.pattern).match, entry))
 
-
-def matching(kind, text):
-    return [exclusion for matches, exclusion in _matchers(kind) if matches(text)]
+    def matching(self, kind, text):
+        return [exclusion for matches, exclusion in self._matchers[kind] if matches(text)]

@@ -3,19 +3,17 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-import numpy
 import pytest
 
-from upstream import counts, exclusions
-from upstream.selection import INSTALLED
+from upstream import counts
 from upstream.verdicts import PASSED, UNEXPLAINED, Verdict
 
 
 class Tally:
-    def __init__(self, config, selection):
-        self.option, self.selection = config.option, selection
+    def __init__(self, config, suite, selection):
+        self.option, self.suite, self.selection = config.option, suite, selection
         self.verdicts, self.tracebacks, self.complaints = {}, {}, []
-        self.release, self.floors = counts.read()
+        self.release, self.floors = counts.read(self.suite)
         if self.option.update_counts and not selection.is_everything:
             raise pytest.UsageError("--update-counts needs a run of all the tests")
 
@@ -51,11 +49,11 @@ class Tally:
         if not ran_to_the_end or session.shouldfail or self.option.collectonly:
             return
         if self.option.update_counts:
-            page = counts.render(numpy.__version__, self._by_file(), self._reasons(), _left_out())
-            counts.PAGE.write_text(page)
-            self.release, self.floors = counts.read()
+            page = counts.render(self.suite, self._by_file(), self._reasons(), self._left_out())
+            self.suite.page.write_text(page)
+            self.release, self.floors = counts.read(self.suite)
         self.complaints = [*self._stale_exclusions(), *self._fallen_counts()]
-        if self.complaints and self.release == numpy.__version__:
+        if self.complaints and self.release == self.suite.release:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter):
@@ -73,9 +71,10 @@ class Tally:
             cause = self.tracebacks[first] if self.option.explain else self.verdicts[first].cause
             say(f"{first}{more}\n    {cause.strip()}")
         if self.complaints:
-            terminalreporter.section(f"differences from the record for NumPy {self.release}")
-            if self.release != numpy.__version__:
-                say(f"These do not fail the run, because this is NumPy {numpy.__version__}.")
+            library, release = self.suite[:2]
+            terminalreporter.section(f"differences from the record for {library} {self.release}")
+            if self.release != release:
+                say(f"These do not fail the run, because this is {library} {release}.")
         for complaint in self.complaints:
             say(complaint)
 
@@ -92,8 +91,9 @@ class Tally:
 
     def _stale_exclusions(self):
         used = {each for verdict in self.verdicts.values() for each in verdict.exclusions}
-        used |= {str(each) for file in INSTALLED for each in exclusions.matching("files", file)}
-        for exclusion in exclusions.read():
+        installed, exclusions = self.suite.installed, self.suite.exclusions
+        used |= {str(each) for file in installed for each in exclusions.matching("files", file)}
+        for exclusion in exclusions.entries:
             had_its_chance = (
                 self.selection.is_everything
                 or exclusion.pattern.partition("::")[0] in self.selection.whole_files
@@ -109,10 +109,9 @@ class Tally:
             if was_run and passed < floor:
                 yield f"{file}: {passed} pass, but {floor} are committed"
 
-
-def _left_out():
-    files = defaultdict(list)
-    for file in INSTALLED:
-        if listed := exclusions.matching("files", file):
-            files[listed[0].reason].append(file)
-    return files
+    def _left_out(self):
+        files = defaultdict(list)
+        for file in self.suite.installed:
+            if listed := self.suite.exclusions.matching("files", file):
+                files[listed[0].reason].append(file)
+        return files

@@ -6,15 +6,15 @@ import traceback
 from typing import NamedTuple
 
 import gpuarray
-from upstream import exclusions
 from upstream.calls import BorrowedError, refused_dtype
 from upstream.evidence import SEEN
 
 PASSED = "passed"
 UNEXPLAINED = "unexplained"
-NOT_OURS = "Never calls gpuarray: it tests NumPy's scalars, dtypes or other objects."
-SKIPPED = "NumPy itself skips it here, or expects it to fail."
-SLOW = "NumPy marks it as slow."
+# `LIBRARY` becomes the name of the library whose tests they are.
+NOT_OURS = "Never calls gpuarray: it tests only LIBRARY's own functions or objects."
+SKIPPED = "LIBRARY itself skips it here, or expects it to fail."
+SLOW = "LIBRARY marks it as slow."
 
 _DTYPE_FAMILIES = {
     "object": "objects",
@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
     exclusions: tuple[str, ...] = ()
 
 
-def judge(error, lost):
+def judge(error, lost, exclusions):
     """The verdict on the running test. `lost` has the errors of its module's failed statements."""
     if isinstance(error, (NameError, AttributeError)):
         error = lost.get(error.name, error)

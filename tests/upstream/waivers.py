@@ -13,7 +13,7 @@ import pytest
 import gpuarray
 from upstream.evidence import SEEN
 
-WORDING = "Expects NumPy's wording of a message. The type is right, and the other checks hold."
+WORDING = "Expects LIBRARY's wording of a message. The type is right, and the other checks hold."
 FLOATING_POINT = (
     "Expects a floating-point warning or error, or another `RuntimeWarning` about values. "
     "The other checks hold."
@@ -58,6 +58,21 @@ def warns(expected=Warning, match=None):
     for each in caught:
         if not issubclass(each.category, expected):
             warnings.warn(each.message, stacklevel=1)
+
+
+def expecting(manager, route=lambda function: function):
+    """`manager` under both conventions: as a context, or given a function and its arguments."""
+
+    def expect(expected=None, /, *call, **options):
+        named = options.get("expected_warning") or options.get("expected_exception")
+        expected = expected or named or Warning  # `pytest.warns` needs no category
+        if not call:
+            return manager(expected, options.get("match"))
+        with manager(expected) as caught:
+            result = route(call[0])(*call[1:], **options)
+        return caught if manager is raises else result
+
+    return expect
 
 
 def is_instance(value, classes):
