@@ -6,10 +6,11 @@ with that many inputs. Members are named `ndarray.sum` and `ufunc.reduce`.
 
 from __future__ import annotations
 
-import inspect
 from pathlib import Path
 
 import numpy
+
+from ci.signatures import bare_signature
 
 __all__ = ["FILE", "VERSION", "describe_installed", "is_installed", "read"]
 
@@ -36,12 +37,7 @@ def is_installed() -> bool:
 
 
 def _parameters(name: str, function: object) -> str:
-    assert callable(function)
-    bare = [
-        each.replace(default=each.empty, annotation=each.empty)
-        for each in inspect.signature(function).parameters.values()
-    ]
-    words = str(inspect.Signature(bare))[1:-1].split(", ")
+    words = bare_signature(function)[1:-1].split(", ")
     if words[0] == "self":
         words = words[2:] if words[1:2] == ["/"] else words[1:]
     if name in _HIDDEN:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ast
 import importlib.util
-import inspect
 import re
 from typing import Any, NamedTuple
 
 import numpy
 
 import gpuarray
+from ci.signatures import bare_signature, lacking_in, parse
 from gpuarray._core.routines import ROUTINES
 
 __all__ = ["Finding", "survey"]
@@ -35,12 +35,6 @@ class Finding(NamedTuple):
         return [f"{self.name}({each})" for each in self.lacking] if self.exists else [self.name]
 
 
-def _parse(parameters: str) -> ast.arguments:
-    (definition,) = ast.parse(f"def f{parameters}: ...").body
-    assert isinstance(definition, ast.FunctionDef)
-    return definition.args
-
-
 def _our_parameters(name: str, function: Any) -> ast.arguments:
     if name.startswith("ufunc."):
         function = ROUTINES.get(name, function)
@@ -48,30 +42,10 @@ def _our_parameters(name: str, function: Any) -> ast.arguments:
     text = getattr(function, "__text_signature__", None)
     if function is gpuarray.ndarray:
         text = re.findall(r"\(.*\)", str(function.__doc__))[0]
-    if text is None:
-        bare = inspect.signature(function).parameters.values()
-        text = str(
-            inspect.Signature([p.replace(default=p.empty, annotation=p.empty) for p in bare])
-        )
-    found = _parse(text.replace("$", ""))
+    found = parse((text or bare_signature(function)).replace("$", ""))
     if "." in name:
         del (found.posonlyargs or found.args)[:1]
     return found
-
-
-def _lacking(theirs: ast.arguments, ours: ast.arguments) -> list[str]:
-    positions = [each.arg for each in ours.posonlyargs + ours.args]
-    keywords = [each.arg for each in ours.args + ours.kwonlyargs]
-    lacking = [] if ours.vararg else [each.arg for each in theirs.posonlyargs[len(positions) :]]
-    for place, each in enumerate(theirs.args, len(theirs.posonlyargs)):
-        if positions[place : place + 1] != [each.arg] or each.arg not in keywords:
-            lacking.append(each.arg)
-    lacking += [each.arg for each in theirs.kwonlyargs if each.arg not in keywords]
-    if theirs.vararg and not ours.vararg:
-        lacking.append(f"*{theirs.vararg.arg}")
-    if theirs.kwarg and not ours.kwarg:
-        lacking.append(f"**{theirs.kwarg.arg}")
-    return lacking
 
 
 def _refused_by_ufuncs(theirs: ast.arguments) -> list[str]:
@@ -108,10 +82,10 @@ def _finding(name: str, description: str) -> Finding:
         return Finding(name, kind, is_one, [])
     if ours is _ABSENT or is_shared or description in ("", "()"):
         return Finding(name, kind, ours is not _ABSENT, [])
-    theirs = _parse(description)
+    theirs = parse(description)
     if name == "ufunc.__call__":
         return Finding(name, kind, True, _refused_by_ufuncs(theirs))
-    return Finding(name, kind, True, _lacking(theirs, _our_parameters(name, ours)))
+    return Finding(name, kind, True, lacking_in(theirs, _our_parameters(name, ours)))
 
 
 def survey(reference: dict[str, str]) -> list[Finding]:
