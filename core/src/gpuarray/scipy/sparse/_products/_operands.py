@@ -1,0 +1,98 @@
+"""Brings the operands of a product to the types that its kernels take, and the result back."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy
+
+from gpuarray._core.array import ndarray
+from gpuarray._core.construction import to_array
+from gpuarray._core.dedicated import Launcher, alignment_of, on_demand
+from gpuarray._routines.scans import cumsum
+from gpuarray.scipy.sparse._compressed_rows import Compressed
+
+__all__ = [
+    "INT32_MAX",
+    "converted",
+    "fields_of",
+    "is_empty",
+    "kernel",
+    "packed",
+    "product_dtypes",
+    "running_sum",
+]
+
+INT32_MAX = 2**31 - 1
+
+# Integers go to the kernels as unsigned ones, which wrap around to the same bits.
+_VALUES = {"f": "f32", "d": "f64", "F": "c64", "D": "c128"}
+
+
+@cache
+def product_dtypes(*dtypes: numpy.dtype[Any]) -> tuple[numpy.dtype[Any], numpy.dtype[Any]]:
+    """The dtype of a product, and the one in which its sums are taken."""
+    result = numpy.result_type(*dtypes)
+    if result.kind in "biu":
+        return result, result if result.itemsize >= 4 else numpy.dtype("i4")
+    result = numpy.promote_types(result, "f4")
+    return result, result
+
+
+@cache
+def kernel(
+    header: str,
+    struct: str,
+    value: numpy.dtype[Any] | None,
+    index: numpy.dtype[Any],
+    *more: int | str,
+    threads: int = 256,
+    resident: int = 0,
+) -> Launcher:
+    """A kernel of `core/cuda/sparse_products/`, for these dtypes of values and of indices."""
+    arguments = [f"i{8 * index.itemsize}", *map(str, more)]
+    if value is not None:
+        arguments.insert(0, _VALUES.get(value.char, f"u{8 * value.itemsize}"))
+    name = f"sparse_products::{struct}<{', '.join(arguments)}>"
+    return on_demand(f"sparse_products/{header}.cuh", name, threads, resident)
+
+
+def packed(x: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
+    """The values in `dtype`, aligned and in C order."""
+    x = to_array(x, dtype, "C")
+    return x.copy() if alignment_of(x) < min(8, dtype.itemsize) else x
+
+
+def converted(a: Compressed, dtype: numpy.dtype[Any], index: Any = None) -> Compressed:
+    """The structure with packed arrays, and with indices wide enough for its shape."""
+    data, indices, indptr, shape = a
+    if data.ndim != 1 or data.shape != indices.shape or indptr.shape != (shape[0] + 1,):
+        raise ValueError(
+            f"a matrix of shape {shape} needs an indptr of length {shape[0] + 1}, and data and "
+            f"indices of one length, but their shapes are {indptr.shape}, {data.shape} and "
+            f"{indices.shape}"
+        )
+    if index is None:
+        narrow = indices.itemsize <= 4 and indptr.itemsize <= 4
+        index = "i4" if narrow and max(*shape, data.size) <= INT32_MAX else "i8"
+    index = numpy.dtype(index)
+    return Compressed(packed(data, dtype), packed(indices, index), packed(indptr, index), shape)
+
+
+def is_empty(a: Compressed) -> bool:
+    """Whether it is too empty for a kernel, which may assume one row, column and entry."""
+    return a.data.size == 0 or 0 in a.shape
+
+
+def fields_of(a: Compressed) -> tuple[Any, ...]:
+    """A `Matrix` of `tiles.cuh`."""
+    return a.data, a.indices, a.indptr, int(a.shape[0]), int(a.shape[1]), a.data.size
+
+
+def running_sum(counts: ndarray) -> ndarray:
+    """Zero, and then the running sums, in int64."""
+    sums = ndarray(counts.size + 1, "i8")
+    sums[:1] = 0
+    cumsum(counts, dtype="i8", out=sums[1:])
+    return sums
