@@ -63,6 +63,10 @@ class _Crossing:
     def down(self, value):
         if isinstance(value, gpuarray.ndarray):
             return download(value) if gpuarray.isscalar(value) else self._twin(value, 1, download)
+        if isinstance(value, types.FunctionType) and value.__qualname__.startswith("factorized."):
+            return Bridge(value, value)
+        if type(value) is numpy.ndarray and value.dtype == object and value.ndim:
+            return numpy.frompyfunc(self.down, 1, 1)(value)
         return value.get() if _is_our_sparse(value) else self._contents(value, self.down)
 
     def carry_to_the_host(self):
