@@ -1,0 +1,1 @@
+"""Measures `gpuarray.scipy.special` against mpmath, and writes docs/special_accuracy.md."""

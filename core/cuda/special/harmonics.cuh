@@ -1,0 +1,70 @@
+// Associated Legendre functions of whole order and degree, and spherical harmonics (DLMF 14).
+#pragma once
+
+#include "math/trigonometric.cuh"
+#include "special/orthogonal.cuh"
+
+namespace ga::special {
+
+// It climbs in degree from P(|m|, m), which is a multiple of (1 - x^2)^(|m| / 2).
+GA_NOINLINE f64 lpmv(f64 m, f64 n, f64 x) {
+  using orthogonal::is_degree;
+  if (n < 0) n = -n - 1;
+  if (!is_degree(m) || !is_degree(n) || isnan(x) || m < -n) return not_a_number<f64>();
+  if (m > n) return 0;
+  const f64 sine = sqrt(fma(-x, x, 1.0));
+  Recurrence<f64> p{0, 1};
+  for (f64 k = 1; k <= fabs(m); ++k) {
+    p.advance(p.current * sine * (m > 0 ? 1 - 2 * k : 0.5 / k));
+  }
+  p.previous = 0;
+  for (f64 k = fabs(m); k < n; ++k) {
+    p.advance(((2 * k + 1) * (x * p.current) - (k + m) * p.previous) / (k - m + 1));
+  }
+  return p.value();
+}
+
+// The spherical harmonic at an azimuth of 0. Every term is normalised, so none overflows.
+GA_NOINLINE f64 polar_harmonic(f64 n, f64 m, f64 theta) {
+  const f64 order = fabs(m);
+  if (order > n) return 0;
+  if (n > most_steps) return not_a_number<f64>();
+  f64 sine, cosine;
+  sincos(theta, sine, cosine);
+  sine = m > 0 ? -fabs(sine) : fabs(sine);
+  Recurrence<f64> p{0, 0.5 / sqrt(pi<f64>)};
+  for (f64 k = 1; k <= order; ++k) p.advance(p.current * sine * sqrt(1 + 0.5 / k));
+  f64 lower = 0;
+  for (f64 k = order + 1; k <= n; ++k) {
+    const f64 upper = sqrt((k - order) * (k + order) / (4 * k * k - 1));
+    p.advance(fma(cosine, p.current, -lower * p.previous) / upper);
+    lower = upper;
+  }
+  return p.value();
+}
+
+// A derivative by theta is a difference of the two neighbouring orders (DLMF 14.10).
+template <int Derivative>
+GA_DEVICE f64 polar_derivative(f64 n, f64 m, f64 theta) {
+  if constexpr (Derivative == 0) {
+    return polar_harmonic(n, m, theta);
+  } else {
+    if (fabs(m) > n) return 0;
+    const f64 up = sqrt((n - m) * (n + m + 1)) * polar_derivative<Derivative - 1>(n, m + 1, theta);
+    const f64 down =
+        sqrt((n + m) * (n - m + 1)) * polar_derivative<Derivative - 1>(n, m - 1, theta);
+    // As in SciPy, the harmonic holds |sin theta|.
+    return (sin(theta) < 0 ? down - up : up - down) / 2;
+  }
+}
+
+// exp(i m phi), with the rounding of the product made good.
+GA_DEVICE c128 azimuthal_harmonic(f64 m, f64 phi) {
+  const elementary::Twofold<f64> angle = elementary::exact_product(m, phi);
+  c128 high, low;
+  sincos(angle.high, high.im, high.re);
+  sincos(angle.low, low.im, low.re);
+  return high * low;
+}
+
+}  // namespace ga::special
