@@ -1,4 +1,4 @@
-"""The Bessel, integral, elliptic, polynomial and elementary functions, on grids with their edges."""
+"""The Bessel, integral, elliptic, polynomial and elementary functions, on grids with edges."""
 
 import itertools
 import warnings

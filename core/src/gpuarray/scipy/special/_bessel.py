@@ -10,8 +10,22 @@ if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
 __all__ = [
-    *("i0", "i0e", "i1", "i1e", "j0", "j1", "k0", "k0e", "k1", "k1e", "kn"),
-    *("spherical_jn", "spherical_yn", "y0", "y1", "yn"),
+    "i0",
+    "i0e",
+    "i1",
+    "i1e",
+    "j0",
+    "j1",
+    "k0",
+    "k0e",
+    "k1",
+    "k1e",
+    "kn",
+    "spherical_jn",
+    "spherical_yn",
+    "y0",
+    "y1",
+    "yn",
 ]
 
 _ordinary = table("bessel_ordinary", REAL_1, 90)

@@ -1,10 +1,24 @@
 """Elementary functions, with SciPy's dtypes: none gives float16 or an integer."""
 
+from gpuarray._routines.numerics.functions import sinc
 from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_2, REAL_3, table
 
 __all__ = [
-    *("cbrt", "cosdg", "cosm1", "cotdg", "exp2", "exp10", "expm1", "exprel", "log1p", "powm1"),
-    *("radian", "round", "sinc", "sindg", "tandg"),
+    "cbrt",
+    "cosdg",
+    "cosm1",
+    "cotdg",
+    "exp2",
+    "exp10",
+    "expm1",
+    "exprel",
+    "log1p",
+    "powm1",
+    "radian",
+    "round",
+    "sinc",
+    "sindg",
+    "tandg",
 ]
 
 _real = table("near_zero", REAL_1, 30)

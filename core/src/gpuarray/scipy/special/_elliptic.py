@@ -11,8 +11,18 @@ if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
 __all__ = [
-    *("agm", "ellipe", "ellipeinc", "ellipj", "ellipk", "ellipkinc", "ellipkm1"),
-    *("elliprc", "elliprd", "elliprf", "elliprg", "elliprj"),
+    "agm",
+    "ellipe",
+    "ellipeinc",
+    "ellipj",
+    "ellipk",
+    "ellipkinc",
+    "ellipkm1",
+    "elliprc",
+    "elliprd",
+    "elliprf",
+    "elliprg",
+    "elliprj",
 ]
 
 _complete = table("elliptic", REAL_1, 150)

@@ -11,8 +11,21 @@ if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
 __all__ = [
-    *("boxcox", "boxcox1p", "entr", "expit", "huber", "inv_boxcox", "inv_boxcox1p", "kl_div"),
-    *("log_expit", "logit", "pseudo_huber", "rel_entr", "softplus", "xlog1py", "xlogy"),
+    "boxcox",
+    "boxcox1p",
+    "entr",
+    "expit",
+    "huber",
+    "inv_boxcox",
+    "inv_boxcox1p",
+    "kl_div",
+    "log_expit",
+    "logit",
+    "pseudo_huber",
+    "rel_entr",
+    "softplus",
+    "xlog1py",
+    "xlogy",
 ]
 
 entr = table("entropy", REAL_1, 30)(

@@ -16,10 +16,23 @@ if TYPE_CHECKING:
     from gpuarray._core.ufunc import ufunc
 
 __all__ = [
-    *("eval_chebyc", "eval_chebys", "eval_chebyt", "eval_chebyu", "eval_gegenbauer"),
-    *("eval_genlaguerre", "eval_hermite", "eval_hermitenorm", "eval_jacobi", "eval_laguerre"),
-    *("eval_legendre", "eval_sh_chebyt", "eval_sh_chebyu", "eval_sh_jacobi", "eval_sh_legendre"),
-    *("lpmv", "sph_harm_y"),
+    "eval_chebyc",
+    "eval_chebys",
+    "eval_chebyt",
+    "eval_chebyu",
+    "eval_gegenbauer",
+    "eval_genlaguerre",
+    "eval_hermite",
+    "eval_hermitenorm",
+    "eval_jacobi",
+    "eval_laguerre",
+    "eval_legendre",
+    "eval_sh_chebyt",
+    "eval_sh_chebyu",
+    "eval_sh_jacobi",
+    "eval_sh_legendre",
+    "lpmv",
+    "sph_harm_y",
 ]
 
 _PLAIN = "ld->d ff->f fF->F dd->d dD->D"
