@@ -28,7 +28,9 @@ def stdtrit(df: Any, p: Any) -> Any:
 
 
 def kolmogorov(x: Any) -> Any:
-    return 2 * mp.fsum((-1) ** (k - 1) * mp.exp(-2 * (k * x) ** 2) for k in range(1, int(8 / x) + 3))
+    return 2 * mp.fsum(
+        (-1) ** (k - 1) * mp.exp(-2 * (k * x) ** 2) for k in range(1, int(8 / x) + 3)
+    )
 
 
 def both(
@@ -49,7 +51,9 @@ def inverse(
     def exact(*arguments: Any) -> Any:
         known = dict(zip(domains, arguments, strict=True))
         p = known.pop("p")
-        start = getattr(scipy.special, name)(*(a if isinstance(a, int) else float(a) for a in arguments))
+        start = getattr(scipy.special, name)(
+            *(a if isinstance(a, int) else float(a) for a in arguments)
+        )
         return root(lambda unknown: function(unknown, *known.values()), p, start, end)
 
     return Case(name, exact, samples=80, **domains)

@@ -34,7 +34,7 @@ def log_ndtr(z: Any) -> Any:
 
 def ndtri_exp(y: Any) -> Any:
     x = mp.mpf(scipy.special.ndtri_exp(float(y)))
-    for _ in range(3):
+    for _ in range(2):
         x -= (log_ndtr(x) - y) * ndtr(x) / mp.npdf(x)
     return x
 
@@ -84,5 +84,9 @@ CASES = [
     Case("log_ndtr", log_ndtr, x=uniform(-39, 39) | logarithmic(1, 1e15, "-") | uniform(-4, 4)),
     Case("log_ndtr", log_ndtr, z=_SQUARE),
     Case("ndtri", lambda p: ndtri_exp(mp.log(p)), p=_CHANCE),
-    Case("ndtri_exp", ndtri_exp, y=logarithmic(1e-300, 1e15, "-") | uniform(-10, 0)),
+    Case(
+        "ndtri_exp",
+        ndtri_exp,
+        y=logarithmic(1e-300, 1e25, "-") | uniform(-10, 0) | logarithmic(100, 1e25, "-"),
+    ),
 ]

@@ -58,7 +58,9 @@ def incomplete_cases(upper: bool) -> list[Case]:
     )
     anywhere = uniform(0, 1) | logarithmic(1e-10, 1)
     return [
-        Case(gamma, gamma_tail, a=small | uniform(0, 40), x=logarithmic(1e-10, 700) | uniform(0, 40)),
+        Case(
+            gamma, gamma_tail, a=small | uniform(0, 40), x=logarithmic(1e-10, 700) | uniform(0, 40)
+        ),
         Case(gamma, gamma_tail, a=large, x=around_a, samples=150),
         Case(f"{gamma}inv", gamma_inverse, a=shape, y=chance, samples=150),
         Case(beta, beta_tail, a=small | uniform(0, 40), b=small | uniform(0, 40), x=anywhere),
@@ -96,7 +98,13 @@ CASES = [
     Case("polygamma", mp.polygamma, n=whole(1, 30), x=logarithmic(1e-3, 1e6), samples=200),
     Case("multigammaln", multigammaln, a=logarithmic(2.01, 1e10), call=lambda f, a: f(a, 5)),
     Case("beta", wide(mp.beta), a=_PARAMETER, b=_PARAMETER),
-    Case("betaln", wide(lambda a, b: mp.log(abs(mp.beta(a, b)))), a=_PARAMETER, b=_PARAMETER, floor=ABSOLUTE),
+    Case(
+        "betaln",
+        wide(lambda a, b: mp.log(abs(mp.beta(a, b)))),
+        a=_PARAMETER,
+        b=_PARAMETER,
+        floor=ABSOLUTE,
+    ),
     Case("poch", wide(mp.rf), z=_PARAMETER, m=uniform(-30, 30)),
     Case("binom", wide(mp.binomial), n=_PARAMETER, k=_PARAMETER),
     Case("binom", mp.binomial, n=whole(0, 1000), k=whole(0, 100)),
@@ -105,5 +113,7 @@ CASES = [
     Case("zeta", mp.zeta, x=uniform(-200, 60) | uniform(-5, 5)),
     Case("zeta", mp.zeta, z=plane(uniform(-20, 20), uniform(-100, 100)), samples=150),
     Case("zeta", hurwitz, x=logarithmic(1e-3, 50, around=1), q=logarithmic(1e-3, 1e6), samples=150),
-    Case("zetac", wide(lambda x: mp.zeta(x) - 1), x=uniform(-10, 10) | uniform(10, 120), samples=150),
+    Case(
+        "zetac", wide(lambda x: mp.zeta(x) - 1), x=uniform(-10, 10) | uniform(10, 120), samples=150
+    ),
 ]

@@ -106,7 +106,9 @@ GA_NOINLINE f64 binom(f64 n, f64 k) {
   // The two largest arguments are paired, since their logarithms nearly cancel.
   const Wide above = wide(n) + 1;
   if (fabs(k) <= fabs(n) || fabs(k) < stirling_from) {
-    return (gamma_ratio(above - k, wide(k)) / scaled_gamma(wide(k) + 1)).value();
+    const Scaled quotient = gamma_ratio(above - k, wide(k)) / scaled_gamma(wide(k) + 1);
+    // Where both logarithms overflow, so does the result.
+    return isnan(quotient.exponent.high) ? FloatTraits<f64>::infinity() : quotient.value();
   }
   const Wide start = k > 0 ? wide(k) - n : wide(-k);
   const Scaled sine = {wide_sin_pi(start) / pi<f64>, {0, 0}};

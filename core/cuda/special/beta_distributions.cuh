@@ -86,6 +86,7 @@ GA_DEVICE Tails fisher_tails(f64 first, f64 second, f64 x) {
 
 // The distribution of |t|.
 GA_NOINLINE Tails student_tails(f64 freedom, f64 t) {
+  if (freedom < 1e-320) return certain(isinf(t));
   if (freedom > 1e25) {
     const f64 slope = errors::exp_of_square(t, -0.5) * t * (2 / root_two_pi);
     return {erf(t * errors::root_half<f64>), 2 * errors::normal_tail(t), slope};
@@ -126,9 +127,11 @@ GA_DEVICE f64 betainccinv(f64 a, f64 b, f64 q) {
   return tails::beta_quantile(a, b, tails::upper_tail(q));
 }
 GA_DEVICE f64 btdtria(f64 p, f64 b, f64 x) {
+  if (x == 0) return FloatTraits<f64>::nan();
   return tails::beta_second(b, wide(1) - x, wide(x), tails::upper_tail(p));
 }
 GA_DEVICE f64 btdtrib(f64 a, f64 p, f64 x) {
+  if (x == 0) return FloatTraits<f64>::nan();
   return tails::beta_second(a, wide(x), wide(1) - x, tails::lower_tail(p));
 }
 

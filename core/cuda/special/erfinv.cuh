@@ -24,8 +24,9 @@ GA_DEVICE T inverse_error(T x, T w) {
   T y = s * C::erfinv_far(1 / s - T(0.25));
   if constexpr (is_same<T, f64>) {
     const f64 depth = w + log(1 + fabs(x));
-    GA_NO_UNROLL
-    for (int steps = w > 1000 ? 2 : 1; steps > 0; --steps) y = toward_depth(y, depth);
+    // Past the end of the fit, erfc(y) is close to exp(-y^2) / (sqrt(pi) y).
+    if (w > 1000) y = sqrt(depth - log(pi<f64> * w) / 2);
+    y = toward_depth(y, depth);
   }
   return copysign(y, x);
 }

@@ -7,10 +7,9 @@
 // below is rearranged around those terms, so that a small real or imaginary part keeps its digits.
 #pragma once
 
-#include "ops/complex_logarithm.cuh"
 #include "special/erf.cuh"
 #include "special/half_turns.cuh"
-#include "special/wide.cuh"
+#include "special/wide_complex.cuh"
 
 namespace ga::special::errors {
 
@@ -23,7 +22,7 @@ GA_NOINLINE Trapezoid trapezoid(c128 z) {
   const f64 x = z.re, y = z.im;
   Trapezoid rule = {{0, 0}, {0, 1}, {0, 0}};
   const f64 size = at_least(fabs(x), y);
-  if (size > 1e4) {
+  if (size > 1e4 && !isnan(y)) {
     if (y == 0) rule = {{0, 0}, {0, 0}, {1, 0}};
     if (isinf(size)) return rule;
     const c128 r = c128{0.5, 0} / c128{x / 2, y / 2}, square = r * r;
@@ -56,21 +55,11 @@ GA_NOINLINE c128 times_gaussian(c128 factor, c128 z, f64 scale) {
   if (factor.re == 0 && factor.im == 0) return factor;
   const Wide size = (wide(z.im) - z.re) * (wide(z.im) + z.re) * scale;
   if (size.high < -1500) return {0, 0};
-  if (z.re != 0 && z.im != 0) {
-    const Wide angle = exact_product(-2 * scale * z.re, z.im);
-    c128 turn, correction;
-    sincos(angle.high, turn.im, turn.re);
-    sincos(angle.low, correction.im, correction.re);
-    factor = factor * (turn * correction);
-  }
+  if (z.re != 0 && z.im != 0) factor = factor * wide_rotation(wide(z.re) * z.im * (-2 * scale));
   const f64 root = wide_exp({size.high / 2, size.low / 2});
   return {factor.re == 0 ? factor.re : factor.re * root * root,
           factor.im == 0 ? factor.im : factor.im * root * root};
 }
-
-GA_INLINE c128 times_i(c128 z) { return {-z.im, z.re}; }
-GA_INLINE c128 over_i(c128 z) { return {z.im, -z.re}; }
-GA_INLINE c128 times(c128 z, f64 factor) { return {z.re * factor, z.im * factor}; }
 
 GA_INLINE bool near_origin(c128 z) { return z.re * z.re + z.im * z.im < 0.25; }
 
@@ -78,7 +67,7 @@ GA_INLINE bool near_origin(c128 z) { return z.re * z.re + z.im * z.im < 0.25; }
 GA_NOINLINE c128 dawson_series(c128 z) {
   const c128 square = z * z;
   c128 sum = {0, 0};
-  for (int n = 13; n > 0; --n) sum = times(square + square * sum, -2.0 / (2 * n + 1));
+  for (int n = 13; n > 0; --n) sum = (square + square * sum) * (-2.0 / (2 * n + 1));
   return z + z * sum;
 }
 
@@ -86,7 +75,7 @@ GA_NOINLINE c128 dawson_series(c128 z) {
 GA_NOINLINE c128 scaled_erfc(c128 z, f64 scale) {
   const bool left = z.re < 0;
   if (left) z = -z;
-  const Trapezoid rule = trapezoid(times_i(times(z, sqrt(scale))));
+  const Trapezoid rule = trapezoid(turned_left(z * sqrt(scale)));
   const c128 right = times_gaussian(rule.sum, z, scale) + rule.residue;
   if (z.re == 0) return {1, isinf(z.im) ? -z.im : right.im};
   if (isinf(z.im)) return {z.im - z.im, z.im - z.im};
@@ -99,6 +88,7 @@ namespace ga::special {
 
 GA_NOINLINE c128 wofz(c128 z) {
   using namespace errors;
+  if (z.re == 0) return {erfcx(z.im), z.re};
   const bool lower = z.im < 0;
   const Trapezoid rule = trapezoid(lower ? -z : z);
   const c128 residue = lower ? c128{2, 0} - rule.residue : rule.residue;
@@ -125,8 +115,8 @@ GA_NOINLINE c128 dawsn(c128 z) {
   if (near_origin(z)) return dawson_series(z);
   const bool lower = z.im < 0;
   const Trapezoid rule = trapezoid(lower ? -z : z);
-  const c128 value = times_gaussian(times(rule.tangent, root_pi / 2), z, 1) +
-                     over_i(times(rule.sum, root_pi / 2));
+  const c128 value = times_gaussian(rule.tangent * (root_pi / 2), z, 1) +
+                     turned_right(rule.sum * (root_pi / 2));
   return lower ? -value : value;
 }
 
@@ -136,18 +126,24 @@ GA_NOINLINE c128 erf(c128 z) {
   if (z.re == 0) return {z.re, erfi(z.im)};
   if (isinf(z.im)) return {z.im - z.im, z.im - z.im};
   if (near_origin(z)) {
-    return times_gaussian(over_i(times(dawson_series(times_i(z)), 2 / root_pi)), z, 1);
+    return times_gaussian(turned_right(dawson_series(turned_left(z)) * (2 / root_pi)), z, 1);
   }
   const bool left = z.re < 0;
-  const Trapezoid rule = trapezoid(times_i(left ? -z : z));
-  const c128 value = over_i(rule.tangent) - times_gaussian(rule.sum, z, 1);
+  const Trapezoid rule = trapezoid(turned_left(left ? -z : z));
+  const c128 value = turned_right(rule.tangent) - times_gaussian(rule.sum, z, 1);
   return left ? -value : value;
 }
 
-GA_DEVICE c128 erfi(c128 z) { return errors::over_i(erf(errors::times_i(z))); }
-GA_DEVICE c128 erfc(c128 z) { return errors::scaled_erfc(z, 1); }
-GA_DEVICE c128 erfcx(c128 z) { return wofz(errors::times_i(z)); }
-GA_DEVICE c128 ndtr(c128 z) { return errors::times(errors::scaled_erfc(-z, 0.5), 0.5); }
+GA_DEVICE c128 erfi(c128 z) { return turned_right(erf(turned_left(z))); }
+GA_DEVICE c128 erfcx(c128 z) { return wofz(turned_left(z)); }
+
+GA_DEVICE c128 erfc(c128 z) {
+  return z.im == 0 ? c128{erfc(z.re), -z.im} : errors::scaled_erfc(z, 1);
+}
+
+GA_DEVICE c128 ndtr(c128 z) {
+  return z.im == 0 ? c128{ndtr(z.re), z.im} : errors::scaled_erfc(-z, 0.5) * 0.5;
+}
 
 // The principal logarithm.
 GA_NOINLINE c128 log_ndtr(c128 z) {
@@ -155,15 +151,11 @@ GA_NOINLINE c128 log_ndtr(c128 z) {
   if (z.im == 0) return {log_ndtr(z.re), z.im};
   if (z.re > 0) {
     const c128 tail = ndtr(-z);
-    if (fabs(tail.re) + fabs(tail.im) < 1e300) return complex_log(-tail, true);
+    if (rough_size(tail) < 1e300) return log1p_of(-tail);
   }
-  // ndtr(z) = exp(-z^2 / 2) erfcx(-z / sqrt 2) / 2. A turn alone is taken from the first factor.
-  const c128 scaled = times(erfcx(times(z, -root_half<f64>)), 0.5);
-  const Wide angle = exact_product(-z.re, z.im);
-  c128 turn;
-  sincos(angle.high, turn.im, turn.re);
-  const c128 logarithm = complex_log(scaled * turn, false);
-  return {logarithm.re + (z.im - z.re) * (z.im + z.re) / 2, logarithm.im + angle.low};
+  // ndtr(z) = exp(-z^2 / 2) erfcx(-z / sqrt 2) / 2, where the first factor may underflow.
+  const c128 scaled = erfcx(z * -root_half<f64>) * 0.5;
+  return log_of(scaled * wide_rotation(wide(-z.re) * z.im)) + (z.im - z.re) * (z.im + z.re) / 2;
 }
 
 // A normal density of deviation `sigma` convolved with a Cauchy density of half-width `width`.
@@ -172,7 +164,7 @@ GA_DEVICE f64 voigt_profile(f64 x, f64 sigma, f64 width) {
   if (sigma == 0 && width == 0) return x == 0 ? FloatTraits<f64>::infinity() : 0;
   if (sigma == 0) return width / (pi<f64> * (x * x + width * width));
   if (width == 0) return errors::exp_of_square(x / sigma, -0.5) / sigma / root_two_pi;
-  const c128 z = errors::times({x / sigma, width / sigma}, errors::root_half<f64>);
+  const c128 z = c128{x / sigma, width / sigma} * errors::root_half<f64>;
   return wofz(z).re / sigma / root_two_pi;
 }
 

@@ -42,6 +42,15 @@ GA_NOINLINE f64 gamma_shape(f64 x, Target target) {
   return invert(GammaInShape{x}, target.swapped(), at_least(start, (x + 1) / 16));
 }
 
+// At rate x. Far out in a tail, the rounding of that product would be the largest error.
+GA_DEVICE Tails gamma_tails_at_rate(f64 rate, f64 a, f64 x) {
+  if (x < 0) return no_tails();
+  const Wide point = wide(rate) * x;
+  const Tails tails = gamma_tails(a, point.high);
+  const f64 shift = point.low == 0 || a > 1e12 ? 0 : tails.slope * (point.low / point.high);
+  return {tails.lower + shift, tails.upper - shift, tails.slope};
+}
+
 GA_DEVICE Tails poisson_tails(f64 k, f64 mean) {
   if (k < 0) return no_tails();
   return gamma_tails(floor(k) + 1, mean).swapped();
@@ -54,10 +63,10 @@ namespace ga::special {
 GA_DEVICE f64 gammaincinv(f64 a, f64 p) { return tails::gamma_quantile(a, tails::lower_tail(p)); }
 GA_DEVICE f64 gammainccinv(f64 a, f64 q) { return tails::gamma_quantile(a, tails::upper_tail(q)); }
 
-GA_DEVICE f64 gdtr(f64 rate, f64 a, f64 x) { return gammainc(a, x < 0 ? x : rate * x); }
-GA_DEVICE f64 gdtrc(f64 rate, f64 a, f64 x) { return gammaincc(a, x < 0 ? x : rate * x); }
+GA_DEVICE f64 gdtr(f64 rate, f64 a, f64 x) { return tails::gamma_tails_at_rate(rate, a, x).lower; }
+GA_DEVICE f64 gdtrc(f64 rate, f64 a, f64 x) { return tails::gamma_tails_at_rate(rate, a, x).upper; }
 GA_DEVICE f64 gdtrix(f64 rate, f64 a, f64 p) {
-  return rate == FloatTraits<f64>::infinity() ? rate - rate : gammaincinv(a, p) / rate;
+  return rate == FloatTraits<f64>::infinity() ? FloatTraits<f64>::nan() : gammaincinv(a, p) / rate;
 }
 GA_DEVICE f64 gdtria(f64 p, f64 a, f64 x) {
   return x == 0 ? FloatTraits<f64>::nan() : gammaincinv(a, p) / x;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "math/power.cuh"
-#include "types/complex.cuh"
 
 namespace ga::elementary {
 
@@ -49,10 +48,6 @@ inline constexpr f64 root_pi = 1.77245385090551602729816748334114518;
 inline constexpr f64 root_two_pi = 2.50662827463100050241576528481104525;
 
 GA_INLINE Wide wide(f64 x) { return {x, 0}; }
-
-// For the functions that have a c128 form but none for c64. Other types stay as they are.
-template <class T> GA_INLINE T promoted(T x) { return x; }
-GA_INLINE c128 promoted(c64 z) { return {z.re, z.im}; }
 
 GA_NOINLINE f64 wide_exp(Wide x) { return elementary::exp_wide(x); }
 

@@ -77,7 +77,7 @@ GA_DEVICE f64 hurwitz_zeta(f64 s, f64 q) { return gammas::hurwitz_anywhere(s, q,
 // (-1)^(n + 1) n! zeta(n + 1, x), which is finite for some n whose factorial is not.
 GA_DEVICE f64 polygamma(f64 n, f64 x) {
   if (n == 0) return digamma(x);
-  if (!(n > 0 && n == floor(n) && isfinite(n))) return FloatTraits<f64>::nan();
+  if (!(n > 0 && n == floor(n) && n < 1e300)) return FloatTraits<f64>::nan();
   const Scaled factor = Scaled{-cos_pi(n), {0, 0}} * gammas::scaled_gamma(wide(n) + 1);
   return gammas::hurwitz_anywhere(n + 1, x, factor);
 }

@@ -1,6 +1,7 @@
 """Distribution functions, their complements and their inverses."""
 
-from gpuarray.scipy.special._rows import REAL_1, REAL_2, REAL_3, row
+from gpuarray.scipy.special._namesakes import row
+from gpuarray.scipy.special._rows import REAL_1, REAL_2, REAL_3, WITH_ORDER
 
 __all__ = [
     "bdtr",
@@ -74,7 +75,7 @@ pdtr = row(
     "pdtr", REAL_2, _GAMMA, "Given `k, m`, the Poisson chance of at most k events of mean m."
 )
 pdtrc = row("pdtrc", REAL_2, _GAMMA, "`1 - pdtr(k, m)`, without the loss.")
-pdtri = row("pdtri", f"ld->d {REAL_2}", _GAMMA, "Given `k, y`, the m with `pdtr(k, m) = y`.")
+pdtri = row("pdtri", WITH_ORDER, _GAMMA, "Given `k, y`, the m with `pdtr(k, m) = y`.")
 pdtrik = row("pdtrik", REAL_2, _GAMMA, "Given `p, m`, the real k >= 0 at which `pdtr` reaches p.")
 
 kolmogorov = row(

@@ -8,7 +8,8 @@ import numpy
 
 from gpuarray._routines.conversion import asarray
 from gpuarray.scipy.special._definition import define
-from gpuarray.scipy.special._rows import INEXACT, REAL_1, REAL_2, REAL_3, row
+from gpuarray.scipy.special._namesakes import row
+from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_2, REAL_3
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -39,16 +40,20 @@ __all__ = [
     "zetac",
 ]
 
-gamma = row("gamma", INEXACT, "complex_gamma", "The gamma function.")
-rgamma = row("rgamma", INEXACT, "complex_gamma", "`1 / gamma(z)`, which is 0 at the poles.")
+gamma = row("gamma", COMPLEX_1, "complex_gamma", "The gamma function.")
+rgamma = row("rgamma", COMPLEX_1, "complex_gamma", "`1 / gamma(z)`, which is 0 at the poles.")
 gammaln = row("gammaln", REAL_1, "gamma", "`log(abs(gamma(x)))`.", 60)
 gammasgn = row("gammasgn", REAL_1, "gamma", "The sign of `gamma(x)`.", 8)
 loggamma = row(
-    "loggamma", INEXACT, "complex_gamma", "The logarithm of gamma, cut along the negative axis.", 60
+    "loggamma",
+    COMPLEX_1,
+    "complex_gamma",
+    "The logarithm of gamma, cut along the negative axis.",
+    60,
 )
 psi = digamma = define(
     "psi",
-    INEXACT,
+    COMPLEX_1,
     "special::digamma(special::promoted(a))",
     "special/complex_gamma.cuh",
     "The digamma function: the derivative of `loggamma`.",
@@ -80,7 +85,7 @@ betainccinv = row(
 )
 
 zetac = row("zetac", REAL_1, "zeta", "`zeta(x) - 1`, without the loss.")
-_riemann_zeta = row("riemann_zeta", INEXACT, "complex_zeta", "Riemann's zeta function.")
+_riemann_zeta = row("riemann_zeta", COMPLEX_1, "complex_zeta", "Riemann's zeta function.")
 _hurwitz_zeta = row(
     "hurwitz_zeta", "ff->f Ff->F dd->d Dd->D", "complex_zeta", "Hurwitz's zeta function."
 )

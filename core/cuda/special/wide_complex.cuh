@@ -1,0 +1,22 @@
+// What the complex gamma, zeta and error functions share.
+#pragma once
+
+#include "math/trigonometric.cuh"
+#include "special/mixed_arithmetic.cuh"
+#include "special/wide.cuh"
+
+namespace ga::special {
+
+// For the functions that have a form for every type but c64.
+template <class T> GA_INLINE T promoted(T x) { return x; }
+GA_INLINE c128 promoted(c64 z) { return {z.re, z.im}; }
+
+// exp(i angle).
+GA_NOINLINE c128 wide_rotation(Wide angle) {
+  c128 turn, correction;
+  sincos(angle.high, turn.im, turn.re);
+  sincos(angle.low, correction.im, correction.re);
+  return turn * correction;
+}
+
+}  // namespace ga::special
