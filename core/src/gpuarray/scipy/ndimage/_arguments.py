@@ -16,6 +16,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy
+from numpy.exceptions import AxisError
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import may_overlap
@@ -170,7 +171,7 @@ def as_axes(axes: Any, ndim: int) -> tuple[int, ...]:
     given = [operator.index(axis) for axis in (axes if isinstance(axes, Iterable) else [axes])]
     for axis in given:
         if not -ndim <= axis < ndim:
-            raise ValueError(f"axis {axis} is out of range for an array with {ndim} axes")
+            raise AxisError(f"axis {axis} is out of range for an array with {ndim} axes")
     found = tuple(axis % ndim for axis in given)
     if len(set(found)) != len(found):
         raise ValueError(f"axes must be unique, but {tuple(given)} repeats one")
