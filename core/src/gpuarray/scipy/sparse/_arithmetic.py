@@ -105,7 +105,9 @@ class Arithmetic(Elementwise):
         if other is NotImplemented:
             return NotImplemented
         if isinstance(other, Arithmetic):
-            return other._merged(name, self) if reflected else self._merged(name, other)
+            # As in SciPy, a sum with diagonals takes the class of the other operand.
+            yields = name == "add" and self.format == "dia" and other.format != "dia"
+            return other._merged(name, self) if reflected or yields else self._merged(name, other)
         if is_scalar(other):
             if host_scalar(other) != 0:
                 raise NotImplementedError(

@@ -1,6 +1,5 @@
 """The public classes: each format as an array and as a matrix."""
 
-
 from __future__ import annotations
 
 import operator
@@ -55,10 +54,10 @@ class sparray(Operations):
         return self.power(n)
 
     def __iter__(self) -> Iterator[Any]:
-        rows = self.tocsr()
-        for i in range(self._shape[0]):
-            line = rows[i]
-            yield line if self.ndim == 1 or self.format == "coo" else line.tocsr()
+        if self.ndim == 1:
+            return iter(self.toarray())
+        rows, format = self.tocsr(), "coo" if self.format == "coo" else "csr"
+        return (rows[i].asformat(format) for i in range(self._shape[0]))
 
 
 class spmatrix(Operations):

@@ -88,7 +88,7 @@ class Elementwise(Sparse):
         if n == 0:
             raise NotImplementedError("the power 0 makes every element 1: use ones(A.shape)")
         dtype = self.dtype if dtype is None else checked_dtype(dtype)
-        return self._mapped(lambda x: UFUNCS["power"](x.astype(dtype), n))
+        return self._mapped(lambda x: x.astype(dtype) ** n)
 
     @property
     def real(self) -> Self:

@@ -70,16 +70,12 @@ class Indexable(Sparse):
         if read.paired:
             rows, columns = read.coordinates()[:: -1 if flipped else 1]
             values = values_at(canonical(lines), rows, columns).reshape(shape)
-            if self.format == "coo":
-                return type(self)(values)  # type: ignore[call-arg]
-            return values if len(read.shape) == 1 and values.size else self._from_dense_key(values)
+            if self.format == "coo" or shape == (0,):
+                return self._class("coo")(values)
+            return values if len(read.shape) == 1 and values.size else self._from_dense(values)
         block = _block(lines, flipped, read)
-        result = self._from_lines(block, flipped, 1 if self.ndim == len(shape) == 1 else 2)
-        result = result.reshape(shape)
+        result = self._from_lines(block, flipped, self.ndim).reshape(shape)
         return result.tocoo() if self.format == "coo" else result
-
-    def _from_dense_key(self, values: ndarray) -> Any:
-        return self._from_dense(values) if values.ndim == 2 else self._class("coo")(values)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         read, value = read_key(key, self._shape), operand(value)

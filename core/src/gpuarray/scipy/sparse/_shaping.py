@@ -74,9 +74,12 @@ class Shaping(Sparse):
     def transpose(self, axes: Any = None, copy: bool = False) -> Any:
         """The transpose. Without `copy` it shares this object's arrays, except in DIA."""
         order = (1, 0)[2 - self.ndim :]
-        if axes is not None and tuple(axes) != order:
+        stays = self.ndim == 1
+        if axes is not None and tuple(axes) == (0, 1) and self._is_array and self.format == "coo":
+            stays = True
+        elif axes is not None and tuple(axes) != order:
             raise ValueError(f"the axes of a sparse transpose can only be {order}, but are {axes}")
-        result = self._transposed() if self.ndim == 2 else self
+        result = self if stays else self._transposed()
         return result.copy() if copy else result
 
     @property

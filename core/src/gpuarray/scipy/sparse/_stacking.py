@@ -45,7 +45,7 @@ def _placed(
 def _piled(parts: Sequence[Compressed], dtype: Any) -> Compressed:
     """The rows of each part after those of the one before, which needs no sort."""
     starts = [0, *itertools.accumulate(each.data.size for each in parts)]
-    shape = (sum(each.shape[0] for each in parts), parts[0].shape[1])
+    shape = (sum(each.shape[0] for each in parts), max(each.shape[1] for each in parts))
     index = index_dtype(max(starts[-1], *shape), *(each.indptr for each in parts))
     ends = [each.indptr[1:].astype(index) + n for each, n in zip(parts, starts, strict=False)]
     indices = concatenate([each.indices for each in parts], dtype=index)
@@ -58,6 +58,7 @@ def _edges(lines: Iterable[Sequence[Any]], axis: int) -> list[int]:
     edges = [0]
     for number, line in enumerate(lines):
         extents = {plane_of(block.shape)[axis] for block in line if block is not None}
+        extents.discard(0)  # so that an empty matrix can start a pile
         if len(extents) > 1:
             raise ValueError(
                 f"the blocks of {('row', 'column')[axis]} {number} must have one "
