@@ -58,7 +58,7 @@ def _copy_of(module, package, is_direct):
     if not (name.partition(".")[0] in ("scipy", "pytest") or name == "numpy.testing"):
         return module
     copy = types.ModuleType(name)
-    for key, value in vars(module).items():
+    for key, value in vars(module).copy().items():  # a first use imports more into it
         if not isinstance(value, types.ModuleType):  # which may lead back here
             setattr(copy, key, _replacement(value, package, is_direct))
     copy.__getattr__ = lambda key: _replacement(getattr(module, key), package, is_direct)

@@ -7,7 +7,7 @@ import scipy.special
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 from ci.special_accuracy.case import Case
-from ci.special_accuracy.domains import Domain, derived, logarithmic, uniform, whole
+from ci.special_accuracy.domains import derived, logarithmic, uniform, whole
 from ci.special_accuracy.tails import beta_tails, gamma_tails, root
 
 TITLE = "Distributions"
@@ -33,9 +33,7 @@ def kolmogorov(x: Any) -> Any:
     )
 
 
-def both(
-    name: str, tails: Callable[..., tuple[Any, ...]], /, **domains: Domain
-) -> tuple[Case, Case]:
+def both(name: str, tails: Callable[..., tuple[Any, ...]], /, **domains: Any) -> tuple[Case, Case]:
     """A distribution function and its complement."""
     return (
         Case(name, lambda *x: tails(*x)[0], samples=200, **domains),
@@ -44,7 +42,7 @@ def both(
 
 
 def inverse(
-    name: str, function: Callable[..., Any], end: float = mp.inf, /, **domains: Domain
+    name: str, function: Callable[..., Any], end: float = mp.inf, /, **domains: Any
 ) -> Case:
     """`function` takes the unknown and then the other arguments, less the probability `p`."""
 
@@ -86,7 +84,8 @@ CASES = [
     inverse("btdtrib", lambda b, a, x: beta_tails(a, b, x)[0], a=_SHAPE, p=_UNIT, x=_UNIT),
     *both("fdtr", fisher, dfn=_SHAPE, dfd=_SHAPE, x=_POINT),
     inverse("fdtri", lambda x, *df: fisher(df[0], df[1], x)[0], dfn=_SHAPE, dfd=_SHAPE, p=_CHANCE),
-    Case("stdtr", stdtr, df=logarithmic(0.1, 1e10), t=uniform(-10, 10) | logarithmic(1e-3, 1e6, "-")),
+    Case("stdtr", stdtr, df=logarithmic(0.1, 1e10),
+         t=uniform(-10, 10) | logarithmic(1e-3, 1e6, "-")),
     Case("stdtrit", stdtrit, df=logarithmic(1, 1e10), p=_CHANCE, samples=80),
     inverse("stdtridf", stdtr, p=uniform(0.001, 0.45), t=uniform(-100, -4)),
     *both("gdtr", lambda a, b, x: gamma_tails(b, a * x), a=_RATE, b=_SHAPE, x=_POINT),

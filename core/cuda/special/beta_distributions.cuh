@@ -169,8 +169,8 @@ GA_DEVICE f64 stdtrit(f64 freedom, f64 p) {
   if (!(freedom > 0)) return FloatTraits<f64>::nan();
   if (freedom > 1e25) return ndtri(p);
   const Target target = both_tails(p);
-  const f64 start = freedom > 1000 ? fabs(ndtri(p))
-                                   : sqrt(freedom) * exp(rough_log_odds(0.5, freedom / 2, target) / 2);
+  f64 start = fabs(ndtri(p));
+  if (freedom < 1000) start = sqrt(freedom) * exp(rough_log_odds(0.5, freedom / 2, target) / 2);
   return copysign(invert(StudentInPoint{freedom}, target, start), p - 0.5);
 }
 

@@ -66,10 +66,11 @@ GA_DEVICE f64 gammainccinv(f64 a, f64 q) { return tails::gamma_quantile(a, tails
 GA_DEVICE f64 gdtr(f64 rate, f64 a, f64 x) { return tails::gamma_tails_at_rate(rate, a, x).lower; }
 GA_DEVICE f64 gdtrc(f64 rate, f64 a, f64 x) { return tails::gamma_tails_at_rate(rate, a, x).upper; }
 GA_DEVICE f64 gdtrix(f64 rate, f64 a, f64 p) {
-  return rate == FloatTraits<f64>::infinity() ? FloatTraits<f64>::nan() : gammaincinv(a, p) / rate;
+  const bool undefined = rate >= 0 && (isinf(rate) || isinf(a) || (rate == 0 && a == 0));
+  return undefined ? FloatTraits<f64>::nan() : gammaincinv(a, p) / rate;
 }
 GA_DEVICE f64 gdtria(f64 p, f64 a, f64 x) {
-  return x == 0 ? FloatTraits<f64>::nan() : gammaincinv(a, p) / x;
+  return x == 0 || (a == 0 && x > 0 && isinf(x)) ? FloatTraits<f64>::nan() : gammaincinv(a, p) / x;
 }
 GA_DEVICE f64 gdtrib(f64 rate, f64 p, f64 x) {
   if (!(rate > 0 && isfinite(rate) && isfinite(x))) return FloatTraits<f64>::nan();

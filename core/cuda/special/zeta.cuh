@@ -14,12 +14,13 @@ GA_NOINLINE f64 relative_zeta(f64 s, f64 q) {
     term = exp(-s * log1p(k / q));
     if (term < 1e-18) return 1 + sum;
   }
-  const f64 w = q + k;
+  const f64 w = q + k, r = 1 / w;
   f64 series = 0;
   for (int j = 11; j >= 0; --j) {
-    series = fma(series, (s + (2 * j + 1)) / w * ((s + (2 * j + 2)) / w), euler_maclaurin_series[j]);
+    const f64 rising = s + (2 * j + 1);
+    series = fma(series, rising * r * ((rising + 1) * r), euler_maclaurin_series[j]);
   }
-  return (k > 0) + fma(term, w / (s - 1) + fma(series, s / w, 0.5), sum);
+  return (k > 0) + fma(term, w / (s - 1) + fma(series, s * r, 0.5), sum);
 }
 
 // factor zeta(s, q), for s > 1 and q > 0.

@@ -72,8 +72,6 @@ def test_the_ends_of_the_domain_are_scipys(name):
     inverse = "inv" in name or "dtri" in name
     edges = (-1, 0, 0.3, 1, 2.5) if inverse else (-inf, -1, 0, 0.3, 1, 2.5, inf)
     arguments = grid(*[edges] * len(ARGUMENTS[name]))
-    if name == "gdtrix":
-        arguments[0] += 0.5
     assert_like_scipy(name, *arguments, rtol=1e-9)
 
 
