@@ -8,10 +8,10 @@ import warnings
 
 import numpy
 import pytest
+import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gpuarray
-import scipy.sparse
 from gpuarray.scipy import sparse
 
 FORMATS = ("csr", "csc", "coo", "dia")

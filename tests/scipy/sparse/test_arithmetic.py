@@ -2,10 +2,10 @@
 
 import numpy
 import pytest
+import scipy.sparse
 from numpy.testing import assert_array_equal
 
 import gpuarray
-import scipy.sparse
 from gpuarray.scipy import sparse
 from support.sparse_cases import (
     CLASSES,
@@ -19,10 +19,10 @@ from support.sparse_cases import (
     values,
 )
 
-FUNCTIONS = (
-    "arcsin arcsinh arctan arctanh ceil deg2rad expm1 floor log1p rad2deg rint sign sin sinh sqrt "
-    "tan tanh trunc"
-).split()
+FUNCTIONS = [
+    *("arcsin", "arcsinh", "arctan", "arctanh", "ceil", "deg2rad", "expm1", "floor", "log1p"),
+    *("rad2deg", "rint", "sign", "sin", "sinh", "sqrt", "tan", "tanh", "trunc"),
+]
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 CODE = [
     *("-A", "abs(A)", "A.real", "A.imag", "A.conj()", "A.conjugate(copy=False)", "A.power(2)"),
@@ -182,9 +182,10 @@ def test_power_zero_of_an_array_is_refused():
         sparse.eye_array(2) ** 0
 
 
-def test_functions_of_bytes_give_float32():
+def test_float32_stands_in_for_float16():
     a = sparse.csr_array(numpy.array([[4, 0]], "i1"))
-    assert_same(a.sqrt().toarray(), numpy.array([[2, 0]], "f"))
+    for result in a.sqrt(), a * numpy.float16(0.5), a * gpuarray.full(2, 0.5, "e"):
+        assert_same(result.toarray(), numpy.array([[2, 0]], "f"))
 
 
 def test_results_share_nothing_with_their_operands():

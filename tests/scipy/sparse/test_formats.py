@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy
 import pytest
+import scipy.sparse
 from numpy.testing import assert_array_equal
 
 import gpuarray
-import scipy.sparse
 from gpuarray.scipy import sparse
 from support.sparse_cases import (
     CLASSES,
@@ -168,6 +168,19 @@ def test_diagonals_may_be_shorter_or_longer_than_the_matrix(stored):
     assert_same((a @ x.T, x.T @ a, a.diagonal(2)), (x @ x.T, x.T @ x, x.diagonal(2)))
     a.resize(7, 9)
     assert_same(a.toarray(), numpy.pad(x, [(0, 3), (0, 4)]))
+
+
+@needs_current_scipy
+@pytest.mark.parametrize("name", ["csr_array", "coo_array"])
+@pytest.mark.parametrize(("old", "new"), [((3, 4), 6), ((6,), (2, 3)), ((9,), 4), ((5,), (2, 4))])
+def test_resize_may_change_the_number_of_axes(name, old, new):
+    check(f"A.resize({new}); A", A=messy(numpy.random.default_rng(0), name, old, density=1))
+
+
+def test_lists_go_straight_to_the_dtype():
+    big = [2**63 + 1, 1]
+    for source in [big], (big, ([0, 0], [0, 1])):
+        assert sparse.csr_array(source, dtype="u8").data.tolist() == big
 
 
 def test_tall_diagonals_convert():

@@ -68,7 +68,7 @@ def test_replaced_arrays_are_checked_at_the_next_use(change):
     a = sparse.csr_array(numpy.eye(3))
     exec(change, {"A": a})
     for use in (a.tocoo, a.check_format, lambda: a @ gpuarray.ones(3)):
-        with pytest.raises(ValueError, match="malformed|must"):
+        with pytest.raises(ValueError, match=r"malformed|must"):
             use()
 
 
@@ -106,7 +106,7 @@ def test_overwritten_structures_are_refused_or_read_within_bounds(name, rounds):
     for turn in range(rounds):
         theirs = messy(rng, name, (6, 5), index="i8" if turn % 2 else "i4")
         for use in USES if name[:3] != "dia" else [each for each in USES if "A[" not in each]:
-            if "sort" in use and name[:2] != "cs" or "elim" in use and name[:3] == "dia":
+            if ("sort" in use and name[:2] != "cs") or ("elim" in use and name[:3] == "dia"):
                 continue
             a = upload(theirs)
             victim = getattr(a, rng.choice(parts))

@@ -55,16 +55,17 @@ def index_dtype(largest: int, *indices: ndarray) -> DType:
     return INT64 if largest >= 2**31 or any(a.itemsize > 4 for a in indices) else INT32
 
 
-def packed(a: ndarray, dtype: DTypeLike | None = None, copy: bool = False) -> ndarray:
-    """`a` as kernels read it: in C order, and aligned for words of up to 8 bytes."""
-    a = to_array(a, dtype, "C", True if copy else None)
+def packed(values: Any, dtype: DTypeLike | None = None, copy: bool = False) -> ndarray:
+    """An array as kernels read it: in C order, and aligned for words of up to 8 bytes."""
+    a = to_array(values, dtype, "C", True if copy else None)
     return a if alignment_of(a) >= min(a.itemsize, 8) else a.copy()
 
 
 def read_values(values: Any, dtype: DTypeLike | None = None, copy: bool = False) -> ndarray:
     """The values on the device, in a dtype that can be stored."""
-    found = host_or_device(values)
-    return packed(found, checked_dtype(found.dtype if dtype is None else dtype), copy)
+    found = packed(values, dtype, copy)
+    checked_dtype(found.dtype)
+    return found
 
 
 def read_indices(values: Any, name: str, copy: bool = False) -> ndarray:

@@ -85,8 +85,8 @@ class Arithmetic(Elementwise):
         warn_inefficient(f"`{name}` fills in the zeros here, so a dense array would be faster", 3)
         return self._from_dense(function(self.toarray(), other))
 
-    __eq__ = _comparison("equal")  # type: ignore[assignment]
-    __ne__ = _comparison("not_equal")  # type: ignore[assignment]
+    __eq__ = _comparison("equal")
+    __ne__ = _comparison("not_equal")
     __lt__ = _comparison("less")
     __le__ = _comparison("less_equal")
     __gt__ = _comparison("greater")

@@ -233,7 +233,7 @@ class Sparse(ABC):
         """The coordinates of the stored entries that are not zero. Waits for their number."""
         entries = (self.tocsr() if self.format in ("csc", "dia") else self)._triplets()
         kept = flatnonzero(entries.data)
-        return tuple(each[kept] for each in entries[3 - self.ndim : 3])
+        return tuple(each[kept] for each in entries.coords(self.ndim))
 
     def get(self, stream: Any = None) -> Any:
         """SciPy's object of the same class, on the host. It waits."""
@@ -267,7 +267,7 @@ class Sparse(ABC):
         count = entries.data.size
 
         def lines(part: slice) -> list[str]:
-            places = zip(*(a[part].tolist() for a in entries[3 - self.ndim : 3]), strict=True)
+            places = zip(*(a[part].tolist() for a in entries.coords(self.ndim)), strict=True)
             return [f"  {at}\t{x}" for at, x in zip(places, entries.data[part].get(), strict=True)]
 
         if count <= most:

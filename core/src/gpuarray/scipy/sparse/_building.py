@@ -42,9 +42,7 @@ __all__ = [
 
 def _diagonals(is_array: bool, diagonals: Any, offsets: Any, shape: Any, dtype: Any) -> Any:
     if is_scalar(offsets):
-        if is_scalar(diagonals) or not len(diagonals) or is_scalar(diagonals[0]):
-            diagonals = [diagonals]
-        offsets = [offsets]
+        diagonals, offsets = [diagonals], [offsets]
     lines = [with_rank(host_or_device(each), 1) for each in diagonals]
     offsets = [operator.index(k) for k in on_host(offsets).tolist()]
     if len(lines) != len(offsets) or any(line.ndim != 1 for line in lines):

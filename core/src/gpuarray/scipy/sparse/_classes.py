@@ -75,13 +75,14 @@ class spmatrix(Operations):
         height, width = self._shape
         if height != width:
             raise TypeError(f"only a square matrix has powers, but the shape is {self._shape}")
-        if not is_scalar(n) or n != int(n) or n < 0:
+        if not is_scalar(n) or n != int(n.real) or n.real < 0:
             raise ValueError(f"the exponent must be an integer that is not negative, but is {n}")
+        n = int(n.real)
         if n == 0:
             return dia_matrix((ones(width, self.dtype), 0), self._shape)
         if n == 1:
             return self.copy()
-        root = self ** (int(n) // 2)
+        root = self ** (n // 2)
         return root @ root @ self if n % 2 else root @ root
 
     def __iter__(self) -> Iterator[Any]:

@@ -89,11 +89,11 @@ class CompressedFormat(Indexable, Operations):
         """The arrays, after a check of those that the user has replaced."""
         a = self._checked
         # The sizes are compared because `ndarray.resize` works in place.
-        if a is None or self._data.size != a.indices.size or a.indptr.size != a.shape[0] + 1:
+        if a is None or self._data.shape != a.indices.shape or a.indptr.size != a.shape[0] + 1:
             shape = self._stored_shape(self._shape)
             self._hold(a := _checked(self._data, self._indices, self._indptr, shape, False))
         elif a.data is not self._data:
-            self._hold(a := a._replace(data=self._data.ravel()))
+            self._hold(a := a._replace(data=self._data))
         return a
 
     @classmethod

@@ -12,12 +12,10 @@ import pickle
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy
-
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._routines.creation import zeros
-from gpuarray._routines.operands import host_or_device, with_rank
+from gpuarray._routines.operands import with_rank
 from gpuarray.scipy.sparse._arguments import (
     Shape,
     checked_dtype,
@@ -100,11 +98,10 @@ class Constructible(Sparse):
     @classmethod
     def _from_elements(cls, elements: Any, dtype: Any) -> Self:
         try:
-            found = host_or_device(elements)
+            dense = to_array(elements, dtype)
         except TypeError as error:
             raise ValueError(f"{cls.__name__} cannot be made from {elements!r:.80}") from error
-        dtype = checked_dtype(found.dtype if dtype is None else dtype)
-        dense = to_array(found if isinstance(found, ndarray) else numpy.asarray(found), dtype)
+        dtype = checked_dtype(dense.dtype)
         if not cls._is_array:
             dense = with_rank(dense, 2)
         if not math.prod(read_shape(dense.shape, cls._ranks())):

@@ -76,9 +76,11 @@ class CoordinateFormat(Operations):
     @classmethod
     def _wrap(cls, a: Triplets, rank: int = 2) -> Self:
         """An object around entries that are known to be well formed."""
-        return cls._around(a.data, (a.rows, a.columns)[2 - rank :], a.shape[2 - rank :])
+        return cls._around(a.data, a.coords(rank), a.shape[2 - rank :])
 
-    _from_canonical = _wrap
+    @classmethod
+    def _from_canonical(cls, entries: Triplets, rank: int) -> Self:
+        return cls._wrap(entries, rank)
 
     @classmethod
     def _converted(cls, source: Sparse, copy: bool) -> Self:

@@ -11,7 +11,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.operands import plain
 from gpuarray.scipy.sparse._arguments import checked_dtype, host_scalar, is_scalar
-from gpuarray.scipy.sparse._base import Sparse, operand
+from gpuarray.scipy.sparse._base import Sparse, from_foreign, is_foreign
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -24,12 +24,16 @@ _PROTOCOLS = ("__array__", "__cuda_array_interface__", "__dlpack__")
 
 def read_operand(value: Any) -> Any:
     """A scalar as it is, a sparse object or a dense array on the device, or NotImplemented."""
-    if isinstance(value, Sparse) or is_scalar(value):
+    if isinstance(value, (Sparse, int, float, complex)):
         return value
-    if isinstance(value, _DENSE) or any(hasattr(value, name) for name in _PROTOCOLS):
-        return plain(value)
-    value = operand(value)
-    return value if isinstance(value, Sparse) else NotImplemented
+    if not is_scalar(value):
+        if is_foreign(value):
+            return from_foreign(value)
+        if not isinstance(value, _DENSE) and not any(hasattr(value, name) for name in _PROTOCOLS):
+            return NotImplemented
+        value = plain(value)
+    # A result in a 16-bit float could not be stored.
+    return value.astype("f") if value.dtype.char in "eE" else value
 
 
 def _method(name: str) -> Callable[[Elementwise], Any]:
@@ -84,7 +88,7 @@ class Elementwise(Sparse):
         """Each stored element to a scalar power other than 0, after a cast to `dtype`. It waits."""
         if not is_scalar(n):
             raise NotImplementedError(f"the power must be a scalar, but is a {type(n).__name__}")
-        n = host_scalar(n)
+        n = host_scalar(read_operand(n))
         if n == 0:
             raise NotImplementedError("the power 0 makes every element 1: use ones(A.shape)")
         dtype = self.dtype if dtype is None else checked_dtype(dtype)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.array import ndarray
 from gpuarray.scipy.sparse._arguments import is_scalar
+from gpuarray.scipy.sparse._arithmetic import Arithmetic
 from gpuarray.scipy.sparse._base import Sparse
 from gpuarray.scipy.sparse._elementwise import read_operand
 from gpuarray.scipy.sparse._products import times_dense, times_sparse
@@ -25,7 +26,7 @@ def _check_shapes(left: tuple[int, ...], right: tuple[int, ...]) -> None:
         )
 
 
-class Multiplication(Sparse):
+class Multiplication(Arithmetic):
     """Matrix products."""
 
     def _factor(self) -> tuple[Compressed, bool]:
@@ -67,7 +68,7 @@ class Multiplication(Sparse):
         if other is NotImplemented:
             return NotImplemented
         if isinstance(other, Sparse):
-            return other @ self  # type: ignore[operator]
+            return other @ self
         _check_shapes(getattr(other, "shape", ()), self._shape)
         if self.ndim == 1:
             return self._times_dense(other.T)[0]
@@ -75,4 +76,4 @@ class Multiplication(Sparse):
 
     def dot(self, other: Any) -> Any:
         """`self @ other`, or `self * other` for a scalar."""
-        return self._with_data(self._data * other) if is_scalar(other) else self @ other
+        return self._multiplied(other) if is_scalar(other) else self @ other

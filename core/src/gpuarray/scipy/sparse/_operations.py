@@ -1,6 +1,5 @@
 """Gathers the operations that every format has."""
 
-from gpuarray.scipy.sparse._arithmetic import Arithmetic
 from gpuarray.scipy.sparse._construction import Constructible
 from gpuarray.scipy.sparse._multiplication import Multiplication
 from gpuarray.scipy.sparse._reductions import Reductions
@@ -9,5 +8,5 @@ from gpuarray.scipy.sparse._shaping import Shaping
 __all__ = ["Operations"]
 
 
-class Operations(Constructible, Arithmetic, Multiplication, Reductions, Shaping):
+class Operations(Constructible, Multiplication, Reductions, Shaping):
     """The base of the formats."""

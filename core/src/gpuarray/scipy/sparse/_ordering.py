@@ -41,6 +41,10 @@ class Triplets(NamedTuple):
     columns: ndarray
     shape: tuple[int, int]
 
+    def coords(self, rank: int) -> tuple[ndarray, ...]:
+        """The coordinates on each axis. A vector has only columns."""
+        return (self.rows, self.columns)[2 - rank :]
+
     def swapped(self) -> Triplets:
         """The transpose, in the same arrays."""
         return Triplets(self.data, self.columns, self.rows, (self.shape[1], self.shape[0]))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import zeros
@@ -25,18 +26,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import DTypeLike
 
-    from gpuarray._core.array import ndarray
-
 __all__ = ["Reductions"]
-
-
-def _delivered(result: ndarray, out: ndarray | None) -> ndarray:
-    if out is None:
-        return result
-    if out.shape != result.shape:
-        raise ValueError(f"out must have the shape {result.shape}, but has {out.shape}")
-    out[...] = result
-    return out
 
 
 def _extreme_columns(function: str, a: Compressed, explicit: bool) -> ndarray:
@@ -127,6 +117,17 @@ class Reductions(Sparse):
         """A matrix keeps the folded axis."""
         return totals if self._is_array else totals[:, None] if axis else totals[None]
 
+    def _delivered(self, result: ndarray, out: ndarray | None) -> ndarray:
+        if out is None:
+            return result
+        if not isinstance(out, ndarray):
+            raise TypeError(f"out must be a gpuarray.ndarray, but is a {type(out).__name__}")
+        keeps_axes = not self._is_array and not result.ndim and out.shape == (1, 1)
+        if out.shape != result.shape and not keeps_axes:
+            raise ValueError(f"out must have the shape {result.shape}, but has {out.shape}")
+        out[...] = result
+        return out
+
     def _elements(self) -> ndarray:
         """The stored values that are part of the matrix."""
         return self._parts()[0]  # type: ignore[no-any-return]
@@ -143,10 +144,10 @@ class Reductions(Sparse):
         linear = self.dtype.kind in "fc" and (dtype is None or numpy.dtype(dtype).kind in "fc")
         source = self if linear else self._canonical()
         if found is None:
-            return _delivered(source._elements().sum(dtype=dtype), out)
+            return self._delivered(source._elements().sum(dtype=dtype), out)
         lines = source._across(found)
         totals = fold_rows("add", lines.data, lines.indptr, dtype)
-        return _delivered(self._oriented(totals, found), out)
+        return self._delivered(self._oriented(totals, found), out)
 
     def mean(
         self, axis: Any = None, dtype: DTypeLike | None = None, out: ndarray | None = None
@@ -157,7 +158,7 @@ class Reductions(Sparse):
         working = self.dtype if self.dtype.kind in "fc" else numpy.dtype(float)
         result = working if dtype is None else numpy.dtype(dtype)
         mean = self.sum(found, numpy.promote_types(working, result)) * share
-        return _delivered(mean.astype(result, copy=False), out)
+        return self._delivered(mean.astype(result, copy=False), out)
 
     def count_nonzero(self, axis: Any = None) -> ndarray:
         """The number of elements that are not zero, in all or along an axis. It waits."""

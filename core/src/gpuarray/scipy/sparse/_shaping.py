@@ -74,10 +74,9 @@ class Shaping(Sparse):
     def transpose(self, axes: Any = None, copy: bool = False) -> Any:
         """The transpose. Without `copy` it shares this object's arrays, except in DIA."""
         order = (1, 0)[2 - self.ndim :]
-        stays = self.ndim == 1
-        if axes is not None and tuple(axes) == (0, 1) and self._is_array and self.format == "coo":
-            stays = True
-        elif axes is not None and tuple(axes) != order:
+        given = order if axes is None else (axes,) if is_scalar(axes) else tuple(axes)
+        stays = given == tuple(range(self.ndim))
+        if given != order and not (stays and self._is_array and self.format == "coo"):
             raise ValueError(f"the axes of a sparse transpose can only be {order}, but are {axes}")
         result = self if stays else self._transposed()
         return result.copy() if copy else result
@@ -118,12 +117,11 @@ class Shaping(Sparse):
     def resize(self, *shape: Any) -> None:
         """Change the shape in place. Elements keep their coordinates, or are dropped. It waits."""
         wanted = read_shape(_extents(shape), self._ranks())
-        if len(wanted) != self.ndim:
-            raise ValueError(
-                f"resize keeps the number of axes, so {self._shape} cannot become {wanted}: "
-                "reshape first"
-            )
-        self._become(self._resized(wanted))
+        if len(wanted) != self.ndim and self.format == "coo":  # SciPy's COO then keeps the C order
+            flat = self.reshape(-1)._resized((math.prod(wanted),))
+            self._become(flat.reshape(wanted))
+        else:
+            self._become(self._resized(wanted))
 
     def _diagonal_length(self, k: int, operation: str) -> int:
         height, width = self._require_plane(operation)

@@ -33,4 +33,5 @@ def _also(theirs: type[Warning]) -> type[Warning]:
 def warn_inefficient(message: str, stacklevel: int = 2) -> None:
     """A `SparseEfficiencyWarning`, which filters for SciPy's class of that name catch too."""
     theirs = getattr(sys.modules.get("scipy.sparse"), "SparseEfficiencyWarning", None)
-    warnings.warn(message, _also(theirs) if theirs else SparseEfficiencyWarning, stacklevel + 1)
+    plain = theirs in (None, SparseEfficiencyWarning)
+    warnings.warn(message, SparseEfficiencyWarning if plain else _also(theirs), stacklevel + 1)
