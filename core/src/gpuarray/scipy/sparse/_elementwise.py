@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 __all__ = ["Elementwise", "read_operand"]
 
 _DENSE = (ndarray, numpy.ndarray, list, tuple, range)
-_PROTOCOLS = ("__array__", "__cuda_array_interface__", "__dlpack__")
 
 
 def read_operand(value: Any) -> Any:
@@ -29,7 +28,7 @@ def read_operand(value: Any) -> Any:
     if not is_scalar(value):
         if is_foreign(value):
             return from_foreign(value)
-        if not isinstance(value, _DENSE) and not any(hasattr(value, name) for name in _PROTOCOLS):
+        if not isinstance(value, _DENSE) and not hasattr(value, "__array__"):
             return NotImplemented
         value = plain(value)
     # A result in a 16-bit float could not be stored.
