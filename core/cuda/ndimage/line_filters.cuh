@@ -6,32 +6,26 @@
 
 namespace ga::ndimage {
 
-template <int N> struct Count { static constexpr int value = N; };
-
-// Calls `body(Count<C>, first)` for runs of C taps that cover `count`, in order. A run of known
+// Calls `Taps::take<C>(first, ...)` for runs of C taps that cover `count`, in order. A run of known
 // length keeps its elements in registers, so V results take V + C - 1 loads and not V * C.
-template <int Known, class Index, class Body>
-GA_INLINE void in_runs(Index count, const Body& body) {
+template <class Taps, int Known, class Index, class... Rest>
+GA_INLINE void in_runs(Index count, Rest&... rest) {
   if constexpr (Known > 0) {
-    body(Count<Known>{}, (Index)0);
+    Taps::template take<Known>((Index)0, rest...);
   } else {
     Index first = 0;
     GA_NO_UNROLL
-    for (; first + 8 <= count; first += 8) body(Count<8>{}, first);
-    if (count & 4) body(Count<4>{}, first);
-    if (count & 2) body(Count<2>{}, first + (count & 4));
-    if (count & 1) body(Count<1>{}, count - 1);
+    for (; first + 8 <= count; first += 8) Taps::template take<8>(first, rest...);
+    if (count & 4) Taps::template take<4>(first, rest...);
+    if (count & 2) Taps::template take<2>(first + (count & 4), rest...);
+    if (count & 1) Taps::template take<1>(count - 1, rest...);
   }
 }
 
-// Starts from the last tap and then takes the others from the first, as SciPy sums them.
-template <int Size, class Filter, class Index, class Load, class Value, int V>
-GA_INLINE void sweep(const Filter& filter, Index size, const Load& load, Value (&results)[V]) {
-  const Index last = (Size ? Size : size) - 1;
-  GA_UNROLL
-  for (int v = 0; v < V; ++v) results[v] = filter.start(load(last + v), last);
-  in_runs<Size - 1>(last, [&](auto run, Index first) {
-    constexpr int C = decltype(run)::value;
+struct SingleTaps {
+  template <int C, class Index, class Filter, class Load, class Value, int V>
+  static GA_INLINE void take(Index first, const Filter& filter, const Load& load,
+                             Value (&results)[V]) {
     GA_UNROLL
     for (int i = 0; i < V + C - 1; ++i) {
       const Value x = load(first + i);
@@ -40,7 +34,16 @@ GA_INLINE void sweep(const Filter& filter, Index size, const Load& load, Value (
         if (i >= v && i - v < C) results[v] = filter.step(results[v], x, first + i - v);
       }
     }
-  });
+  }
+};
+
+// Starts from the last tap and then takes the others from the first, as SciPy sums them.
+template <int Size, class Filter, class Index, class Load, class Value, int V>
+GA_INLINE void sweep(const Filter& filter, Index size, const Load& load, Value (&results)[V]) {
+  const Index last = (Size ? Size : size) - 1;
+  GA_UNROLL
+  for (int v = 0; v < V; ++v) results[v] = filter.start(load(last + v), last);
+  in_runs<SingleTaps, Size - 1>(last, filter, load, results);
 }
 
 template <class Value, int Room>
@@ -75,23 +78,26 @@ struct Paired : Arithmetic<Value> {
     const Index radius = (Size ? Size : size) / 2;
     GA_UNROLL
     for (int v = 0; v < V; ++v) results[v] = load(radius + v) * weights[radius];
-    in_runs<Size / 2>(radius, [&](auto run, Index first) {
-      constexpr int C = decltype(run)::value;
-      Value left[V + C - 1], right[V + C - 1];
+    in_runs<Paired, Size / 2>(radius, radius, *this, load, results);
+  }
+
+  template <int C, class Index, class Load, int V>
+  static GA_INLINE void take(Index first, Index radius, const Paired& filter, const Load& load,
+                             Value (&results)[V]) {
+    Value left[V + C - 1], right[V + C - 1];
+    GA_UNROLL
+    for (int i = 0; i < V + C - 1; ++i) {
+      left[i] = load(first + i);
+      right[i] = load(2 * radius - first - (C - 1) + i);
+    }
+    GA_UNROLL
+    for (int c = 0; c < C; ++c) {
       GA_UNROLL
-      for (int i = 0; i < V + C - 1; ++i) {
-        left[i] = load(first + i);
-        right[i] = load(2 * radius - first - (C - 1) + i);
+      for (int v = 0; v < V; ++v) {
+        const Value pair = fma(filter.sign, right[v + C - 1 - c], left[v + c]);
+        results[v] = filter.add_product(results[v], pair, filter.weights[first + c]);
       }
-      GA_UNROLL
-      for (int c = 0; c < C; ++c) {
-        GA_UNROLL
-        for (int v = 0; v < V; ++v) {
-          const Value pair = fma(sign, right[v + C - 1 - c], left[v + c]);
-          results[v] = this->add_product(results[v], pair, weights[first + c]);
-        }
-      }
-    });
+    }
   }
 };
 

@@ -93,19 +93,20 @@ struct RankByCounting {
     Footprint footprint;
   };
 
+  template <class Visit>
+  static GA_INLINE void for_each_key(const Params& p, const T* corner, const Visit& visit) {
+    p.placement.for_each_tap([&](i64 tap, i64 offset) {
+      if (p.footprint.has(tap)) visit(Order::enter(corner[offset]));
+    });
+  }
+
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
     const u64 index = (u64)thread.block() * threads + thread.index();
     if (index >= p.placement.count) return;
     const T* corner = p.padded + p.placement.corner(index);
-    const auto for_each_key = [&](const auto& visit) {
-      p.placement.for_each_tap([&](i64 tap, i64 offset) {
-        if (p.footprint.has(tap)) visit(Order::enter(corner[offset]));
-      });
-    };
-
     Key low = highest<Key>(), high = lowest<Key>();
     u32 under_low = 0, up_to_high = 0;
-    for_each_key([&](Key key) {
+    for_each_key(p, corner, [&](Key key) {
       low = lesser(low, key);
       high = greater(high, key);
       ++up_to_high;
@@ -115,7 +116,7 @@ struct RankByCounting {
       const Key pivots[3] = {(Key)(low + span / 4), (Key)(low + span / 2),
                              (Key)(low + span / 2 + span / 4)};
       u32 counts[3] = {};
-      for_each_key([&](Key key) {
+      for_each_key(p, corner, [&](Key key) {
         GA_UNROLL
         for (int n = 0; n < 3; ++n) counts[n] += key <= pivots[n];
       });
@@ -130,7 +131,9 @@ struct RankByCounting {
         }
       }
     }
-    if (low < high) for_each_key([&](Key key) { high = key >= low && key < high ? key : high; });
+    if (low < high) {
+      for_each_key(p, corner, [&](Key key) { high = key >= low && key < high ? key : high; });
+    }
     p.target[index] = Order::template leave<T>(high);
   }
 };

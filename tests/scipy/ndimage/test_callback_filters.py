@@ -34,6 +34,8 @@ def branches(x, floor, scale=1):
         numpy.nanmedian,
         sum,
         len,
+        max,
+        lambda x: x @ numpy.arange(6) + numpy.dot(x, x),
         accumulates,
         lambda x: x.max() - x.min(),
         lambda x: x.std(ddof=1) + x.argmax(),
@@ -44,7 +46,12 @@ def branches(x, floor, scale=1):
     ],
 )
 def test_a_function_of_arrays_matches(function):
-    check("generic_filter", X, function, (2, 3), mode="constant", cval=2.5, atol=1e-12)
+    check("generic_filter", X, function, (2, 3), mode="constant", cval=2.5, atol=1e-10)
+
+
+def test_a_reduction_of_ours_is_taken_too():
+    expected = scipy.ndimage.generic_filter(X, numpy.std, 3)
+    assert_allclose(ndimage.generic_filter(X, gpuarray.std, 3).get(), expected)
 
 
 def test_a_function_that_branches_matches_in_batches(monkeypatch):

@@ -85,6 +85,10 @@ def test_an_integer_image_that_is_flat_truncates_as_in_scipy():
         check("gaussian_filter", numpy.full((4, 4), value, "B"), 1.3, output="i")
 
 
+def test_a_window_may_span_many_axes():
+    check("correlate", image((2, 3, 1, 2, 3, 2, 2)), image((2, 1, 2, 2, 3, 1, 2)), mode="wrap")
+
+
 def test_weights_of_zero_pass_no_nan_on():
     check("correlate", numpy.array([1, 2, numpy.nan, 4, numpy.inf, 6]), [1, 0, 1e-17])
 

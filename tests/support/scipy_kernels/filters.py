@@ -25,6 +25,7 @@ KERNELS = [
     (_TILES, f"ndimage::Planes<f32, f32, i32, 16, 128, {_PLANES}>", 384),
     (_TILES, f"ndimage::Rows<f64, f64, i32, 4, 1024, {_pass('Extreme<f64, 1>')}>", 512),
     (_WINDOWS, "ndimage::Windows<u8, f32, ndimage::Correlation<f32, 0>>", 128),
+    ("ndimage/margins.cuh", "ndimage::Margins<c128, 32>", 256),
     (_WINDOWS, "ndimage::RankByCounting<u64>", 128),
     (_PATCHES, _patches("i16", 1, "Stepwise<ndimage::Raised<i16, 1, 9>>"), 128),
     (_PATCHES, _patches("f32", 0, "Selection<f32, ndimage::Network>"), 128, 0, _MEDIAN),

@@ -168,7 +168,8 @@ def as_axes(axes: Any, ndim: int) -> tuple[int, ...]:
         axes = on_host(axes).tolist()
     if not isinstance(axes, Iterable) and not numpy.isscalar(axes):
         raise ValueError(f"axes must be an integer, a sequence of integers or None, not {axes!r}")
-    given = [operator.index(axis) for axis in (axes if isinstance(axes, Iterable) else [axes])]
+    listed: Iterable[Any] = axes if isinstance(axes, Iterable) else [axes]
+    given = [operator.index(axis) for axis in listed]
     for axis in given:
         if not -ndim <= axis < ndim:
             raise AxisError(f"axis {axis} is out of range for an array with {ndim} axes")

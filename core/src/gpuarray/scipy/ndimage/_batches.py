@@ -13,7 +13,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from gpuarray._core.array import ndarray
 from gpuarray._routines.operands import plain
 
-__all__ = ["Batch"]
+__all__ = ["Batch", "batched"]
 
 _METHODS = ("all", "any", "argmax", "argmin", "max", "mean", "min", "prod", "std", "sum", "var")
 _REDUCTIONS = {
@@ -21,6 +21,7 @@ _REDUCTIONS = {
     *("amax", "amin", "count_nonzero", "median", "ptp"),
     *(f"nan{name}" for name in ("max", "mean", "median", "min", "prod", "std", "sum", "var")),
 }
+_HOMES = ("builtins", "gpuarray")
 _QUANTILES = {"nanpercentile", "nanquantile", "percentile", "quantile"}
 
 
@@ -33,6 +34,19 @@ def _lifted(value: Any) -> Any:
     if isinstance(value, Batch):
         return value.array
     return value if isinstance(value, int | float | numpy.generic) else plain(value)[..., None]
+
+
+def _dot(a: Any, b: Any) -> Batch:
+    if numpy.ndim(a) != 1 or numpy.shape(a) != numpy.shape(b):
+        _refuse("a product that is not of two vectors of one length")
+    return Batch((_lifted(a) * _lifted(b)).sum(axis=0))
+
+
+def batched(function: Any) -> Any:
+    """NumPy's reduction in place of gpuarray's or Python's, which would not ask a `Batch`."""
+    name = getattr(function, "__name__", "")
+    home = (getattr(function, "__module__", "") or "").partition(".")[0]
+    return getattr(numpy, name) if name in _REDUCTIONS and home in _HOMES else function
 
 
 def _reduce(function: Callable[..., Any], x: Batch, axis: Any = None, **options: Any) -> Batch:
@@ -92,6 +106,8 @@ class Batch(NDArrayOperatorsMixin):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         (out,) = options.pop("out", (None,))[:1]
+        if ufunc.__name__ == "matmul" and out is None and not options:
+            return _dot(*inputs)
         if method != "__call__" or ufunc.signature or ufunc.nout > 1 or options:
             _refuse(f"{ufunc.__name__} in a way that is not elementwise")
         found = Batch(ufunc(*map(_lifted, inputs)))
@@ -110,6 +126,8 @@ class Batch(NDArrayOperatorsMixin):
             return _reduce(function, *args, **options)
         if name in _QUANTILES and len(args) == 2 and numpy.isscalar(args[1]):
             return _reduce(functools.partial(function, q=args[1]), args[0], **options)
+        if name == "dot" and len(args) == 2 and not options:
+            return _dot(*args)
         if name == "where" and len(args) == 3:
             return Batch(function(*map(_lifted, args)))
         if name == "sort" and len(args) == 1 and self.ndim == 1 and not options:

@@ -21,7 +21,7 @@ from gpuarray._user_kernels.raw_kernel import RawKernel
 from gpuarray._user_kernels.reduction import ReductionKernel
 from gpuarray.jit import grid, rawkernel
 from gpuarray.scipy.ndimage._arguments import as_axes, as_input, as_output, deliver, packed
-from gpuarray.scipy.ndimage._batches import Batch
+from gpuarray.scipy.ndimage._batches import Batch, batched
 from gpuarray.scipy.ndimage._steps import FLOAT64, numeric_dtype
 from gpuarray.scipy.ndimage._user_code import line_kernel, window_kernel
 from gpuarray.scipy.ndimage._windows import (
@@ -47,7 +47,7 @@ class _Function:
     ) -> None:
         if not callable(function):
             raise ValueError(f"the function must be a callable or a kernel, not {function!r}")
-        self.function, self.arguments = function, tuple(arguments)
+        self.function, self.arguments = batched(function), tuple(arguments)
         self.keywords = dict(keywords or {})
 
     def __call__(self, *arrays: ndarray) -> Any:

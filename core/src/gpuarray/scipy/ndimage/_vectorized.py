@@ -33,6 +33,10 @@ def _integers(value: Any, count: int, name: str) -> list[int]:
     return found
 
 
+def _is_number(array: Any) -> bool:
+    return array.size == 1 and array.dtype.kind in "biufc"
+
+
 def _check_options(mode: str, cval: Any, origin: Any, batch_memory: Any) -> None:
     if mode not in _MODES + _MODES_ALIKE:
         raise ValueError(f"mode must be one of {', '.join(_MODES)}, not {mode!r}")
@@ -40,7 +44,7 @@ def _check_options(mode: str, cval: Any, origin: Any, batch_memory: Any) -> None
         raise ValueError("the mode 'valid' places every window itself: leave out origin")
     if cval is not None and not mode.endswith("constant"):
         raise ValueError(f"the mode {mode!r} has no constant: leave out cval")
-    if cval is not None and host_or_device(cval).dtype.kind not in "biufc":
+    if cval is not None and not _is_number(host_or_device(cval)):
         raise ValueError(f"cval must be a number, not {cval!r}")
     if not isinstance(batch_memory, numbers.Real) or not float(batch_memory) > 0:
         raise ValueError(f"batch_memory must be a positive number of bytes, not {batch_memory!r}")
@@ -97,7 +101,7 @@ def vectorized_filter(
         shape = spread(sizes, axes, input.ndim, 1)
         before = spread(map(as_origin, origins, sizes), axes, input.ndim, 0)
         window = Window(tuple(shape), tuple(before), as_mode(mode), 0.0)
-        input = padded(input, window, 0 if cval is None else cval)
+        input = padded(input, window, 0 if cval is None else on_host(cval))
     if output is not None and may_overlap(input, output):
         input = input.copy()
     view = sliding_window_view(input, sizes, axes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 import warnings
@@ -10,11 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
 
-from gpuarray._core.dedicated import Walk, Written, on_demand
-from gpuarray._routines.manipulation.padding import pad
+from gpuarray._core.array import ndarray
+from gpuarray._core.dedicated import Launcher, Walk, Written, on_demand
 from gpuarray._routines.operands import on_host
 from gpuarray.scipy.ndimage._arguments import (
-    MODES,
     as_mode,
     as_origin,
     deliver,
@@ -23,12 +23,10 @@ from gpuarray.scipy.ndimage._arguments import (
     spread,
     target_for,
 )
-from gpuarray.scipy.ndimage._steps import DType, is_constant, numeric_dtype
+from gpuarray.scipy.ndimage._steps import DType, Indices, is_constant, numeric_dtype
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-    from gpuarray._core.array import ndarray
 
 __all__ = [
     "Window",
@@ -40,7 +38,7 @@ __all__ = [
     "warn_of_size",
 ]
 
-_PAD_MODES = {"reflect": "symmetric", "mirror": "reflect", "nearest": "edge"}
+_SIDE_BYTES = 80  # as in core/cuda/ndimage/margins.cuh
 
 
 class Window(NamedTuple):
@@ -95,18 +93,45 @@ def as_footprint(size: Any, footprint: Any, count: int) -> NDArray[numpy.bool_]:
     return numpy.ones([operator.index(n) for n in for_each_axis(size, count, "size")], bool)
 
 
+@functools.lru_cache(maxsize=256)
+def _margins(
+    window: Window, shape: tuple[int, ...], itemsize: int
+) -> tuple[Launcher, tuple[int, ...], bytes]:
+    """The kernel, the padded shape, and the parameters from the count on."""
+    whole = tuple(length + size - 1 for length, size in zip(shape, window.shape, strict=True))
+    wide, room = Indices("i64", "q"), 4 if len(shape) <= 4 else 32
+    sides = [
+        wide.divisors([extent]) + wide.axis(length, size, before, window.mode)
+        for extent, length, size, before in zip(whole, shape, *window[:2], strict=True)
+    ]
+    fields = wide.divisors([], math.prod(whole), len(shape)) + b"".join(reversed(sides))
+    word = "c128" if itemsize == 16 else f"u{8 * itemsize}"
+    kernel = on_demand("ndimage/margins.cuh", f"ndimage::Margins<{word}, {room}>")
+    return kernel, whole, fields + bytes(_SIDE_BYTES * (room - len(shape)))
+
+
 def padded(source: ndarray, window: Window, cval: Any) -> ndarray:
-    """A C-contiguous array that holds every element that the window reaches."""
-    if not source.ndim:
-        return packed(source, source.dtype)
-    widths = list(zip(window.before, window.after, strict=True))
-    name = MODES[window.mode].removeprefix("grid-")
-    options = {"constant_values": cval} if name == "constant" else {}
-    return packed(pad(source, widths, _PAD_MODES.get(name, name), **options), source.dtype)
+    """A new C-contiguous array of every element that the window reaches. `source` is not empty."""
+    dtype = source.dtype
+    kernel, shape, fields = _margins(window, source.shape, dtype.itemsize)
+    whole, outside = ndarray(shape, dtype), numpy.asarray(cval).astype(dtype).tobytes()
+    kernel(-(-whole.size // kernel.threads), packed(source, dtype), Written(whole), outside, fields)
+    return whole
 
 
 def element_strides(shape: Sequence[int]) -> list[int]:
     return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+
+
+@functools.lru_cache(maxsize=256)
+def _placement(
+    sizes: tuple[int, ...], shape: tuple[int, ...], whole: tuple[int, ...]
+) -> tuple[Any, ...]:
+    strides = element_strides(whole)
+    spanned = [(n, stride) for n, stride in zip(sizes, strides, strict=True) if n > 1]
+    *rows, (row_size, row_stride) = spanned or [(1, 0)]
+    walk = Walk([n for n, _ in rows], [stride for _, stride in rows])
+    return Walk(shape, strides), walk, math.prod(shape), walk.size, row_size, row_stride
 
 
 def run_padded(
@@ -118,13 +143,9 @@ def run_padded(
     result: ndarray,
 ) -> ndarray:
     """Run a kernel of `core/cuda/ndimage/windows.cuh`. The constant must suit the source."""
-    whole = padded(source, window, source.dtype.type(window.cval))
-    strides = element_strides(whole.shape)
-    spanned = [(n, stride) for n, stride in zip(window.shape, strides, strict=True) if n > 1]
-    *rows, (row_size, row_stride) = spanned or [(1, 0)]
-    walk = Walk([n for n, _ in rows], [stride for _, stride in rows])
-    placement = Walk(source.shape, strides), walk, source.size, walk.size, row_size, row_stride
-    target = target_for(result, whole, dtype=written)
+    whole = padded(source, window, window.cval)
+    placement = _placement(window.shape, source.shape, whole.shape)
+    target = target_for(result, dtype=written)
     per_block = 128 * (8 if struct.startswith("Windows") else 1)
     kernel = on_demand("ndimage/windows.cuh", f"ndimage::{struct}", 128)
     kernel(-(-source.size // per_block), whole, Written(target), *placement, *fields)
