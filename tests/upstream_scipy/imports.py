@@ -47,6 +47,9 @@ def _replacement(value, package, is_direct):
             return ours
         is_about_operators = isinstance(ours, type) or value.__name__ == "aslinearoperator"
         return value if is_about_operators else Bridge(value, ours)
+    if is_direct and getattr(value, "__name__", None) == "make_xp_pytest_marks":
+        # It knows only SciPy's own classes.
+        return lambda *functions, **options: [pytest.mark.uses_xp_capabilities(False, reason="")]
     if is_direct and isinstance(value, types.FunctionType) and "assert_" in value.__name__:
         return _downloading(value)
     return value
@@ -69,6 +72,7 @@ def load(path, name):
     def import_copy(*args, **options):
         return _copy_of(builtins.__import__(*args, **options), package, path.name in _DIRECT)
 
+    name = name.replace(".", "_")  # or pickle would look for a package
     module = sys.modules[name] = types.ModuleType(name)
     root = next(each for each in path.parents if each.name == "scipy").parent
     module.__file__, module.__lost__ = str(path), {}
