@@ -45,8 +45,6 @@ GA_NOINLINE f64 spherical_y(f64 n, f64 x) {
   return climb(-cosine / x, (-cosine / x - sine) / x, 1, n, x);
 }
 
-GA_INLINE bool is_odd(f64 n) { return n != 2 * floor(n / 2); }
-
 }  // namespace ga::special::cylinder
 
 namespace ga::special {
@@ -55,7 +53,7 @@ GA_NOINLINE f64 bessel_yn(f64 n, f64 x) {
   if (isnan(n)) return n;
   n = trunc(n);
   const f64 y = cylinder::climb(bessel_y<0>(x), bessel_y<1>(x), 0, fabs(n), x);
-  return n < 0 && cylinder::is_odd(n) ? -y : y;
+  return n < 0 && is_odd(n) ? -y : y;
 }
 
 GA_NOINLINE f64 bessel_kn(f64 n, f64 x) {

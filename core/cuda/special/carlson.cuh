@@ -13,7 +13,24 @@ inline constexpr f64 small_spread = 0.008;
 
 // Whether an argument is NaN or on the cut.
 GA_INLINE bool is_outside(f64 x) { return !(x >= 0); }
-GA_INLINE bool is_outside(c128 z) { return isnan(rough_size(z)) || (z.im == 0 && z.re < 0); }
+GA_INLINE bool is_outside(c128 z) {
+  return isnan(rough_size(z)) || (z.re < 0 && (z.im == 0 || isinf(z.re)));
+}
+
+// The relative error that two roundings leave in `inverse`, which is 1 / sqrt(x).
+GA_INLINE f64 root_shortfall(f64 x, f64 inverse) {
+  const elementary::Twofold<f64> root = elementary::exact_product(x, inverse);
+  return 0.5 * fma(-root.low, inverse, fma(-root.high, inverse, 1.0));
+}
+GA_INLINE f64 root_shortfall(c128, c128) { return 0; }
+
+// Dividing by 4 to this power brings x near 1, exactly, so that products stay in range.
+template <class T>
+GA_INLINE int half_exponent(T x) {
+  int exponent;
+  frexp(rough_size(0.5 * x), exponent);
+  return exponent / 2;
+}
 
 template <class T>
 struct Triple {
@@ -70,7 +87,9 @@ GA_NOINLINE T elliprf(T x, T y, T z) {
   const T e2 = d.pair_products(), e3 = d.x * d.y * d.z;
   const T series = e2 * (-0.1 + e2 * (1.0 / 24 - 5.0 / 208 * e2 + e3 / 16.0) - 3.0 / 44 * e3) +
                    e3 * (1.0 / 14 + 3.0 / 104 * e3);
-  return (1.0 + series) / sqrt_of(mean);
+  // The deviations would add up to zero but for the rounding of the mean.
+  const T leading = 1.0 / sqrt_of(mean);
+  return leading + leading * (series + (d.x + d.y + d.z) / 6.0 + root_shortfall(mean, leading));
 }
 
 // For a negative y it is the principal value.
@@ -91,23 +110,40 @@ GA_NOINLINE c128 elliprc(c128 x, c128 y) {
 
 namespace carlson {
 
+// RC(1, 1 + e) / (a b c), from half the roots of x, y, z and p, and the next p.
+GA_INLINE f64 third_kind_term(Triple<f64> r, f64 root, f64 next) {
+  const f64 a = root + r.x, b = root + r.y, c = root + r.z;
+  const f64 e = (root - r.x) / a * ((root - r.y) / b) * ((root - r.z) / c);
+  const f64 inverse = 1 / (a * b * c);
+  if (fabs(e) < 0.005) {
+    const f64 slope =
+        elementary::horner(-e, 1.0 / 3, 1.0 / 5, 1.0 / 7, 1.0 / 9, 1.0 / 11, 1.0 / 13);
+    return inverse * fma(-e, slope, 1.0);
+  }
+  // Where 1 + e would cancel, it is this product.
+  return inverse * elliprc(1.0, e > -0.5 ? 1 + e : 2 * (root / a) * (next / b / c));
+}
+
 // RJ, or RD if p is known to equal z. The arguments are finite, and p is not negative.
 template <bool Degenerate, class T>
 GA_NOINLINE T third_kind(Triple<T> v, T p) {
-  T sum{}, mean;
+  T sum{}, lost{}, mean;
   f64 weight = 1;
   for (int step = 0; step < most_duplications; ++step) {
     mean = p + (0.2 * (v.x - p) + 0.2 * (v.y - p) + 0.2 * (v.z - p));
     if (v.spread(mean) + rough_size(p - mean) <= 2 * small_spread * rough_size(mean)) break;
     const Triple<T> r = v.half_roots();
     const T shift = r.pair_products(), next = 0.25 * p + shift;
+    T term;
     if constexpr (Degenerate) {
-      sum = sum + 0.375 * weight / r.z / next;
+      term = 0.375 * weight / (r.z * next);
     } else {
-      // The second argument of RC is a product here, where the usual 1 + e would cancel.
-      const T root = 0.5 * sqrt_of(p), a = root + r.x, b = root + r.y, c = root + r.z;
-      sum = sum + 0.75 * weight * elliprc(1.0, 2 * (root / a) * (next / b / c)) / a / b / c;
+      term = 0.75 * weight * third_kind_term(r, 0.5 * sqrt(p), next);
     }
+    const T total = sum + term, added = total - sum;
+    if (isinf(rough_size(total))) return total;
+    lost = lost + ((sum - (total - added)) + (term - added));
+    sum = total;
     v = v.duplicated(shift);
     p = next;
     weight *= 0.25;
@@ -120,7 +156,10 @@ GA_NOINLINE T third_kind(Triple<T> v, T p) {
       e2 * (-3.0 / 14 + e2 * (9.0 / 88 - e2 / 16.0 + 45.0 / 272 * e3) - 9.0 / 52 * e3 + 0.15 * e4 -
             9.0 / 68 * e5) +
       e3 * (1.0 / 6 + 0.075 * e3 - 9.0 / 68 * e4) - 3.0 / 22 * e4 + 3.0 / 26 * e5;
-  return sum + weight / mean * (1.0 + series) / sqrt_of(mean);
+  const T inverse = 1.0 / sqrt_of(mean), leading = weight * inverse / mean;
+  if (isinf(rough_size(leading))) return leading;
+  const T correction = 0.3 * (d.x + d.y + d.z + 2.0 * q) + root_shortfall(mean, inverse);
+  return sum + (leading + (lost + leading * (series + correction)));
 }
 
 }  // namespace carlson
@@ -139,10 +178,9 @@ GA_NOINLINE T elliprg(T x, T y, T z) {
   const carlson::Triple<T> v = carlson::Triple<T>{x, y, z}.ascending();
   if (v.outside()) return not_a_number<T>();
   if (v.infinite()) return cast<T>(highest<f64>());
-  if (rough_size(v.y) <= 1e-40 * rough_size(v.z)) return 0.5 * sqrt_of(v.z);
-  int exponent;
-  frexp(rough_size(0.5 * v.z), exponent);
-  const int half = exponent / 2;
+  if (rough_size(v.y) <= 1e-18 * rough_size(v.z)) return 0.5 * sqrt_of(v.z);
+  if (v.y == v.z) return 0.5 * (v.y * elliprc(v.x, v.y) + sqrt_of(v.x));
+  const int half = carlson::half_exponent(v.z);
   x = ldexp_of(v.x, -2 * half), y = ldexp_of(v.z, -2 * half), z = ldexp_of(v.y, -2 * half);
   const T twice = z * elliprf(x, y, z) - (x - z) * (y - z) * elliprd(x, y, z) / 3.0 +
                   sqrt_of(x) * sqrt_of(y) / sqrt_of(z);
@@ -157,12 +195,15 @@ GA_NOINLINE f64 elliprj(f64 x, f64 y, f64 z, f64 p) {
   if (v.zeros() > 1) return copysign(highest<f64>(), p);
   if (v.infinite() || isinf(p)) return 0;
   if (p > 0) return third_kind<false>(v, p);
-  // In units of the largest argument, so that the products stay in range.
-  x = v.x / v.z, y = v.y / v.z;
-  const f64 q = -p / v.z, other = (x * (1 - y) + y + q) / (1 + q), sum = x * y + other * q;
-  const f64 scaled = -(1 - x) * (1 - y) / (1 + q) * third_kind<false>(Triple<f64>{x, y, 1}, other) -
-                     3 * elliprf(x, y, 1.0) + 3 * sqrt(x * y / sum) * elliprc(sum, other * q);
-  return scaled / (1 + q) / v.z / sqrt(v.z);
+  const int half = half_exponent(v.z);
+  x = ldexp(v.x, -2 * half), y = ldexp(v.y, -2 * half), z = ldexp(v.z, -2 * half);
+  const f64 q = ldexp(-p, -2 * half), width = z + q;
+  if (isinf(q)) return 3 * elliprf(v.x, v.y, v.z) / p;
+  const f64 other = fma(x, z - y, z * (y + q)) / width, sum = fma(x, y, other * q);
+  const f64 simple = fma(sqrt(x * y * z / sum), elliprc(sum, other * q), -elliprf(x, y, z));
+  const f64 slope = (z - x) * (y - z) / width;
+  const f64 scaled = fma(slope, third_kind<false>(Triple<f64>{x, y, z}, other), 3 * simple);
+  return ldexp(scaled / width, -3 * half);
 }
 
 }  // namespace ga::special

@@ -45,7 +45,8 @@ GA_NOINLINE Amplitude split_amplitude(f64 phi) {
 GA_NOINLINE f64 ellipkinc(f64 phi, f64 m) {
   if (isnan(phi) || !(m <= 1)) return not_a_number<f64>();
   if (isinf(m)) return 0 * phi;
-  if (isinf(phi) || (m == 1 && fabs(phi) >= pi<f64> / 2)) return copysign(highest<f64>(), phi);
+  if (isinf(phi) || m == 0) return phi;
+  if (m == 1 && fabs(phi) >= pi<f64> / 2) return highest<f64>();  // As in SciPy, on both sides.
   const auto [half_turns, s, c] = elliptic::split_amplitude(phi);
   const f64 rest = s * elliprf(c * c, fma((1 - m) * s, s, c * c), 1.0);
   return half_turns == 0 ? rest : fma(2 * half_turns, ellipkm1(1 - m), rest);
@@ -54,7 +55,7 @@ GA_NOINLINE f64 ellipkinc(f64 phi, f64 m) {
 // Of the forms in DLMF 19.25.9 and 19.25.10, it takes the one whose terms share a sign.
 GA_NOINLINE f64 ellipeinc(f64 phi, f64 m) {
   if (isnan(phi) || !(m <= 1)) return not_a_number<f64>();
-  if (isinf(phi) || phi == 0) return phi;
+  if (isinf(phi) || phi == 0 || m == 0) return phi;
   if (isinf(m)) return copysign(m, phi);
   const auto [half_turns, s, c] = elliptic::split_amplitude(phi);
   const f64 x = c * c, y = fma((1 - m) * s, s, x), first = elliprf(x, y, 1.0);

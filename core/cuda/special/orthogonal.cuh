@@ -18,32 +18,60 @@ GA_INLINE T evaluate(f64 n, T first, Step step) {
   return p.value();
 }
 
+// An argument x, and its distance beyond the nearer of -1 and 1.
 template <class T>
-GA_NOINLINE T legendre(f64 n, T x) {
-  return evaluate(n < 0 ? -n - 1 : n, x,
-                  [=](f64 k, T p, T q) { return ((2 * k + 1) * (x * p) - k * q) / (k + 1); });
+struct Point {
+  T x, gap;
+};
+
+template <class T>
+GA_INLINE Point<T> centred(T x) {
+  return {x, (real_part(x) < 0 ? -x : x) - 1.0};
+}
+
+template <class T> GA_INLINE Point<T> halved(T x) { return centred(0.5 * x); }
+
+// From [0, 1] to [-1, 1]. The gap is exact, even where 2x - 1 is not.
+template <class T>
+GA_INLINE Point<T> shifted(T x) {
+  return {2.0 * x - 1.0, real_part(x) < 0.5 ? -2.0 * x : 2.0 * (x - 1.0)};
+}
+
+// Legendre's polynomial, or Chebyshev's with p(1) = slope x. Near -1 and 1 the plain recurrence
+// loses n^2 roundings, so there it recurs on the differences of neighbours, as Reinsch did.
+template <bool Legendre, class T>
+GA_NOINLINE T symmetric(f64 n, f64 slope, Point<T> at) {
+  if (!(rough_size(at.gap) < 0.5 && n > 1 && is_degree(n))) {
+    return evaluate(n, slope * at.x, [=](f64 k, T p, T q) {
+      return Legendre ? ((2 * k + 1) * (at.x * p) - k * q) / (k + 1) : 2.0 * (at.x * p) - q;
+    });
+  }
+  Recurrence<T> p{(slope - 1) + slope * at.gap, slope + slope * at.gap};
+  for (f64 k = 1; k < n; ++k) {
+    const T value = p.current, change = at.gap * value;
+    p.current =
+        Legendre ? (k * p.previous + (2 * k + 1) * change) / (k + 1) : p.previous + 2.0 * change;
+    p.advance(value + p.current);
+  }
+  return real_part(at.x) < 0 && is_odd(n) ? -p.value() : p.value();
 }
 
 template <class T>
-GA_NOINLINE T chebyshev(f64 n, T first, T x) {
-  return evaluate(n, first, [=](f64, T p, T q) { return 2.0 * (x * p) - q; });
+GA_INLINE T legendre(f64 n, Point<T> at) {
+  return symmetric<true>(n < 0 ? -n - 1 : n, 1, at);
 }
 
 template <class T>
-GA_INLINE T chebyt(f64 n, T x) {
-  return chebyshev(fabs(n), x, x);
+GA_INLINE T chebyt(f64 n, Point<T> at) {
+  return symmetric<false>(fabs(n), 1, at);
 }
 
 template <class T>
-GA_INLINE T chebyu(f64 n, T x) {
-  return n < -1 ? -chebyshev(-n - 2, 2.0 * x, x) : chebyshev(n, 2.0 * x, x);
+GA_INLINE T chebyu(f64 n, Point<T> at) {
+  return n < -1 ? -symmetric<false>(-n - 2, 2, at) : symmetric<false>(n, 2, at);
 }
 
-template <class T> GA_INLINE T chebyc(f64 n, T x) { return 2.0 * chebyt(n, 0.5 * x); }
-template <class T> GA_INLINE T chebys(f64 n, T x) { return chebyu(n, 0.5 * x); }
-
-// From [0, 1] to [-1, 1].
-template <class T> GA_INLINE T shifted(T x) { return 2.0 * x - 1.0; }
+template <class T> GA_INLINE T chebyc(f64 n, Point<T> at) { return 2.0 * chebyt(n, at); }
 
 // The physicists' polynomial if `weight` is 2, and the probabilists' if it is 1.
 GA_NOINLINE f64 hermite(f64 n, f64 x, f64 weight) {
@@ -115,7 +143,7 @@ GA_INLINE T jacobi(f64 n, f64 alpha, f64 beta, T x) {
 template <class T>
 GA_NOINLINE T shifted_jacobi(f64 n, f64 p, f64 q, T x) {
   if (n < 0 || !is_degree(n)) return not_a_number<T>();
-  Recurrence<T> monic = jacobi_terms(n, p - q, q - 1, shifted(x));
+  Recurrence<T> monic = jacobi_terms(n, p - q, q - 1, shifted(x).x);
   for (f64 k = 1; k <= n; ++k) monic.advance(monic.current * (k / (n + k - 1 + p)));
   return monic.value();
 }

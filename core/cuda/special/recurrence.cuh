@@ -8,6 +8,8 @@ namespace ga::special {
 // The time is linear in a degree or an order, so one above this gives NaN and not a hang.
 inline constexpr f64 most_steps = 1 << 24;
 
+GA_INLINE bool is_odd(f64 n) { return n != 2 * floor(n / 2); }
+
 // Two neighbouring terms, each times 2^exponent.
 template <class T>
 struct Recurrence {

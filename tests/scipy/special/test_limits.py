@@ -26,7 +26,7 @@ def value(name, *arguments, **options):
         ("eval_hermite", [301, -100.0], -INF),
         ("eval_laguerre", [3, INF], -INF),
         ("eval_laguerre", [3, -INF], INF),
-        ("ellipkinc", [-2.0, 1.0], -INF),
+        ("ellipkinc", [-2.0, 1.0], INF),
         ("ellipeinc", [-1.0, -INF], -INF),
         ("pseudo_huber", [INF, 3.0], 4.5),
         ("powm1", [-INF, 2.0], INF),

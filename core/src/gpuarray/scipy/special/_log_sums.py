@@ -63,7 +63,8 @@ def logsumexp(
     a, weights, dtype = _operands(a, b)
     largest = a.real.max(axis, keepdims=True, initial=-numpy.inf)
     if dtype.kind == "c":
-        terms = weights * _exp(a - where(_isfinite(largest), largest, 0))
+        terms = _exp(a - where(_isfinite(largest), largest, 0))
+        terms = terms if b is None else weights * terms  # a complex 1 would spoil an infinity
         on_top = a.real == largest
         top = where(on_top, terms, 0).sum(axis, keepdims=keepdims)
         rest = where(on_top, 0, terms).sum(axis, keepdims=keepdims)
@@ -73,7 +74,7 @@ def logsumexp(
     result, sign = _finish(top, rest, largest.reshape(top.shape))
     if not return_sign:
         if b is not None and dtype.kind != "c":
-            result = where(sign < 0, numpy.nan, result)
+            result = result + _log(sign)  # NaN for a negative sum
         return result.astype(dtype, copy=False)
     if a.size == 0:
         sign = full_like(sign, -1)  # SciPy's, which is the sign of -inf

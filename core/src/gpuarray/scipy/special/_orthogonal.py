@@ -48,13 +48,15 @@ def _polynomial(name: str, call: str, title: str, loops: str = _PLAIN) -> ufunc:
     return table("orthogonal", loops, 150)(f"eval_{name}", expression, summary)
 
 
-_SHIFTED = "a, special::orthogonal::shifted(X)"
+_CENTRED, _HALVED, _SHIFTED = (
+    f"a, special::orthogonal::{point}(X)" for point in ("centred", "halved", "shifted")
+)
 
-eval_legendre = _polynomial("legendre", "legendre(a, X)", "Legendre's polynomial P")
-eval_chebyt = _polynomial("chebyt", "chebyt(a, X)", "Chebyshev's polynomial T")
-eval_chebyu = _polynomial("chebyu", "chebyu(a, X)", "Chebyshev's polynomial U")
-eval_chebyc = _polynomial("chebyc", "chebyc(a, X)", "Chebyshev's C(x) = 2 T(x / 2)")
-eval_chebys = _polynomial("chebys", "chebys(a, X)", "Chebyshev's S(x) = U(x / 2)")
+eval_legendre = _polynomial("legendre", f"legendre({_CENTRED})", "Legendre's polynomial P")
+eval_chebyt = _polynomial("chebyt", f"chebyt({_CENTRED})", "Chebyshev's polynomial T")
+eval_chebyu = _polynomial("chebyu", f"chebyu({_CENTRED})", "Chebyshev's polynomial U")
+eval_chebyc = _polynomial("chebyc", f"chebyc({_HALVED})", "Chebyshev's C(x) = 2 T(x / 2)")
+eval_chebys = _polynomial("chebys", f"chebyu({_HALVED})", "Chebyshev's S(x) = U(x / 2)")
 eval_sh_legendre = _polynomial("sh_legendre", f"legendre({_SHIFTED})", "Legendre's P(2x - 1)")
 eval_sh_chebyt = _polynomial("sh_chebyt", f"chebyt({_SHIFTED})", "Chebyshev's T(2x - 1)")
 eval_sh_chebyu = _polynomial("sh_chebyu", f"chebyu({_SHIFTED})", "Chebyshev's U(2x - 1)")

@@ -34,4 +34,7 @@ def paired(first: Any, second: Any) -> Any:
     """Two real arguments as one complex one, for a function of more inputs than a ufunc takes."""
     if {type(first), type(second)} <= {int, float}:
         return complex(first, second)  # which adapts to the arrays' precision, as they would
-    return _pair(first, second)
+    try:
+        return _pair(first, second)
+    except TypeError as error:
+        raise TypeError(f"this function's parameters must be real numbers: {error}") from None
