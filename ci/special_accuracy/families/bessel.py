@@ -17,7 +17,7 @@ _SPHERICAL_WAVE = Floor("1 / x if x > n", lambda n, x: (x > n) / x)
 _TINY, _FAR = logarithmic(1e-300, 0.5), logarithmic(30, 1e300)
 _POSITIVE = logarithmic(1e-300, 1e300) | uniform(0, 4)
 _WHOLE_LINE = logarithmic(1e-300, 1e300, "±") | uniform(-20, 20)
-_ORDERS = {"n": whole(0, 100), "x": logarithmic(1e-3, 1e4) | uniform(0, 150)}
+_ORDERS: dict[str, Any] = {"n": whole(0, 100), "x": logarithmic(1e-3, 1e4) | uniform(0, 150)}
 
 
 def _k(n: int, x: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 from ci.special_accuracy.case import Case, Floor
-from ci.special_accuracy.domains import Domain, derived, logarithmic, plane, uniform, whole
+from ci.special_accuracy.domains import derived, logarithmic, plane, uniform, whole
 
 TITLE = "Orthogonal polynomials and spherical harmonics"
 
@@ -14,7 +14,7 @@ _DEGREE, _PARAMETER = whole(1, 100), uniform(-0.9, 10)
 _ORDER = derived("n * {}, rounded", lambda n, share: round(n * share), uniform(-1, 1))
 
 
-def _case(name: str, exact: Callable[..., Any], **domains: Domain) -> Case:
+def _case(name: str, exact: Callable[..., Any], **domains: Any) -> Case:
     """Neighbouring degrees have no zero in common, so one is a scale for the other."""
     floor = Floor("the value at degree n - 1", lambda n, *rest: exact(n - 1, *rest))
     return Case(f"eval_{name}", exact, floor=floor, samples=300, n=_DEGREE, **domains)
