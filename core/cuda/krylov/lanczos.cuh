@@ -94,7 +94,8 @@ struct Measure : LanczosStep<T> {
     thread.barrier();
     const u32 i = thread.index();
     if (i < p.step) {
-      p.correction()[i] = scaled(1 / (state.length * state.scale), shifted_drift(p, i, state.shift));
+      const f64 weight = 1 / (state.length * state.scale);
+      p.correction()[i] = scaled(weight, shifted_drift(p, i, state.shift));
     }
   }
 };

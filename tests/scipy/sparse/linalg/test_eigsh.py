@@ -103,6 +103,19 @@ def test_the_triples_of_a_cube_are_found():
     assert_pairs(eigsh(a, 7, which="SA", rng=0), a, values[:7], 1e-12)
 
 
+def test_an_eigenvalue_with_more_copies_than_the_basis_holds_ends_the_search():
+    spectrum = np.r_[np.zeros(30), np.linspace(1, 2, 30)]
+    operator, calls = counted(with_spectrum(spectrum))
+    assert abs(eigsh(operator, 3, which="SA", rng=0)[0]).max() < 1e-14
+    assert len(calls) < 600  # all the restarts would take 6000
+
+
+def test_a_dominant_eigenvalue_leaves_the_others_their_digits():
+    spectrum = np.r_[np.arange(1.0, N), 1e12]
+    values, _ = eigsh(np.diag(spectrum), 3, rng=0)
+    np.testing.assert_allclose(values.get(), spectrum[-3:], rtol=1e-13)
+
+
 def test_a_start_in_an_unwanted_invariant_subspace_is_left():
     start = np.r_[np.ones(8), np.zeros(N - 8)]
     a = np.diag(SPECTRUM)

@@ -83,6 +83,8 @@ def lanczos_pairs(
     lanczos = Lanczos(multiply, weight, size, generator, is_inverse)
     if not lanczos.begin(0, start):
         raise ArpackError(-9, {-9: "every start vector has length zero in the inner product of M"})
+    if which == "LM" and not is_inverse:
+        lanczos.favour_dominant()
     pairs = converge(lanczos, k, which, float(tol), restarts + 1)
     if not with_vectors and len(pairs.values) == k:
         return pairs.values, None

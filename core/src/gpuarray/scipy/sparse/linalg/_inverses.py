@@ -50,8 +50,8 @@ def _iterate(A: LinearOperator, is_definite: bool, b: ndarray) -> ndarray:
         r = b - A.matvec(x)
     if not (residual := length(r)) <= math.sqrt(eps) * size:
         raise ValueError(
-            f"an inner solve of eigsh left a residual of {residual / size:.1e}: the operator may be "
-            "singular; pass OPinv or Minv"
+            f"an inner solve of eigsh left a residual of {residual / size:.1e}: the operator may "
+            "be singular; pass OPinv or Minv"
         )
     return x
 

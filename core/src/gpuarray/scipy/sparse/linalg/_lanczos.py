@@ -35,7 +35,7 @@ _ROW_ALIGNMENT = 32
 
 
 class _Rows:
-    """Memory for `size + 1` vectors, and before them the one that the step after a restart takes."""
+    """`size + 1` vectors, and before them the one that the step after a restart subtracts."""
 
     def __init__(self, size: int, order: int, dtype: numpy.dtype[Any]) -> None:
         self.pitch = -(-order // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
@@ -48,9 +48,8 @@ class _Rows:
 class Lanczos:
     """For an operator that is self-adjoint in the inner product of `weight`.
 
-    With `in_range`, start vectors pass through the operator first. That clears them of the null
-    space of a singular weight, and makes a dominant eigenvector the first row, where its rounding
-    errors do not reach the others.
+    With `in_range`, start vectors pass through the operator first, which clears them of the null
+    space of a singular weight.
     """
 
     def __init__(
@@ -105,6 +104,15 @@ class Lanczos:
             if self._orthonormalise(j)[1]:
                 return True
         return False
+
+    def favour_dominant(self) -> None:
+        """Replace the first row by its product, unless that is zero.
+
+        A dominant eigenvector then fills that row, and its rounding errors do not reach the others.
+        """
+        image = self.operator(self.rows.each[0])
+        if length(image, self.weight):
+            self.begin(0, image)
 
     def _fused_steps(self) -> int:
         """Gives the first step that is still to do."""

@@ -111,9 +111,10 @@ def svds(
     else:
         if solver == "propack" and maxiter:  # for which it bounds the size of the basis
             ncv = min(usual_size(k), max(maxiter, k + 1))
-        limits = {"ncv": ncv, "maxiter": maxiter, "tol": tol**2}
-        end = "LA" if which == "LM" else "SA"
-        squares, basis = lanczos_pairs(Map(gram, dtype), k, end, v0=start, rng=generator, **limits)
+        end = "LM" if which == "LM" else "SA"
+        squares, basis = lanczos_pairs(
+            Map(gram, dtype), k, end, v0=start, ncv=ncv, maxiter=maxiter, tol=tol**2, rng=generator
+        )
         if len(squares) < k:
             message = shortfall(len(squares), k)
             if solver == "propack":

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["RitzPairs", "converge"]
 
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
+_NOISE = 256  # the rounding error of a Ritz value after many restarts, in units of epsilon
 
 
 class RitzPairs(NamedTuple):
@@ -31,12 +32,25 @@ class RitzPairs(NamedTuple):
         return RitzPairs(self.values[key], self.vectors[:, key])
 
 
-def _preference(ascending: NDArray[Any], which: str) -> NDArray[Any]:
+def _preference(ascending: NDArray[Any], which: str, handicaps: Any = 0.0) -> NDArray[Any]:
+    """The order in which they are wanted. A handicap moves a value away from its wanted end."""
     if which == "BE":
-        places = numpy.arange(len(ascending))
-        return numpy.where(places % 2, places // 2, len(ascending) - 1 - places // 2)
+        half, order = len(ascending) // 2, numpy.empty(len(ascending), int)
+        order[::2] = half + (handicaps - ascending)[half:].argsort()
+        order[1::2] = (handicaps + ascending)[:half].argsort()
+        return order
     keys = abs(ascending) if which[1] == "M" else ascending
-    return numpy.argsort(-keys if which[0] == "L" else keys, kind="stable")
+    return numpy.argsort(handicaps + (-keys if which[0] == "L" else keys))
+
+
+def _has_repeats(values: NDArray[Any], residuals: NDArray[Any], blur: NDArray[Any]) -> bool:
+    """Whether two values that are known to within their blur are equal to within it."""
+    known = residuals <= blur
+    if known.sum() < 2:
+        return False
+    values, blur = values[known], blur[known]
+    ranked = values.argsort()
+    return bool((numpy.diff(values[ranked]) <= blur[ranked[1:]]).any())
 
 
 def _kept_count(least: int, size: int, cycle: int) -> int:
@@ -65,22 +79,28 @@ def converge(lanczos: Lanczos, k: int, which: str, tol: float, cycles: int) -> R
             message = f"the operator reaches only {len(projection)} directions, but k is {k}"
             raise ArpackError(-9999, {-9999: message})
         values, vectors = numpy.linalg.eigh(projection, "U")
-        pairs = RitzPairs(values, vectors).take(_preference(values, which))
-        sizes, residuals = abs(pairs.values), abs(coupling * pairs.vectors[-1])
-        # The second bound is for eigenvalues near zero, which have no relative accuracy.
-        bounds = numpy.maximum(max(tol, eps) * sizes, eps / 1024 * sizes[k:].max(initial=0))
+        sizes, residuals = abs(values), abs(coupling * vectors[-1])
+        # Eigenvalues near zero have no relative accuracy, so the unwanted ones give the scale.
+        scale = sizes[_preference(values, which)[k:]].max(initial=0)
+        # A further copy of an eigenvalue must not displace a converged one by rounding alone.
+        noise = _NOISE * eps * numpy.maximum(sizes, scale)
+        order = _preference(values, which, numpy.minimum(residuals, noise))
+        pairs = RitzPairs(values, vectors).take(order)
+        sizes, residuals = sizes[order], residuals[order]
+        asked = max(tol, eps) * sizes
+        blur = numpy.maximum(2 * asked[:k], noise[order[:k]])
+        may_repeat = may_repeat or _has_repeats(pairs.values[:k], residuals[:k], blur)
+        may_repeat = may_repeat or lanczos.least_coupling() <= math.sqrt(eps) * sizes.max()
+        # Going far below rounding gives a copy the time to appear. Once copies do appear, they
+        # keep stirring the residuals at that level.
+        bounds = numpy.maximum(asked, eps * scale * (2 if may_repeat else 1 / 1024))
         done = residuals[:k] <= bounds[:k]
-        may_repeat |= lanczos.least_coupling() <= math.sqrt(eps) * sizes.max()
         if lanczos.is_complete or cycle == cycles:
             break
         if done.all():
+            if not may_repeat or size < k + ends + 2:
+                break
             keys = sizes if which[1] == "M" else pairs.values
-            blur = numpy.maximum(2 * bounds[:k], 256 * eps * sizes.max())
-            if locked is None:
-                ranked = numpy.argsort(pairs.values[:k])
-                may_repeat |= bool((numpy.diff(pairs.values[ranked]) <= blur[ranked][1:]).any())
-                if not may_repeat or size < k + ends + 2:
-                    break
             if locked is None or (abs(keys[:k] - locked) > blur).any():
                 locked = keys[:k]
                 if lanczos.restart(*pairs.take(slice(k)), afresh=True):
@@ -89,7 +109,7 @@ def converge(lanczos: Lanczos, k: int, which: str, tol: float, cycles: int) -> R
             # The search is over once its best pairs are clearly no better than the last wanted.
             rivals = numpy.arange(k, k + ends)
             gaps = abs(keys[rivals] - keys[numpy.maximum(rivals - ends, 0)])
-            if (residuals[rivals] <= numpy.maximum(bounds[rivals], gaps / 100)).all():
+            if (residuals[rivals] <= numpy.maximum(blur[-1], gaps / 100)).all():
                 break
         kept = _kept_count(k if locked is None else k + ends, size, cycle)
         lanczos.restart(*pairs.take(slice(kept)))
