@@ -32,9 +32,7 @@ def test_float64(name):
     assert_like_scipy(name, INVERSES.get(name, REALS), rtol=2e-12)
 
 
-@pytest.mark.parametrize(
-    "name", some_by_default([*FORWARD, *INVERSES], ["erf", "log_ndtr", "ndtri"])
-)
+@pytest.mark.parametrize("name", some_by_default([*FORWARD, *INVERSES], ["log_ndtr", "ndtri"]))
 def test_float32(name):
     x = INVERSES.get(name, REALS).astype("float32")
     assert_like_scipy(name, x, rtol=6e-7, atol=3e-45)
@@ -50,7 +48,7 @@ def test_simple_values_are_exact():
     assert ours("ndtr", numpy.array([0, inf, -inf])).tolist() == [0.5, 1, 0]
 
 
-@pytest.mark.parametrize("name", some_by_default(["wofz", *FORWARD], ["wofz", "erf", "log_ndtr"]))
+@pytest.mark.parametrize("name", some_by_default(["wofz", *FORWARD], ["wofz", "erf"]))
 def test_complex128(name):
     assert_like_scipy(name, PLANE, atol=1e-15 if name == "log_ndtr" else 1e-300)
 

@@ -46,7 +46,7 @@ def test_float32_keeps_its_digits_next_to_the_zeros(name):
 @pytest.mark.parametrize("dtype", ["complex128", pytest.param("complex64", marks=thorough)])
 @pytest.mark.parametrize(
     "name",
-    ["loggamma", "digamma", *(pytest.param(name, marks=thorough) for name in ("gamma", "rgamma"))],
+    ["loggamma", *(pytest.param(name, marks=thorough) for name in ("digamma", "gamma", "rgamma"))],
 )
 def test_functions_of_a_complex_number(name, dtype):
     z = PLANE.astype(dtype)
