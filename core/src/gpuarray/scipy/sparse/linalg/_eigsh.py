@@ -194,7 +194,7 @@ def eigsh(
     )
     if sigma is not None:
         with numpy.errstate(divide="ignore"):
-            values = _MODES[mode](values, sigma)  # type: ignore[no-untyped-call]
+            values = _MODES[mode](values, sigma)
     # SciPy's orders, which differ between its routines for real and for complex matrices.
     order = numpy.arange(len(values))
     if dtype.kind != "c":
