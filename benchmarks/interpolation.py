@@ -1,4 +1,4 @@
-"""Spline interpolation of images, Fourier filters and distances, timed as in ops.py.
+"""Spline interpolation of images, and Fourier filters, timed as in ops.py.
 
 python interpolation.py cupy gpuarray [--json FILE]
 """

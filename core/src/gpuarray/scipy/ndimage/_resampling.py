@@ -29,9 +29,8 @@ _MARGINS = {MODES.index("nearest"): 12, MODES.index("grid-constant"): 12}
 _HIGHEST_RANK = 16  # the matrix must fit in a kernel's parameters
 _THREAD_BITS = 8
 # By whether the map turns the image: the bits of a thread's index that the last axes take first.
-_BITS = {False: (5, 3), True: (3, 3, 2)}
-_STEPS = 4
-_STEP_FROM = 0
+_BITS = {False: (5, 3), True: (4, 2, 2)}
+_STEPS = 4  # the outputs of a thread, where there are enough to fill the device
 
 
 class Spline(NamedTuple):
@@ -75,8 +74,9 @@ def _boxes(shape: _Shape, turns: bool, steps: int) -> list[tuple[int, int, int, 
         for k, wish in enumerate(wishes[: len(shape)]):
             bits[k] = min(wish, needed[k], bits[k] + _THREAD_BITS - sum(bits))
     bits[0] += _THREAD_BITS - sum(bits)
+    # Threads step along the second axis from the end that has room, which measured fastest.
     roomy = [k for k in range(len(shape)) if needed[k] > bits[k] + 1]
-    stepping = roomy[min(_STEP_FROM, len(roomy) - 1)] if roomy else 0
+    stepping = roomy[:2][-1] if roomy else 0
     boxes = [
         ((steps if k == stepping else 1) << n, sum(bits[:k]), (1 << n) - 1, (k == stepping) << n)
         for k, n in enumerate(bits)
@@ -99,6 +99,7 @@ def _plan(
     kernel = on_demand(
         "ndimage/resample.cuh",
         f"ndimage::Resample<{ctype(stored)}, {ctype(working)}, {order}, {rank}, {index}>",
+        resident=8 if order < 2 and rank < 3 else 0,  # few taps leave only latency to hide
     )
     steps = _STEPS if count >= 1 << 20 else 1
     boxes = _boxes(shape, turns, steps)
