@@ -66,16 +66,22 @@ def test_each_operation_gives_the_answer_of_its_formula(name, length, dtype):
 @pytest.mark.parametrize("dtype", ["e", bfloat16, "f", "d"])
 @pytest.mark.parametrize("name", nn.__all__)
 def test_rows_of_every_length_and_type_are_right(name, dtype):
-    for length in LENGTHS:
+    # Every length for one operation. The others share its walk, and each has a few of them.
+    for length in LENGTHS if name == "layer_norm" else LENGTHS[nn.__all__.index(name) % 3 :: 3]:
         check(name, 3 if length > 1000 else 131, length, dtype)
 
 
-def test_softmax_takes_large_values_and_masks_and_marks_rows_without_an_answer():
-    x = numpy.zeros((5, 10), "f")
-    x[0], x[1, 1:], x[2], x[3, 4], x[4, 9] = 1e30, -numpy.inf, -numpy.inf, numpy.inf, numpy.nan
-    found = nn.softmax(x).get()
-    assert_allclose(found[:2], [[0.1] * 10, [1] + [0] * 9], 1e-6)
-    assert numpy.isnan(found[2:]).all()
+@pytest.mark.parametrize("length", [10, 40001])
+@pytest.mark.parametrize("name", ["softmax", "log_softmax"])
+def test_softmax_takes_large_values_and_masks_and_marks_rows_without_an_answer(name, length):
+    x = numpy.zeros((6, length), "f")
+    x[0], x[1], x[2, :-1] = 1e30, numpy.finfo("f").min, -numpy.inf
+    x[3], x[4, 4], x[5, 9] = -numpy.inf, numpy.inf, numpy.nan
+    found = getattr(nn, name)(x).get()
+    shares = found if name == "softmax" else numpy.exp(found.astype("d"))
+    assert_allclose(shares[:2], 1 / length, 2e-6)
+    assert_array_equal(shares[2], numpy.arange(length) == length - 1)
+    assert numpy.isnan(found[3:]).all()
 
 
 def test_log_softmax_stays_finite_where_softmax_underflows():

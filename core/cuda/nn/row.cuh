@@ -40,22 +40,33 @@ struct Row {
 
   GA_INLINE bool leads() const { return thread.index() % Lanes == 0 && length > 0; }
 
+  // Calls `visit(each)` for every `Items` packs of this thread's. `each` is as below, but for those
+  // packs alone, and reads nothing again.
+  template <class Visit>
+  GA_INLINE void batches(Visit visit) {
+    loads(false, [&](Column from) {
+      visit([&](auto element) {
+        packs(from, [&](Value(&pack)[width], Column column, bool whole) {
+          GA_UNROLL
+          for (int v = 0; v < width; ++v) {
+            if (whole || has(column + v)) element(pack[v]);
+          }
+        });
+      });
+    });
+  }
+
   // Calls `visit(value)` for each of this thread's elements. A change stays only if `held`.
   template <class Visit>
   GA_INLINE void each(Visit visit) {
-    packs([&](Value(&pack)[width], Column column, bool whole) {
-      GA_UNROLL
-      for (int v = 0; v < width; ++v) {
-        if (whole || has(column + v)) visit(pack[v]);
-      }
-    });
+    batches([&](auto each_loaded) { each_loaded(visit); });
   }
 
   // Writes `result(value, gain, offset)` to this row of `matrix`. The last two come from the
   // vectors, and are 1 and -0 for a null one.
   template <class Out, class Weight, class Result>
   GA_INLINE void write(Out* matrix, const Weight* gains, const Weight* offsets, Result result) {
-    packs([&](Value(&pack)[width], Column column, bool whole) {
+    const auto store = [&](Value(&pack)[width], Column column, bool whole) {
       Value gain[width], offset[width];
       read(gains, column, whole, Even, Value(1), gain);
       read(offsets, column, whole, Even, -Value(0), offset);
@@ -68,7 +79,9 @@ struct Row {
       for (int v = 0; v < width; ++v) {
         if (has(column + v)) target[v] = results[v];
       }
-    });
+    };
+    // Backwards, since the end of a long row is the part that is still in the cache.
+    loads(true, [&](Column from) { packs(from, store); });
   }
 
   template <class Out, class Result>
@@ -145,17 +158,28 @@ struct Row {
   }
 
   template <class Visit>
-  GA_INLINE void packs(Visit visit) {
-    Column from = first;
-    do {
-      if constexpr (!Held) load(from);
-      GA_UNROLL
-      for (int item = 0; item < Items; ++item) {
-        const Column column = from + item * Lanes * width;
-        if (is_whole(column)) visit(values[item], column, true);
-        else if (!Even && column < length) visit(values[item], column, false);
+  GA_INLINE void loads(bool backwards, Visit visit) {
+    if constexpr (Held) {
+      visit(first);
+    } else {
+      constexpr Column span = Items * Lanes * width;
+      const Column count = (length - first + span - 1) / span;
+      for (Column n = 0; n < count; ++n) {
+        const Column from = first + (backwards ? count - 1 - n : n) * span;
+        load(from);
+        visit(from);
       }
-    } while (!Held && (from += Items * Lanes * width) < length);
+    }
+  }
+
+  template <class Visit>
+  GA_INLINE void packs(Column from, Visit visit) {
+    GA_UNROLL
+    for (int item = 0; item < Items; ++item) {
+      const Column column = from + item * Lanes * width;
+      if (is_whole(column)) visit(values[item], column, true);
+      else if (!Even && column < length) visit(values[item], column, false);
+    }
   }
 };
 

@@ -27,14 +27,27 @@ struct Softmax {
     // Whichever way this takes a NaN, the sum spreads it over the row.
     const auto greater = [&](Value a, Value b) { return a > b ? a : b; };
     Value top = lowest<Value>(), total = 0;
-    row.each([&](Value x) { top = greater(x, top); });
-    top = row.merged(0, top, greater);
     constexpr bool keeps_powers = Line::held && !Logarithm;
-    row.each([&](Value& x) {
-      const Value term = power(x - top);
-      total += term;
-      if (keeps_powers) x = term;
-    });
+    if constexpr (Line::held) {
+      row.each([&](Value x) { top = greater(x, top); });
+      top = row.merged(0, top, greater);
+      row.each([&](Value& x) {
+        const Value term = power(x - top);
+        total += term;
+        if (keeps_powers) x = term;
+      });
+    } else {
+      // One reading, against the greatest value so far. That starts finite, so that -inf adds 0.
+      Value mine = bit_cast<Value>(bit_cast<typename UnsignedOf<sizeof(Value)>::type>(top) - 1);
+      row.batches([&](auto each) {
+        const Value earlier = mine;
+        each([&](Value x) { mine = greater(x, mine); });
+        total *= power(earlier - mine);
+        each([&](Value x) { total += power(x - mine); });
+      });
+      top = row.merged(0, mine, greater);
+      total *= power(mine - top);
+    }
     total = row.sum(1, total);
     const Value last = Logarithm ? log(total) : 1 / total;
     row.write(p.target, [&](Value x) {

@@ -19,6 +19,8 @@ __all__ = ["accumulator", "ctype", "dense", "floats", "launch"]
 
 _PACK_BYTES = 16
 _MOST_LANES = 1024
+# For a row that does not fit in registers: its threads, their packs, and the resident blocks.
+_STREAMED = (512, 4, 2)
 _SINGLE, _DOUBLE = numpy.dtype("f"), numpy.dtype("d")
 
 
@@ -51,9 +53,10 @@ def _division(packs: int, itemsize: int) -> tuple[int, int]:
     """The threads of a row, and the packs that each takes at a time."""
     room = 1 << (packs - 1).bit_length()
     if room <= 32:
-        return min(room, 16), -(-room // 16)
+        items = 1 if room < 8 else 2
+        return room // items, items
     items = 8 if room > 2048 and itemsize > 2 else 4
-    return min(room // items, _MOST_LANES), items
+    return room // items, items
 
 
 @lru_cache(maxsize=1024)
@@ -64,11 +67,13 @@ def _kernel(
     is_even = columns % width == 0
     packs = columns // width if is_even else (columns + 2 * width - 2) // width
     lanes, items = _division(packs, dtypes[0].itemsize)
-    is_held, threads = packs <= lanes * items, max(lanes, 128)
-    names = list(map(ctype, dtypes))
-    constants = f"{lanes}, {items if is_held else 4}, {is_even:d}, {is_held:d}"
+    is_held, resident = lanes <= _MOST_LANES, 0
+    if not is_held:
+        lanes, items, resident = _STREAMED
+    names, threads = list(map(ctype, dtypes)), max(lanes, 128)
+    constants = f"{lanes}, {items}, {is_even:d}, {is_held:d}"
     struct = f"nn::Rows<nn::{operation.format(*names)}, {names[0]}, {constants}>"
-    return on_demand(f"nn/{header}.cuh", struct, threads), threads // lanes
+    return on_demand(f"nn/{header}.cuh", struct, threads, resident), threads // lanes
 
 
 def launch(
