@@ -31,6 +31,9 @@ def cases(name: str, xp: Any, put: Put) -> Cases:
     values = put(np.random.default_rng(0).random(N, "f4"))
     table: Cases = {}
 
+    def labels_of(image: Any, structure: Any) -> Any:
+        return ndi.label(image, structure)[0]
+
     def add(case: str, function: Any, *arguments: Any, moved: int = 0, **options: Any) -> None:
         table[case] = (functools.partial(function, *arguments, **options), moved * N)
 
@@ -38,15 +41,24 @@ def cases(name: str, xp: Any, put: Put) -> Cases:
         noise, full = values.reshape(shape), np.ones((3,) * len(shape), bool)
         smooth = blobs(xp, noise, 12 if rank == "2-d" else 4)
         for kind, structure in ((rank, None), (f"{rank} full", full)):
-            add(f"label noise {kind}", ndi.label, noise < DENSITIES[kind], structure, moved=5)
-            add(f"label blobs {kind}", ndi.label, smooth, structure, moved=5)
+            add(f"label noise {kind}", labels_of, noise < DENSITIES[kind], structure, moved=5)
+            add(f"label blobs {kind}", labels_of, smooth, structure, moved=5)
         add(f"edt {rank}", ndi.distance_transform_edt, smooth, moved=9)
         add(f"erosion {rank}", ndi.binary_erosion, smooth, moved=2)
         if rank == "2-d":
             add("edt of few zeros", ndi.distance_transform_edt, noise > 2e-6, moved=9)
-            add("opening 5 times", ndi.binary_opening, smooth, iterations=5, moved=2)
+            add(
+                "opening 5 times",
+                ndi.binary_opening,
+                smooth,
+                iterations=5,
+                brute_force=True,
+                moved=2,
+            )
             add("fill holes", ndi.binary_fill_holes, smooth, moved=2)
             for kind, image in (("noise", noise < DENSITIES[rank]), ("blobs", smooth)):
+                if name == "cupy" and kind == "noise":
+                    continue  # its sum over so many regions runs too long to time
                 labels, count = ndi.label(image)
                 for measure in ("sum_labels", "variance", "maximum"):
                     arguments = (noise, labels, xp.arange(1, count + 1))

@@ -103,23 +103,29 @@ struct NearestInPieces {
 // Takes one more axis into account: for a point of a line, the element whose cost and gap are least
 // together. That element never moves back as the point moves on. So a first launch solves a few
 // points of each line, and each later one solves 8 times as many, searching only between the
-// answers of the two solved points around it, and only as far as a gap alone could win.
+// answers of the two solved points around it, and only as far as a gap alone could win. It skips
+// the pieces whose least cost could not.
 template <class Cost, Metric Kind>
 struct NearestAlong {
-  static constexpr int threads = 256, fan_bits = 3, batch = 4;
+  static constexpr int threads = 256, fan_bits = 3, batch = 4, piece = 32;
   static constexpr bool cooperative = false;
   using Shared = NoSharedMemory;
   using Rule = Costs<Cost, Kind>;
 
   struct Params {
     const Cost* source;
-    const i32* coarse;  // the last launch's `nearest`, or null
-    i32* nearest;       // (outer, points, inner), or null; -1 in a line with no background
-    Cost* costs;        // for the last launch, which solves every point and writes 0 for -1
+    const Cost* floors;  // (outer, pieces, inner): the least of each whole piece of a line
+    const i32* coarse;   // the last launch's `nearest`, or null
+    i32* nearest;        // (outer, points, inner), or null; -1 in a line with no background
+    Cost* costs;         // for the last launch, which solves every point and writes 0 for -1
     f64 spacing;
-    u64 count, length, stride_bits, coarse_points;
+    u64 count, length, pieces, stride_bits, coarse_points;
     Divisor<u64> inner, points;
   };
+
+  static GA_INLINE bool is_beaten(Cost floor, Cost gap, Cost least) {
+    return floor == Rule::unreached() || Rule::combine(floor, gap) > least;
+  }
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
     const u64 index = (u64)thread.block() * threads + thread.index(), inner = p.inner.value;
@@ -135,6 +141,7 @@ struct NearestAlong {
       low = smaller(a, b), high = a ^ b ^ low;  // rounding and ties can cross them
     }
     const Cost* line = p.source + outer * p.length * inner + within;
+    const Cost* floors = p.floors + outer * p.pieces * inner + within;
     Cost least = Rule::unreached();
     i32 best = -1;
     const auto consider = [&](i32 j, Cost cost) {
@@ -148,13 +155,22 @@ struct NearestAlong {
       GA_UNROLL
       for (i32 step = -1; step <= 1; step += 2) {
         i32 j = start + step, left = step < 0 ? j - low : high - j;
-        for (; left > 0 && Rule::of_gap(j - at, p.spacing) <= least; left -= batch) {
-          Cost costs[batch];
-          GA_UNROLL
-          for (i32 k = 0; k < batch; ++k) costs[k] = line[(j + step * smaller(k, left)) * inner];
-          GA_UNROLL
-          for (i32 k = 0; k < batch; ++k) consider(j + step * smaller(k, left), costs[k]);
-          j += step * smaller<i32>(batch, left);
+        while (left > 0) {
+          const Cost gap = Rule::of_gap(j - at, p.spacing);
+          if (gap > least) break;
+          i32 passed = batch;
+          if (left > 2 * batch && (u32)j / piece < p.pieces &&
+              is_beaten(floors[(u32)j / piece * inner], gap, least)) {
+            passed = step < 0 ? j % piece + 1 : piece - j % piece;
+          } else {
+            Cost costs[batch];
+            GA_UNROLL
+            for (i32 k = 0; k < batch; ++k) costs[k] = line[(j + step * smaller(k, left)) * inner];
+            GA_UNROLL
+            for (i32 k = 0; k < batch; ++k) consider(j + step * smaller(k, left), costs[k]);
+          }
+          passed = smaller(passed, left);
+          j += step * passed, left -= passed;
         }
       }
     }

@@ -97,6 +97,11 @@ struct MeasureRegions {
   }
 };
 
+// A read is far cheaper than an atomic that others queue for, and a stale one is only too low.
+GA_INLINE void raise_if_higher(u64* address, u64 word) {
+  if (word != 0 && word > *address) raise_to(address, word);
+}
+
 // Two words that only grow.
 struct Highest {
   struct State {
@@ -113,7 +118,7 @@ struct Highest {
   GA_INLINE void deposit(Cell* cell, const State& state) const {
     GA_UNROLL
     for (int n = 0; n < 2; ++n) {
-      if (state.words[n]) raise_to(cell->words + n, state.words[n]);
+      raise_if_higher(cell->words + n, state.words[n]);
     }
   }
 };

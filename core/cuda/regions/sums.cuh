@@ -62,7 +62,7 @@ struct Sums {
     if (counts) fetch_and_add(&cell->count, state.count);
     if (state.sum == 0) return;
     const u64 size = bit_cast<u64>(state.sum) << 1 >> 1;
-    if (stage == Stage::peaks) return raise_to(&cell->peak, size);
+    if (stage == Stage::peaks) return raise_if_higher(&cell->peak, size);
     const u64 peak = stage == Stage::exact ? 0 : cell->peak;
     if (!Cell::is_scaled(peak)) {
       if (peak == 0 || !Cell::is_scaled(size)) add_atomically((f64*)&cell->high, state.sum);

@@ -12,7 +12,7 @@ NAMES = ["distance_transform_edt", "distance_transform_cdt", "distance_transform
 IMAGES = {
     "line": noise(200, 0.98),
     "noise": noise((37, 50), 0.8),
-    "sparse": noise((70, 131), 0.999),
+    "sparse": noise((40, 333), 0.999),
     "blobs": blobs((40, 66), 4),
     "solid": noise((9, 18, 17), 0.99),
     "four": noise((4, 1, 5, 6), 0.9),
@@ -89,6 +89,9 @@ def test_any_shape_and_density_is_exact(seed):
     random, rank = numpy.random.default_rng(seed), seed % 3 + 1
     shape = random.integers(1, 2 * 100000 ** (1 / rank), rank)
     image = noise(shape, 1 - 10 ** random.uniform(-4.5, -0.5), seed)
+    if rank > 1 and seed % 2:
+        image = image.reshape(shape[0], -1) if rank == 3 else image[..., None].repeat(3, 2)
+        rank = image.ndim
     check("distance_transform_edt", image, return_indices=True)
     check("distance_transform_edt", image, random.uniform(0.1, 3, rank), rtol=1e-14)
     check("distance_transform_cdt", image, "taxicab")

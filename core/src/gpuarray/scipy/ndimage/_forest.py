@@ -27,7 +27,7 @@ _LONG = numpy.dtype("u8")
 _NARROW_NODES = 2**32
 # Which of the last three axes a tile doubles along, in order, skipping those that it covers.
 _FLAT_GROWTH = (1, 1, 1, 1, 1, 0, 1, 0)
-_SOLID_GROWTH = (1, 2) * 4
+_SOLID_GROWTH = (0, 1, 2, 1, 2, 1, 2, 1)
 
 
 class _Plan(NamedTuple):

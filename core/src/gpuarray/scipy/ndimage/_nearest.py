@@ -20,6 +20,7 @@ __all__ = ["Nearest", "nearest_background"]
 
 _HEADER = "regions/distance.cuh"
 _FAN_BITS = 3
+_PIECE, _SHORT_LINE = 32, 256
 
 
 class Nearest(NamedTuple):
@@ -58,6 +59,10 @@ def _later_axis(
 ) -> None:
     length, inner = source.shape[axis], math.prod(source.shape[axis + 1 :])
     kernel = on_demand(_HEADER, f"regions::NearestAlong<{kind}>")
+    pieces, floors = length // _PIECE if length > _SHORT_LINE else 0, None
+    if pieces:
+        whole = source.reshape(-1, length, inner)[:, : pieces * _PIECE]
+        floors = packed(whole.reshape(-1, pieces, _PIECE, inner).min(axis=2))
     coarse, coarse_points = None, 0
     coarsest = max((length - 1).bit_length() - 2, 0) // _FAN_BITS * _FAN_BITS
     for bits in range(coarsest, -1, -_FAN_BITS):
@@ -66,8 +71,8 @@ def _later_axis(
         solved = ndarray(count, "i4") if bits else nearest
         kernel(
             -(-count // 256),
-            *(source, coarse, _written(solved), None if bits else Written(costs), spacing),
-            *(count, length, bits, coarse_points, Divisor(inner), Divisor(points)),
+            *(source, floors, coarse, _written(solved), None if bits else Written(costs), spacing),
+            *(count, length, pieces, bits, coarse_points, Divisor(inner), Divisor(points)),
         )
         coarse, coarse_points = solved, points
 
