@@ -82,6 +82,9 @@ GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) {
   __builtin_memcpy(to, from, bytes);
 }
 
+GA_INLINE u32 load_once(const u32* address) { return *address; }
+GA_INLINE u64 load_once(const u64* address) { return *address; }
+
 GA_INLINE u64 load_relaxed(const u64* address) {
   return __atomic_load_n(address, __ATOMIC_RELAXED);
 }

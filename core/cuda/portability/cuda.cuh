@@ -85,6 +85,18 @@ struct Thread {
 
 GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) { memcpy(to, from, bytes); }
 
+// For a word that will not be read again soon, so the caches should keep others instead.
+GA_INLINE u32 load_once(const u32* address) {
+  u32 word;
+  asm volatile("ld.global.cs.u32 %0, [%1];" : "=r"(word) : "l"(address));
+  return word;
+}
+GA_INLINE u64 load_once(const u64* address) {
+  u64 word;
+  asm volatile("ld.global.cs.u64 %0, [%1];" : "=l"(word) : "l"(address));
+  return word;
+}
+
 GA_INLINE u64 load_relaxed(const u64* address) { return *(const volatile u64*)address; }
 GA_INLINE void store_relaxed(u64* address, u64 word) { *(volatile u64*)address = word; }
 GA_INLINE u32 load_relaxed(const u32* address) { return *(const volatile u32*)address; }

@@ -51,6 +51,9 @@ GA_INLINE void copy_bytes(void* to, const void* from, u64 bytes) {
   __builtin_memcpy(to, from, bytes);
 }
 
+GA_INLINE u32 load_once(const u32* address) { return __builtin_nontemporal_load(address); }
+GA_INLINE u64 load_once(const u64* address) { return __builtin_nontemporal_load(address); }
+
 // With the whole device as their scope, these get past each die's own cache.
 GA_INLINE u64 load_relaxed(const u64* address) {
   return __hip_atomic_load(address, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);

@@ -13,7 +13,7 @@ template <class T, class I>
 struct MergePieces {
   static constexpr int threads = piece_threads;
   static constexpr bool cooperative = false;
-  static constexpr u32 V = lane_terms<T>, capacity = threads * V;
+  static constexpr u32 capacity = threads * lane_terms<T>, U = 4;
   using Shared = NoSharedMemory;
 
   struct Params {
@@ -30,32 +30,34 @@ struct MergePieces {
     const Slots<T, I> from = p.slots[1 - side], to = p.slots[side];
     const i64 length = (i64)capacity << p.pass, run = piece.number >> p.pass;
     const i64 other = (run ^ 1) * length, others = clamp<i64>(piece.terms - other, 0, length);
-    const i64 first = piece.number * capacity + thread.index(), is_second = run & 1;
     const I* rivals = from.columns + piece.slot + other;
-    I columns[V];
-    T values[V];
-    const I* found[V];
-    GA_UNROLL
-    for (u32 v = 0; v < V; ++v) {
-      const i64 slot = piece.slot + smaller(first + v * threads, piece.terms - 1);
-      columns[v] = from.columns[slot], found[v] = rivals;
-      if (columns[v] != vacant<I>) values[v] = from.values[slot];
-    }
-    const auto precedes = [&](I rival, I column) { return rival <= column - (I)(1 - is_second); };
+    const I is_first = 1 - run % 2;  // ties go to the first run
+    const i64 start = piece.slot + piece.number * capacity, moved = start - run % 2 * length;
+    const u32 count = smaller<i64>(piece.terms - piece.number * capacity, capacity);
     GA_NO_UNROLL
-    for (i64 left = others; left > 1; left -= left / 2) {
+    for (u32 first = thread.index(); first < count; first += U * threads) {
+      I columns[U];
+      T values[U];
+      const I* found[U];
       GA_UNROLL
-      for (u32 v = 0; v < V; ++v) {
-        if (precedes(found[v][left / 2], columns[v])) found[v] += left / 2;
+      for (u32 u = 0; u < U; ++u) {
+        const i64 slot = start + smaller(first + u * threads, count - 1);
+        columns[u] = from.columns[slot], values[u] = from.values[slot], found[u] = rivals;
       }
-    }
-    GA_UNROLL
-    for (u32 v = 0; v < V; ++v) {
-      if (first + v * threads >= piece.terms) break;
-      const i64 rank = found[v] - rivals + (others && precedes(*found[v], columns[v]));
-      const i64 slot = piece.slot + first + v * threads - is_second * length + rank;
-      to.columns[slot] = columns[v];
-      if (columns[v] != vacant<I>) to.values[slot] = values[v];
+      GA_NO_UNROLL
+      for (u64 left = others; left > 1; left -= left / 2) {
+        GA_UNROLL
+        for (u32 u = 0; u < U; ++u) {
+          if (found[u][left / 2] <= columns[u] - is_first) found[u] += left / 2;
+        }
+      }
+      GA_UNROLL
+      for (u32 u = 0; u < U; ++u) {
+        if (first + u * threads >= count) break;
+        const i64 rank = found[u] - rivals + (others && *found[u] <= columns[u] - is_first);
+        const i64 slot = moved + first + u * threads + rank;
+        to.columns[slot] = columns[u], to.values[slot] = values[u];
+      }
     }
   }
 };
@@ -132,7 +134,7 @@ template <class T, class I>
 struct PackPieces {
   static constexpr int threads = piece_threads;
   static constexpr bool cooperative = false;
-  static constexpr u32 V = lane_terms<T>, capacity = threads * V;
+  static constexpr u32 capacity = threads * lane_terms<T>, U = 4;
   using Shared = NoSharedMemory;
 
   struct Params {
@@ -149,17 +151,20 @@ struct PackPieces {
     const u32 lane = thread.index() & (lanes - 1);
     const i64 source = piece.slot + piece.number * capacity;
     const i64 target = p.row_starts[piece.row] + own[0] - own[-piece.number];
-    I columns[V];
-    T values[V];
-    GA_UNROLL
-    for (u32 v = 0; v < V; ++v) {
-      const u32 i = lane + v * lanes;
-      if (i < count) columns[v] = p.from.columns[source + i], values[v] = p.from.values[source + i];
-    }
-    GA_UNROLL
-    for (u32 v = 0; v < V; ++v) {
-      const u32 i = lane + v * lanes;
-      if (i < count) p.to.columns[target + i] = columns[v], p.to.values[target + i] = values[v];
+    GA_NO_UNROLL
+    for (u32 first = lane; first < count; first += U * lanes) {
+      I columns[U];
+      T values[U];
+      GA_UNROLL
+      for (u32 u = 0; u < U; ++u) {
+        const i64 slot = source + smaller(first + u * lanes, count - 1);
+        columns[u] = p.from.columns[slot], values[u] = p.from.values[slot];
+      }
+      GA_UNROLL
+      for (u32 u = 0; u < U; ++u) {
+        const u32 i = first + u * lanes;
+        if (i < count) p.to.columns[target + i] = columns[u], p.to.values[target + i] = values[u];
+      }
     }
   }
 };

@@ -202,7 +202,7 @@ struct SortPieces {
     const i64 slot = piece.slot + piece.number * capacity;
     for (u32 i = lane; i < (piece.is_long ? count : found); i += lanes) {
       slots.columns[slot + i] = i < found ? shared.columns[first + i] : vacant<I>;
-      if (i < found) slots.values[slot + i] = shared.values[first + i];
+      slots.values[slot + i] = i < found ? shared.values[first + i] : T{};
     }
     if (lane == 0 && count && !piece.is_long) p.counts[piece.row] = found;
   }

@@ -18,6 +18,16 @@ GA_INLINE N clamp(N value, N low, N high) {
   return value < low ? low : value > high ? high : value;
 }
 
+// An element of the matrix, which should not push the dense operands out of the caches.
+template <class T>
+GA_INLINE T streamed(const T* address) {
+  using Word = choose<sizeof(T) == 4, u32, u64>;
+  Word words[sizeof(T) / sizeof(Word)];
+  GA_UNROLL
+  for (u32 i = 0; i < sizeof(T) / sizeof(Word); ++i) words[i] = load_once((const Word*)address + i);
+  return bit_cast<T>(words);
+}
+
 // Nothing that is read from `indices` or `indptr` is trusted, since a user may write to them.
 template <class T, class I>
 struct Matrix {
@@ -64,10 +74,11 @@ struct Tile {
   }
 };
 
+// Eight lanes find each cut, an octal digit of its row at a time, since latency is all the cost.
 template <class I>
 struct FindCuts {
-  static constexpr int threads = 128;
-  static constexpr bool cooperative = false;
+  static constexpr int threads = 128, lanes = 8;
+  static constexpr bool cooperative = true;
   using Shared = NoSharedMemory;
 
   struct Params {
@@ -77,15 +88,18 @@ struct FindCuts {
   };
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    const i64 tile = (i64)thread.block() * threads + thread.index(), place = tile * p.step;
-    if (tile > p.tiles) return;
-    // The answer of a search rises with what is sought even if `indptr` is not sorted.
-    i64 row = 0, last = tile ? p.a.rows : 0;
-    while (row < last) {
-      const i64 middle = last - (last - row) / 2;
-      if (p.a.start(middle) + middle / rows_per_entry <= place) row = middle;
-      else last = middle - 1;
+    const u32 t = thread.index(), lane = t % lanes;
+    const i64 tile = (i64)thread.block() * (threads / lanes) + t / lanes, place = tile * p.step;
+    // Counting the probes makes the answer rise with `place` even if `indptr` is not sorted.
+    i64 row = 0;
+    GA_NO_UNROLL
+    for (int shift = (63 - leading_zeros(p.a.rows)) / 3 * 3; shift >= 0; shift -= 3) {
+      const u64 probe = row + ((u64)lane << shift);
+      const bool reached = tile && lane && probe <= (u64)p.a.rows &&
+                           p.a.start(probe) + (i64)(probe / rows_per_entry) <= place;
+      row += (i64)count_lanes(thread.ballot(reached) >> (t % 32 - lane) & 0xff) << shift;
     }
+    if (lane || tile > p.tiles) return;
     const i64 start = p.a.start(row), entry = place - row / rows_per_entry;
     const bool whole = row == p.a.rows || entry - start <= slack;
     p.cuts[tile] = {row, whole ? start : smaller(entry, p.a.entries)};
@@ -109,7 +123,7 @@ struct AddCarries {
   };
 
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    constexpr int U = 8;
+    constexpr int U = sizeof(T) > 8 ? 16 : 32;
     const u64 index = (u64)thread.block() * threads + thread.index();
     const i64 width = p.width.value, tile = p.width.divide(index), column = index - tile * width;
     if (tile >= p.tiles) return;
@@ -118,6 +132,8 @@ struct AddCarries {
     const i64 next = p.a.start(row + 1);
     if (next - p.a.start(row) <= slack) return;
     const i64 end = smaller((next + (row + 1) / rows_per_entry - 1) / p.step, p.tiles);
+    T& out = p.out[row * width + column];
+    const T last = out;
     T sum = {};
     for (i64 first = tile; first < end; first += U) {
       T parts[U];
@@ -128,8 +144,7 @@ struct AddCarries {
       GA_UNROLL
       for (int u = 0; u < U; ++u) sum = sum + parts[u];
     }
-    T& out = p.out[row * width + column];
-    out = sum + out;
+    out = sum + last;
   }
 };
 

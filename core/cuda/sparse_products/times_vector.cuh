@@ -8,19 +8,9 @@
 
 namespace ga::sparse_products {
 
-#ifndef STREAM
-#define STREAM(p) (*(p))
-#endif
-#ifndef GATHER
-#define GATHER(p) (*(p))
-#endif
-#ifndef PAD
-#define PAD 32
-#endif
-
-template <class T, class I, int V, int Threads = 256>
+template <class T, class I, int V>
 struct TimesVector {
-  static constexpr int threads = Threads;
+  static constexpr int threads = 256;
   static constexpr bool cooperative = true;
   static constexpr u32 capacity = threads * V, teams = threads / team_size;
   static constexpr u32 most_terms = 32;  // for one lane; a row with more is left to a whole team
@@ -31,7 +21,7 @@ struct TimesVector {
   };
 
   struct Shared {
-    T products[capacity + capacity / PAD];
+    T products[capacity + capacity / 32];
     LongRow long_rows[capacity / most_terms];
     u32 long_count;
   };
@@ -45,7 +35,7 @@ struct TimesVector {
   };
 
   // Rows of 8, 16 or 32 entries would otherwise start in the same few banks.
-  static GA_INLINE u32 padded(u32 i) { return i + i / PAD; }
+  static GA_INLINE u32 padded(u32 i) { return i + i / 32; }
 
   static GA_INLINE T sum_of(const Thread& thread, const Shared& shared, Span span, u32 lanes) {
     const u32 t = thread.index();
@@ -69,11 +59,11 @@ struct TimesVector {
     T values[V];
     GA_UNROLL
     for (int v = 0; v < V; ++v) {
-      columns[v] = t + v * threads < tile.entries ? STREAM(indices + v * threads) : 0;
+      columns[v] = t + v * threads < tile.entries ? streamed(indices + v * threads) : 0;
     }
     GA_UNROLL
     for (int v = 0; v < V; ++v) {
-      values[v] = t + v * threads < tile.entries ? STREAM(data + v * threads) : T{};
+      values[v] = t + v * threads < tile.entries ? streamed(data + v * threads) : T{};
     }
     // Few rows get several lanes each.
     const u32 log_lanes = clamp(leading_zeros(tile.rows) - leading_zeros(threads - 1), 0, 5);
@@ -81,7 +71,7 @@ struct TimesVector {
     Span span = tile.span(p.a.indptr, t >> log_lanes);
     Span next = tile.span(p.a.indptr, (t >> log_lanes) + at_once);
     GA_UNROLL
-    for (int v = 0; v < V; ++v) values[v] = values[v] * GATHER(p.x + p.a.inside(columns[v]));
+    for (int v = 0; v < V; ++v) values[v] = values[v] * p.x[p.a.inside(columns[v])];
     GA_UNROLL
     for (int v = 0; v < V; ++v) shared.products[padded(t) + padded(v * threads)] = values[v];
     if (t == 0) shared.long_count = 0;

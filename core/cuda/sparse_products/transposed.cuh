@@ -57,7 +57,7 @@ struct ScatterProducts {
     GA_UNROLL
     for (int v = 0; v < V; ++v) {
       const i64 entry = tile.entry + smaller(t + v * threads, tile.entries - 1);
-      columns[v] = p.a.indices[entry], values[v] = p.a.data[entry];
+      columns[v] = streamed(p.a.indices + entry), values[v] = streamed(p.a.data + entry);
     }
     find_rows(tile, p.a.indptr, t, threads, rows);
     GA_UNROLL

@@ -5,7 +5,7 @@ KERNELS = [
     for header, struct, *more in (
         ("tiles", "FindCuts<i64>", 128),
         ("tiles", "AddCarries<c128, i64>", 128),
-        ("times_vector", "TimesVector<c128, i64, 8>", 256),
+        ("times_vector", "TimesVector<c128, i64, 4>", 256),
         ("times_columns", "TimesColumns<u32, i32, 4, 4>", 256),
         ("transposed", "ScatterProducts<c128, i64, 4>", 256),
         ("transposed", "RowsOfEntries<i64, 4>", 256),

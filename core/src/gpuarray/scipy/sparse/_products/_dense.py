@@ -33,7 +33,6 @@ __all__ = ["prepare", "times_dense"]
 _ROWS_PER_ENTRY = 8
 _SLACK = 32
 # The entries for each of a block's 256 threads.
-_VECTOR_SHARE = 8
 _SHARE = 4
 # From this many columns on, it costs less to transpose the matrix than to scatter each column.
 _WIDTH_TO_TRANSPOSE = 8
@@ -50,7 +49,7 @@ def _cut(a: Compressed, capacity: int) -> _Tiles:
     number = (a.data.size + int(a.shape[0]) // _ROWS_PER_ENTRY) // step + 1
     cuts = ndarray((number + 1, 2), "i8")
     find = kernel("tiles", "FindCuts", None, a.indices.dtype, threads=128)
-    find(number // 128 + 1, *fields_of(a), Written(cuts), number, step)
+    find(number // 16 + 1, *fields_of(a), Written(cuts), number, step)
     return _Tiles(cuts, number, step)
 
 
@@ -64,10 +63,14 @@ def _add_carries(a: Compressed, tiles: _Tiles, carries: ndarray, out: ndarray) -
 
 
 def _vector_product(a: Compressed, cuts_rows: bool) -> Callable[[ndarray, ndarray], None]:
-    dtype = a.data.dtype
-    tiles = _cut(a, 256 * _VECTOR_SHARE)
+    dtype, entry_bytes = a.data.dtype, a.data.itemsize + a.indices.itemsize
+    # As many entries as leave registers for a full multiprocessor.
+    share, resident = (2 * _SHARE if entry_bytes == 8 else _SHARE), (8 if entry_bytes <= 12 else 0)
+    tiles = _cut(a, 256 * share)
     carries = ndarray(tiles.number, dtype)
-    multiply = kernel("times_vector", "TimesVector", dtype, a.indices.dtype, _VECTOR_SHARE)
+    multiply = kernel(
+        "times_vector", "TimesVector", dtype, a.indices.dtype, share, resident=resident
+    )
     blocks, leading, written = tiles.number, (*fields_of(a), tiles.cuts), Written(carries)
 
     def product(x: ndarray, out: ndarray) -> None:

@@ -117,12 +117,12 @@ def _order(rows: _Indices, columns: _Indices, n: int, reorder: bool) -> tuple[_I
     border = by_degree[: int((degrees[by_degree] + 2 * natural).argmin())]
     in_band = numpy.ones(n, bool)
     in_band[border] = False
-    orders = [natural[in_band]]
-    if reorder:
+    orders, inner = [natural[in_band]], in_band[rows] & in_band[columns]
+    widths = [_band(_ranks(orders[0], n), rows[inner], columns[inner])[0]]
+    if reorder and widths[0] > _NARROW:
         kept = in_band[sources] & in_band[targets]
         orders.append(_narrowing_order(sources[kept], targets[kept], orders[0], n))
-    inner = in_band[rows] & in_band[columns]
-    widths = [_band(_ranks(order, n), rows[inner], columns[inner])[0] for order in orders]
+        widths.append(_band(_ranks(orders[1], n), rows[inner], columns[inner])[0])
     if width <= min(widths) + 2 * len(border):
         return natural, natural[:0]
     return orders[widths.index(min(widths))], border
