@@ -40,26 +40,36 @@ struct Row {
 
   GA_INLINE bool leads() const { return thread.index() % Lanes == 0 && length > 0; }
 
-  // Calls `visit(each)` for every `Items` packs of this thread's. `each` is as below, but for those
-  // packs alone, and reads nothing again.
+  // Calls `visit(from)` with each `Items` packs of this thread's in registers.
   template <class Visit>
-  GA_INLINE void batches(Visit visit) {
-    loads(false, [&](Column from) {
-      visit([&](auto element) {
-        packs(from, [&](Value(&pack)[width], Column column, bool whole) {
-          GA_UNROLL
-          for (int v = 0; v < width; ++v) {
-            if (whole || has(column + v)) element(pack[v]);
-          }
-        });
-      });
+  GA_INLINE void batches(Visit visit, bool backwards = false) {
+    if constexpr (Held) {
+      visit(first);
+    } else {
+      constexpr Column span = Items * Lanes * width;
+      const Column count = (length - first + span - 1) / span;
+      for (Column n = 0; n < count; ++n) {
+        const Column from = first + (backwards ? count - 1 - n : n) * span;
+        load(from);
+        visit(from);
+      }
+    }
+  }
+
+  template <class Visit>
+  GA_INLINE void each_in_batch(Column from, Visit visit) {
+    packs(from, [&](Value(&pack)[width], Column column, bool whole) {
+      GA_UNROLL
+      for (int v = 0; v < width; ++v) {
+        if (whole || has(column + v)) visit(pack[v]);
+      }
     });
   }
 
   // Calls `visit(value)` for each of this thread's elements. A change stays only if `held`.
   template <class Visit>
   GA_INLINE void each(Visit visit) {
-    batches([&](auto each_loaded) { each_loaded(visit); });
+    batches([&](Column from) { each_in_batch(from, visit); });
   }
 
   // Writes `result(value, gain, offset)` to this row of `matrix`. The last two come from the
@@ -81,7 +91,7 @@ struct Row {
       }
     };
     // Backwards, since the end of a long row is the part that is still in the cache.
-    loads(true, [&](Column from) { packs(from, store); });
+    batches([&](Column from) { packs(from, store); }, true);
   }
 
   template <class Out, class Result>
@@ -154,21 +164,6 @@ struct Row {
       const Column column = from + item * Lanes * width;
       if (Even || is_whole(column)) read((const T*)&words[item], 0, true, true, 0, values[item]);
       else read(source, column, false, false, 0, values[item]);
-    }
-  }
-
-  template <class Visit>
-  GA_INLINE void loads(bool backwards, Visit visit) {
-    if constexpr (Held) {
-      visit(first);
-    } else {
-      constexpr Column span = Items * Lanes * width;
-      const Column count = (length - first + span - 1) / span;
-      for (Column n = 0; n < count; ++n) {
-        const Column from = first + (backwards ? count - 1 - n : n) * span;
-        load(from);
-        visit(from);
-      }
     }
   }
 

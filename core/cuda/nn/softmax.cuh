@@ -39,11 +39,11 @@ struct Softmax {
     } else {
       // One reading, against the greatest value so far. That starts finite, so that -inf adds 0.
       Value mine = bit_cast<Value>(bit_cast<typename UnsignedOf<sizeof(Value)>::type>(top) - 1);
-      row.batches([&](auto each) {
+      row.batches([&](i64 from) {
         const Value earlier = mine;
-        each([&](Value x) { mine = greater(x, mine); });
+        row.each_in_batch(from, [&](Value x) { mine = greater(x, mine); });
         total *= power(earlier - mine);
-        each([&](Value x) { total += power(x - mine); });
+        row.each_in_batch(from, [&](Value x) { total += power(x - mine); });
       });
       top = row.merged(0, mine, greater);
       total *= power(mine - top);
