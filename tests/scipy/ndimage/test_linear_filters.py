@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gpuarray
 from gpuarray.scipy import ndimage
+from gpuarray.scipy.ndimage import _steps
 from support.filtering import COLOUR, IMAGE, LINE, MODES, VOLUME, check, holes, image, windows
 
 SINGLE = 2e-4  # of sums in float32, for values of the order of 100
@@ -126,6 +127,15 @@ def test_every_kernel_matches(shape, dtype, output):
         check("correlate1d", x, abs(image((150,))) / 9e3, axis, on_device=True, **options)
     weights = abs(image((3,) * x.ndim)) / (60 * 3**x.ndim)
     check("correlate", x, weights, on_device=seed % 2, **options)
+
+
+@pytest.mark.thorough
+def test_64_bit_indices_give_the_same(monkeypatch):
+    monkeypatch.setattr(_steps, "_WIDE_FROM", 0)
+    x = image((38, 42, 71))  # no other test has left a plan for this shape
+    check("gaussian_filter", x, 0.5)
+    check("sobel", x, mode="constant", cval=1)
+    check("correlate", x, image((2, 3, 2)), mode="mirror")
 
 
 @pytest.mark.thorough

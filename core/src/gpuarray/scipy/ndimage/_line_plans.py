@@ -14,10 +14,11 @@ from gpuarray.scipy.ndimage._arguments import ctype, packed
 from gpuarray.scipy.ndimage._steps import (
     FLOAT64,
     LARGE,
+    NARROW,
     DType,
-    Indices,
     Step,
     as_element,
+    indices_for,
     is_constant,
     numeric_dtype,
     run_steps,
@@ -108,7 +109,7 @@ def _kernel(
     else:
         name = f"Extreme<{ctype(read)}, {int(one.kind == 'greatest')}>"
         fields = slot(as_element(cval, read), read)
-    indices = Indices.for_size(size)
+    indices = indices_for(size)
     struct = f"ndimage::Pass<ndimage::{name}, {known}, {indices.ctype}>"
     axis = indices.axis(shape[one.axis], one.size, one.before, one.mode)
     return _Kernel(read, value, written, struct, axis + fields, takes_array)
@@ -117,7 +118,7 @@ def _kernel(
 class _Planner:
     def __init__(self, shape: tuple[int, ...], written: DType) -> None:
         self.shape, self.written, self.size = shape, written, math.prod(shape)
-        self.indices = Indices.for_size(self.size)
+        self.indices = indices_for(self.size)
 
     def inner(self, one: Pass) -> int:
         return math.prod(self.shape[one.axis + 1 :])
@@ -176,7 +177,7 @@ class _Planner:
         passes = f"{first.struct}, {last.struct}"
         struct = f"{self.head('Planes', first, last)}, {each}, {halo}, {passes}>"
         kernel = on_demand("ndimage/line_tiles.cuh", struct, _TILE_WIDTH + halo)
-        fields = Indices.for_size(0).divisors(tiles) + first.fields + last.fields
+        fields = NARROW.divisors(tiles) + first.fields + last.fields
         blocks = self.size // (rows * columns) * math.prod(tiles)
         return Step(kernel, blocks, first.read, last.written, (fields,))
 

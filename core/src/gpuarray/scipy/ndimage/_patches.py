@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpuarray._core.dedicated import on_demand
 from gpuarray.scipy.ndimage._arguments import ctype
-from gpuarray.scipy.ndimage._steps import LARGE, DType, Indices, Step, is_constant, slot
+from gpuarray.scipy.ndimage._steps import (
+    LARGE,
+    DType,
+    Indices,
+    Step,
+    indices_for,
+    is_constant,
+    slot,
+)
 
 if TYPE_CHECKING:
     from gpuarray.scipy.ndimage._windows import Window
@@ -74,7 +82,7 @@ def patch_step(
 ) -> Step:
     """`dtypes` are those read and written. The window's constant must suit the first."""
     read, written = dtypes
-    indices = Indices.for_size(volume.outer * math.prod(volume.lengths) * volume.inner)
+    indices = indices_for(volume.outer * math.prod(volume.lengths) * volume.inner)
     counts = [-(-length // extent) for length, extent in zip(volume.lengths, patch, strict=True)]
     count = volume.outer * math.prod(counts) * volume.inner
     boxes = ", ".join("ndimage::Box<{}, {}, {}>".format(*box) for box in (volume.sizes, patch))

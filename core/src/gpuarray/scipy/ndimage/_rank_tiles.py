@@ -10,7 +10,7 @@ import numpy
 
 from gpuarray._core.dedicated import on_demand
 from gpuarray.scipy.ndimage._arguments import ctype
-from gpuarray.scipy.ndimage._steps import DType, Indices, Step, slot
+from gpuarray.scipy.ndimage._steps import NARROW, WIDE, DType, Step, slot
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -67,8 +67,8 @@ def tile_step(
     taps = numpy.packbits(cells, bitorder="little").tobytes().ljust(4 * _WORDS, b"\0")
     pieces = _pieces(int.from_bytes(taps, "little"))
     fields = (
-        Indices.for_size(0).divisors([volume.inner, *tiles, *extents, *results])
-        + volume.axes(Indices("i64", "q"), window.mode)
+        NARROW.divisors([volume.inner, *tiles, *extents, *results])
+        + volume.axes(WIDE, window.mode)
         + slot(window.cval, dtype)
         + struct.pack("2I", rank, len(pieces) // 2)
         + taps

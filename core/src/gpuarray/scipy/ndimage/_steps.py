@@ -21,10 +21,13 @@ if TYPE_CHECKING:
 __all__ = [
     "FLOAT64",
     "LARGE",
+    "NARROW",
+    "WIDE",
     "DType",
     "Indices",
     "Step",
     "as_element",
+    "indices_for",
     "is_constant",
     "numeric_dtype",
     "run_steps",
@@ -87,10 +90,6 @@ class Indices(NamedTuple):
     ctype: str
     code: str
 
-    @classmethod
-    def for_size(cls, size: int) -> Indices:
-        return cls("i32", "i") if size < _WIDE_FROM else cls("i64", "q")
-
     def divisors(self, values: Sequence[int], *more: int) -> bytes:
         """A `Divisor` for each value, and then more unsigned integers."""
         words, bits = [], 8 * struct.calcsize(self.code)
@@ -109,6 +108,13 @@ class Indices(NamedTuple):
             "constant": (-1, -1, 0),
         }[MODES[mode].removeprefix("grid-")]
         return struct.pack(f"7{self.code}0q", length, size, before, *beyond, mode)
+
+
+NARROW, WIDE = Indices("i32", "i"), Indices("i64", "q")
+
+
+def indices_for(size: int) -> Indices:
+    return NARROW if size < _WIDE_FROM else WIDE
 
 
 class Step(NamedTuple):

@@ -23,7 +23,7 @@ from gpuarray.scipy.ndimage._arguments import (
     spread,
     target_for,
 )
-from gpuarray.scipy.ndimage._steps import DType, Indices, is_constant, numeric_dtype
+from gpuarray.scipy.ndimage._steps import WIDE, DType, is_constant, numeric_dtype
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -99,12 +99,12 @@ def _margins(
 ) -> tuple[Launcher, tuple[int, ...], bytes]:
     """The kernel, the padded shape, and the parameters from the count on."""
     whole = tuple(length + size - 1 for length, size in zip(shape, window.shape, strict=True))
-    wide, room = Indices("i64", "q"), 4 if len(shape) <= 4 else 32
+    room = 4 if len(shape) <= 4 else 32
     sides = [
-        wide.divisors([extent]) + wide.axis(length, size, before, window.mode)
+        WIDE.divisors([extent]) + WIDE.axis(length, size, before, window.mode)
         for extent, length, size, before in zip(whole, shape, *window[:2], strict=True)
     ]
-    fields = wide.divisors([], math.prod(whole), len(shape)) + b"".join(reversed(sides))
+    fields = WIDE.divisors([], math.prod(whole), len(shape)) + b"".join(reversed(sides))
     word = "c128" if itemsize == 16 else f"u{8 * itemsize}"
     kernel = on_demand("ndimage/margins.cuh", f"ndimage::Margins<{word}, {room}>")
     return kernel, whole, fields + bytes(_SIDE_BYTES * (room - len(shape)))
