@@ -39,7 +39,7 @@ def test_an_instance_of_each_kernel_compiles(compiler, target, area):
 def test_the_kernel_that_samples_a_texture_compiles(toolkit, compiler, target):
     if not toolkit.cuda:
         pytest.skip("ROCm has no textures")
-    assert "resample_texture_3d" in image_for(compiler, target, f'#include "{TEXTURE}"').kernels
+    assert b"resample_texture_3d" in image_for(compiler, target, f'#include "{TEXTURE}"').code
 
 
 def test_every_kernel_header_is_reached_from_the_lists():
