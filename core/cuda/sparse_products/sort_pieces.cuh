@@ -91,7 +91,7 @@ struct SortPieces {
     };
     Key last_keys[threads];
     u32 followers[threads], ranks[threads + 1];
-    BlockSum<u32> sum;
+    alignas(16) BlockSum<u32> sum;  // or a wide load of it takes in the last rank, a false race
   };
 
   struct Params {

@@ -65,7 +65,7 @@ def _add_carries(a: Compressed, tiles: _Tiles, carries: ndarray, out: ndarray) -
 def _vector_product(a: Compressed, cuts_rows: bool) -> Callable[[ndarray, ndarray], None]:
     dtype, entry_bytes = a.data.dtype, a.data.itemsize + a.indices.itemsize
     # As many entries as leave registers for a full multiprocessor.
-    share, resident = (2 * _SHARE if entry_bytes == 8 else _SHARE), (8 if entry_bytes <= 12 else 0)
+    share, resident = {8: (8, 8), 12: (6, 8)}.get(entry_bytes, (_SHARE, 0))
     tiles = _cut(a, 256 * share)
     carries = ndarray(tiles.number, dtype)
     multiply = kernel(

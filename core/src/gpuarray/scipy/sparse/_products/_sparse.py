@@ -125,8 +125,9 @@ def _multiply(terms: _Terms, census: _Census) -> Compressed:
     piece_starts = None
     if census.pieces:
         leading = (*pieces, *map(Written, scratch), *second)
+        merge = kernel("join_pieces", "MergePieces", *types)
         for number in range((census.most_pieces - 1).bit_length()):
-            kernel("join_pieces", "MergePieces", *types)(census.pieces, *leading, number)
+            merge(census.pieces, *leading, number)
         found = ndarray(census.pieces, "i8")
         kernel("join_pieces", "SumPieces", *types)(
             census.pieces, *leading, Written(counts), Written(found)
