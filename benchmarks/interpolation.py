@@ -34,8 +34,7 @@ def cases(name: str, xp: Any, put: Put) -> Cases:
 
     def affine(x: Any, **options: Any) -> Any:
         matrix, offset = turning(x.shape)
-        # CuPy reads the matrix from the device, and gpuarray from the host.
-        matrix = put(matrix) if name == "cupy" else matrix
+        matrix = put(matrix)  # as CuPy needs it, though gpuarray then waits to read it
         return lambda: nd.affine_transform(x, matrix, tuple(offset.tolist()), **options)
 
     return {
