@@ -142,7 +142,10 @@ def _left_out(facts: Facts, in_use: Toolkit) -> list[Problem]:
 
 def _missing_compiler(report: Report, in_use: Toolkit) -> list[Problem]:
     attempts = report.trial.libraries
-    consequence = "Everything works, but less common operations stay slower."
+    consequence = (
+        "NumPy's functions work, though less common ones stay slower. "
+        "Your own kernels, gpuarray.nn and most of gpuarray.scipy do not."
+    )
     if in_use.hip:
         tried = any("libraries" in step.name for step in report.trial.steps)
         if not tried or not all(attempt.error for attempt in attempts):
