@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gpuarray
 from gpuarray.scipy import ndimage
+from gpuarray.scipy.ndimage import _resampling
 
 MODES = (
     *("constant", "grid-constant", "nearest", "mirror"),
@@ -75,6 +76,15 @@ def test_spline_filter_takes_every_axis_and_dtype():
     assert ndimage.spline_filter(2.0) == 2
 
 
+@pytest.mark.parametrize("order", orders(3, 4)[2:])
+def test_integer_coefficients_of_a_flat_image_are_its_level(order):
+    for level in (True, -7, 100, 255):
+        for mode in ("mirror", "reflect", "grid-wrap"):
+            x = numpy.full((30, 3, 16), level)
+            assert_array_equal(ndimage.spline_filter(x, order, x.dtype, mode).get(), x)
+    assert not ndimage.spline_filter([0.1, 0.2, 0.1], order, bool).any()
+
+
 def test_spline_filter_works_in_place():
     x = gpuarray.asarray(image(300))
     assert ndimage.spline_filter(x, output=x) is x
@@ -89,6 +99,21 @@ def test_a_nan_spoils_only_the_coefficients_near_it():
     assert numpy.isnan(result[468:533]).all()
     far = abs(numpy.arange(1000) - 500) >= 64
     assert_allclose(result[far], expected[far], atol=1e-14)
+
+
+@pytest.mark.parametrize(("dtype", "order"), [("d", 3), ("d", 5), ("f", 3)])
+def test_what_the_prefilter_leaves_out_is_below_the_precision_of_the_largest_sample(dtype, order):
+    x = image(400, dtype=dtype)
+    x[201] = 1e30
+    result = ndimage.spline_filter(x, order, dtype).get()
+    error = abs(result - scipy.ndimage.spline_filter(x, order))
+    assert error[abs(numpy.arange(400) - 201) > 12].max() < 1e30 * numpy.finfo(dtype).eps / 100
+
+
+def test_cval_is_not_cut_to_the_dtype_of_the_input():
+    x, options = image(9, 11, dtype="B"), {"mode": "grid-constant", "cval": -2.5}
+    expected = scipy.ndimage.shift(x.astype("d"), 2.3, **options)
+    assert_allclose(ndimage.shift(x, 2.3, "d", **options).get(), expected, atol=1e-11)
 
 
 @pytest.mark.parametrize("order", orders(0, 1, 2, 5))
@@ -149,6 +174,23 @@ def test_every_form_of_matrix_is_read():
     assert_array_equal(on_device.get(), ndimage.affine_transform(x, square, 1).get())
 
 
+def test_an_output_may_have_more_axes_than_the_input():
+    options = {"output_shape": (2, 3, 4, 5), "order": 1, "exact": True}
+    check("affine_transform", image(9, 11), image(2, 4), (0.5, -1), **options)
+    with pytest.raises(ValueError, match="up to 2 axes"):
+        ndimage.affine_transform(
+            image(9, 11, dtype="f"), image(2, 4), 0, (2, 3, 4, 5), order=1, texture_memory=True
+        )
+
+
+@pytest.mark.parametrize("order", orders(3))
+def test_64_bit_indices_give_the_same(order, monkeypatch):
+    monkeypatch.setattr(_resampling, "_NARROW_COUNT", 0)
+    monkeypatch.setattr(_resampling, "_plan", _resampling._plan.__wrapped__)
+    for mode in ("mirror", "grid-constant"):
+        check("affine_transform", image(37, 45), turn(2), -2.3, order=order, mode=mode)
+
+
 def test_a_zero_on_a_diagonal_holds_that_axis_at_its_offset():
     x = image(9, 11)
     assert_array_equal(ndimage.affine_transform(x, [0, 1], (2, 0), order=1).get(), x[[2] * 9])
@@ -161,6 +203,13 @@ def test_zoom_matches(grid_mode):
             check("zoom", image(8, 13), zoom, mode=mode, grid_mode=grid_mode)
             check("zoom", image(8, 13), zoom, order=1, mode=mode, grid_mode=grid_mode, exact=True)
     check("zoom", image(8, 13), 1, prefilter=False)
+
+
+def test_zoom_rounds_extents_in_the_precision_of_its_factors():
+    factors = numpy.float32([0.1, 0.1])
+    for zoom in (factors, factors[0], gpuarray.asarray(factors), gpuarray.asarray(factors[0])):
+        assert ndimage.zoom(image(25, 45), zoom).shape == (2, 4)
+    assert ndimage.zoom(image(25, 45), factors.tolist()).shape == (3, 5)
 
 
 def test_zoom_warns_of_modes_that_do_not_suit_a_grid():
@@ -266,6 +315,16 @@ def test_textures_agree_within_their_8_bit_weights(shape, order, mode):
     result = ndimage.affine_transform(x, matrix, texture_memory=True, **options)
     expected = scipy.ndimage.affine_transform(x, matrix, **options)
     assert_allclose(result.get(), expected, rtol=0, atol=order * len(shape) / 256)
+
+
+def test_a_texture_follows_its_stream_and_may_be_of_the_output():
+    host = image(19, 23, dtype="f")
+    with gpuarray.cuda.Stream(non_blocking=True):
+        x = (gpuarray.asarray(host) * 2).T
+        before = x + 1
+        ndimage.affine_transform(x, [1, 1], (2, -1), output=x, order=0, texture_memory=True)
+        assert_array_equal(x.get(), scipy.ndimage.shift(host.T * 2, (-2, 1), order=0))
+        assert_array_equal(before.get(), host.T * 2 + 1)
 
 
 @pytest.mark.parametrize(

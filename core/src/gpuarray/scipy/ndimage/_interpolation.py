@@ -1,4 +1,4 @@
-"""SciPy's geometric transforms. Each works out its coordinates as SciPy does, to the last bit."""
+"""SciPy's geometric transforms. Each works out its coordinates in SciPy's order of operations."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def _result(output: Any, input: ndarray, shape: Sequence[int]) -> ndarray:
     shape = tuple(map(operator.index, shape))
     if not input.ndim or not shape:
         raise RuntimeError(
-            f"input and output rank must be > 0, but their shapes are {input.shape} and {shape}"
+            f"input and output each need an axis, but have shapes {input.shape} and {shape}"
         )
     return as_output(output, input, shape, complex_output=input.dtype.kind == "c")
 
@@ -189,13 +189,17 @@ def zoom(
     The centres of the first and last pixels stay in place, or with `grid_mode` their outer edges.
     """
     spline, input = Spline.read(order, mode, cval, prefilter), as_input(input)
+    if isinstance(zoom, ndarray | numpy.ndarray) and zoom.dtype.kind == "f":
+        # The extents are rounded in the factors' own precision: 25 * float32(0.1) is a tie.
+        host = on_host(zoom)
+        zoom = list(host) if host.ndim else host[()]
     factors, rank = for_each_axis(zoom, input.ndim, "zoom"), input.ndim
     shape = [round(float(n * factor)) for n, factor in zip(input.shape, factors, strict=True)]
     result = _result(output, input, shape)
     if prefilter and all(factor == 1 for factor in factors):
         return deliver(input, result)
     if grid_mode and mode in ("constant", "wrap"):
-        message = f"It is recommended to use mode 'grid-{mode}' with grid_mode, not {mode!r}"
+        message = f"mode {mode!r} ends at the pixels' centres: with grid_mode, use 'grid-{mode}'"
         warnings.warn(message, UserWarning, stacklevel=2)
     ends, half = (0, 0.5) if grid_mode else (1, 0.0)
     scales = [

@@ -41,7 +41,7 @@ _SINGLE, _DOUBLE = numpy.dtype("f"), numpy.dtype("d")
 def as_order(order: Any, lowest: int = 0) -> int:
     """The degree of a spline, from `lowest` to 5."""
     if not lowest <= order <= 5:
-        raise RuntimeError(f"spline order not supported: {order} is not from {lowest} to 5")
+        raise RuntimeError(f"order must be from {lowest} to 5, not {order}")
     return operator.index(order)
 
 
@@ -141,6 +141,12 @@ def filter_axis(
     return target
 
 
+def _truncated(values: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
+    """Cut toward zero, though not for a rounding error: a flat image must keep its level."""
+    raised = values * (1 + 2.0**-48)
+    return abs(raised) >= 1 if dtype.kind == "b" else raised.astype(dtype)
+
+
 def _filter_into(result: ndarray, input: ndarray, axes: range, order: int, mode: int) -> None:
     if input.dtype.kind == "c":
         _filter_into(result.real, input.real, axes, order, mode)
@@ -148,13 +154,11 @@ def _filter_into(result: ndarray, input: ndarray, axes: range, order: int, mode:
     elif input.size:
         dtype = working_dtype(input, result, order)
         values = packed(input, dtype)
-        for axis in axes[:-1]:
-            values = filter_axis(values, axis, order, mode)
+        for axis in axes:
+            target = target_for(result, values, dtype=dtype) if axis == axes[-1] else None
+            values = filter_axis(packed(values, dtype), axis, order, mode, target)
             if result.dtype.kind in "biu":  # SciPy keeps each pass in the output
-                values = values.astype(result.dtype).astype(dtype)
-        if axes:
-            target = target_for(result, values, dtype=dtype)
-            values = filter_axis(values, axes[-1], order, mode, target)
+                values = _truncated(values, result.dtype)
         deliver(values, result)
 
 

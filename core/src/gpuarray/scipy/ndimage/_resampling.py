@@ -11,6 +11,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Launcher, Written, on_demand
 from gpuarray._core.subclassing import plain_view
 from gpuarray._kernels.dtypes import TYPES
+from gpuarray._routines.ranges import arange
 from gpuarray.scipy.ndimage._arguments import MODES, as_mode, ctype, deliver, packed, target_for
 from gpuarray.scipy.ndimage._prefilter import as_order, filter_axis, working_dtype
 
@@ -27,6 +28,7 @@ _TYPE_IDS = {element.ctype: number for number, element in enumerate(TYPES)}
 # The prefilter has no closed form in these modes, so SciPy surrounds the image with a margin.
 _MARGINS = {MODES.index("nearest"): 12, MODES.index("grid-constant"): 12}
 _HIGHEST_RANK = 16  # the matrix must fit in a kernel's parameters
+_NARROW_COUNT = 1 << 29  # below this many elements, 32-bit indices have room to fold
 _THREAD_BITS = 8
 # By whether the map turns the image: the bits of a thread's index that the last axes take first.
 _BITS = {False: (5, 3), True: (4, 2, 2)}
@@ -65,6 +67,17 @@ class Affine(NamedTuple):
         """Whether a step along the output's last axis moves along any other of the input's."""
         return any(row[-1] for row in self.matrix[:-1])
 
+    def coordinates(self, shape: _Shape) -> ndarray:
+        """Where each position of an output of `shape` goes, for a map with no `before`."""
+        table = ndarray((len(self.matrix), *shape), "d")
+        along = [
+            arange(extent, dtype="d").reshape(extent, *[1] * (len(shape) - 1 - k))
+            for k, extent in enumerate(shape)
+        ]
+        for d, row in enumerate(self.matrix):
+            table[d] = sum((x * step for x, step in zip(along, row, strict=True)), self.offset[d])
+        return table
+
 
 def _boxes(shape: _Shape, turns: bool, steps: int) -> list[tuple[int, int, int, int]]:
     """For each axis, the width, shift, mask and step that spread a block over the output."""
@@ -95,7 +108,7 @@ def _plan(
 ) -> tuple[Launcher, int, int, list[Divisor], list[bytes]]:
     """The kernel, the blocks for one image, a thread's steps, and each axis's fields."""
     rank, count = len(lengths), math.prod(shape)
-    index = "i32" if max(math.prod(lengths), count) < 1 << 29 else "i64"
+    index = "i32" if max(math.prod(lengths), count) < _NARROW_COUNT else "i64"
     kernel = on_demand(
         "ndimage/resample.cuh",
         f"ndimage::Resample<{ctype(stored)}, {ctype(working)}, {order}, {rank}, {index}>",
@@ -180,6 +193,8 @@ def resample(
         input = ndarray((1,) * input.ndim, input.dtype)
         where = Affine.diagonal(*[(value,) * input.ndim for value in (0.0, -1.0, 0.0)])
         spline, stacked = spline._replace(order=0, mode=MODES.index("constant")), 0
+    elif isinstance(where, Affine) and result.ndim > input.ndim:
+        where = where.coordinates(result.shape)  # the kernel's matrix is square
     view = plain_view(result)
     if input.dtype.kind == "c":
         cval = complex(spline.cval)

@@ -41,6 +41,7 @@ def _check(input: ndarray, result: ndarray, spline: Spline) -> None:
     needs = (
         (input.dtype == result.dtype == "f", "float32", f"{input.dtype} to {result.dtype}"),
         (input.ndim in (2, 3), "2 or 3 axes", input.ndim),
+        (result.ndim <= input.ndim, f"an output of up to {input.ndim} axes", result.ndim),
         (input.size, "an input that is not empty", f"shape {input.shape}"),
         (spline.order < 2, "order 0 or 1", spline.order),
         (
