@@ -103,6 +103,14 @@ def test_a_callable_gets_rows_and_options():
     assert_allclose(result.get(), oracle.pdist(points(9, 4), "cityblock"))
 
 
+def test_our_functions_are_called_for_what_their_kernels_lack():
+    a, b = points(3, 4) + 1, points(2, 4) + 1
+    for name, x, options in [("jensenshannon", a, {"base": 2}), ("euclidean", a * 1j, {})]:
+        result = distance.cdist(x, b, getattr(distance, name), **options)
+        expected = [[getattr(oracle, name)(u, v, **options) for v in b] for u in x]
+        assert_allclose(result.get(), expected)
+
+
 def test_out_is_filled_even_if_it_is_an_input():
     host = points(80, 80)
     x = gpuarray.asarray(host)
@@ -161,10 +169,22 @@ def test_two_vectors_match_with_other_options_and_dtypes():
     assert distance.cityblock(numpy.uint8([1]), numpy.uint8([3])) == 2
 
 
+def test_the_square_of_a_complex_distance_is_not_negative():
+    assert distance.sqeuclidean([3j, 4], [0, 0], [1, 2]) == 41
+
+
+def test_large_integers_keep_their_difference():
+    u, v = numpy.array([[3, 0], [0, 4]]) + 2**60
+    assert distance.euclidean(u, v) == distance.mahalanobis(u, v, numpy.eye(2)) == 5
+    assert distance.euclidean(numpy.int8([100]), numpy.int8([-100])) == 200
+
+
 def test_bad_vectors_raise():
     for name, args in [
         ("cosine", ([[1.0]], [[1.0]])),
         ("hamming", ([1, 2], [1])),
+        ("cosine", ([1, 2], [1])),
+        ("directed_hausdorff", ([[1]], [[1j]])),
         ("minkowski", ([1], [1], 0)),
         ("sokalsneath", ([False], [False])),
     ]:
@@ -214,5 +234,6 @@ def test_directed_hausdorff_matches():
 @pytest.mark.parametrize("scale", [1, 1 + 2j])
 def test_distance_matrix_is_the_norm_of_each_difference(p, scale):
     x, y = points(9, 3) * scale, points(11, 3)
+    x[2, 1] = y[5, 0] = numpy.nan
     expected = numpy.linalg.norm(x[:, None] - y, p, axis=2)
     assert_allclose(distance_matrix(x, y, p, threshold=70).get(), expected)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from gpuarray._core.array import ndarray
 
-__all__ = ["Measure", "measure_of"]
+__all__ = ["Measure", "measure_of", "options_of"]
 
 # In the order of `Counts::Variant`.
 _BOOLEAN = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
@@ -133,16 +133,21 @@ _TABLE: dict[str, Callable[..., Measure]] = {
 _METRICS = {name: metric for names, metric in _TABLE.items() for name in names.split()}
 
 
+@functools.cache
+def options_of(name: str) -> frozenset[str]:
+    """The options that the metric of this name takes."""
+    return frozenset(list(inspect.signature(_METRICS[name]).parameters)[1:])
+
+
 def measure_of(name: str, points: _Sets, options: dict[str, Any]) -> Measure:
     """The metric of this name, on these points."""
-    metric = _METRICS.get(name.lower().removeprefix("test_"))  # which SciPy also accepts
-    if metric is None:
+    key = name.lower().removeprefix("test_")  # which SciPy also accepts
+    if key not in _METRICS:
         known = ", ".join(sorted(names.split()[0] for names in _TABLE if names != "jacc ja j"))
         raise ValueError(f"unknown distance metric {name!r}: give a callable, or one of {known}")
-    if options:
-        _, *accepted = inspect.signature(metric).parameters
-        if not set(options) <= set(accepted):
-            raise TypeError(f"metric {name!r} takes the options {accepted}, not {list(options)}")
+    if not options.keys() <= options_of(key):
+        accepted = sorted(options_of(key))
+        raise TypeError(f"metric {name!r} takes the options {accepted}, not {list(options)}")
     if any(x.dtype.kind == "c" for x in points):
         raise ValueError(f"metric {name!r} takes real points, not complex ones")
-    return metric([contiguous(x, "d") for x in points], **options)
+    return _METRICS[key]([contiguous(x, "d") for x in points], **options)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -12,8 +13,9 @@ from gpuarray._core.dedicated import Divisor, Written, may_overlap, on_demand
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.manipulation.joining import concatenate
 from gpuarray._routines.operands import plain
+from gpuarray._routines.selection import where
 from gpuarray.scipy.spatial.distance import _vectors
-from gpuarray.scipy.spatial.distance._metrics import Measure, measure_of
+from gpuarray.scipy.spatial.distance._metrics import Measure, measure_of, options_of
 from gpuarray.scipy.spatial.distance._operands import as_points, contiguous
 
 if TYPE_CHECKING:
@@ -61,10 +63,19 @@ def _result(out: Any, shape: tuple[int, ...]) -> ndarray:
     return out
 
 
+def _has_kernel(metric: Any, points: list[ndarray], options: dict[str, Any]) -> bool:
+    """Whether `metric` is one of our functions, and the kernel of its name can do this call."""
+    return (
+        getattr(metric, "__module__", None) == _vectors.__name__
+        and options.keys() <= options_of(metric.__name__)
+        and all(x.dtype.kind != "c" for x in points)
+    )
+
+
 def _distances(
     points: list[ndarray], shape: tuple[int, ...], metric: Any, out: Any, options: dict[str, Any]
 ) -> ndarray:
-    if getattr(metric, "__module__", None) == _vectors.__name__:
+    if _has_kernel(metric, points, options):
         metric = metric.__name__
     if not isinstance(metric, str) and not callable(metric):
         raise TypeError(f"metric must be a name or a callable, not {metric!r}")
@@ -113,7 +124,12 @@ def distance_matrix(x: Any, y: Any, p: float = 2.0, threshold: int = 1000000) ->
     """
     a, b = as_points(x=x, y=y)
     if "c" not in (a.dtype.kind, b.dtype.kind):
-        return cdist(a, b, "minkowski", p=p)
+        found = cdist(a, b, "minkowski", p=p)
+        if p != math.inf:
+            return found
+        # The metric passes over NaN, and this function does not.
+        rows, columns = (UFUNCS["isnan"](points).any(1) for points in (a, b))
+        return where(rows[:, None] | columns, math.nan, found)
     result, step = ndarray((len(a), len(b)), "d"), max(1, threshold // max(1, b.size))
     for top in range(0, len(a), step):
         result[top : top + step] = _vectors.minkowski(a[top : top + step, None].astype("D"), b, p)
@@ -130,6 +146,8 @@ def directed_hausdorff(
     a, b = as_points(u=u, v=v)
     if not (len(a) and len(b)):
         raise ValueError(f"u and v must each hold a point, but hold {len(a)} and {len(b)}")
+    if "c" in (a.dtype.kind, b.dtype.kind):
+        raise ValueError(f"u and v must be real, not {a.dtype} and {b.dtype}")
     random = rng if seed is None else seed
     if isinstance(seed, int | numpy.integer):
         random = numpy.random.RandomState(seed)

@@ -50,11 +50,25 @@ class _Vectors:
         if "c" not in kinds and any(x.dtype.kind == "c" for x in given):
             raise TypeError("this distance takes real vectors, not complex ones")
         self.u, self.v = (x if x.dtype.kind in kinds else x.astype("d") for x in given)
+        self.given = given
         self.width = max(x.shape[-1] for x in given if x.ndim)
         self.w = None if w is None else as_weights(w, self.width)
 
+    def difference(self) -> ndarray:
+        u, v = self.given
+        if u.dtype.kind == v.dtype.kind == "i" and self.u.dtype.kind == "f":
+            # Integers above 2^53, such as times, lose their difference if converted first.
+            return (u.astype("q") - v).astype("d")
+        return self.u - self.v
+
     def gaps(self) -> ndarray:
-        return abs(self.u - self.v)
+        return abs(self.difference())
+
+    def require_equal_lengths(self) -> None:
+        if self.u.shape != self.v.shape:
+            raise ValueError(
+                f"u and v must have equal lengths, not {len(self.u)} and {len(self.v)}"
+            )
 
     def weigh(self, terms: Any) -> Any:
         return terms if self.w is None else self.w * terms
@@ -100,11 +114,11 @@ def euclidean(u: Any, v: Any, w: Any = None) -> ndarray:
 
 
 def sqeuclidean(u: Any, v: Any, w: Any = None) -> ndarray:
-    """The sum of `(u - v)**2` along the last axis."""
+    """The sum of `abs(u - v)**2` along the last axis, in their dtype even if that is complex."""
     x = _Vectors(u, v, w, stacks=True)
-    difference = x.u - x.v
+    difference = x.difference()
     # Weighing first keeps a square that overflows out of the sum where its weight is zero.
-    return plain((x.weigh(difference) * difference).sum(-1))
+    return plain((x.weigh(difference) * difference.conj()).sum(-1))
 
 
 def seuclidean(u: Any, v: Any, V: Any) -> ndarray:
@@ -117,8 +131,7 @@ def seuclidean(u: Any, v: Any, V: Any) -> ndarray:
 
 def mahalanobis(u: Any, v: Any, VI: Any) -> ndarray:
     """The length of `u - v` under the inverse covariance `VI`."""
-    x = _Vectors(u, v, None)
-    difference = x.u - x.v
+    difference = _Vectors(u, v, None).difference()
     return _root(difference @ with_rank(plain(VI), 2) @ difference)
 
 
@@ -150,6 +163,7 @@ def canberra(u: Any, v: Any, w: Any = None) -> ndarray:
 def correlation(u: Any, v: Any, w: Any = None, centered: bool = True) -> ndarray:
     """1 less the correlation of `u` and `v`. Unless `centered`, their means stay in."""
     x = _Vectors(u, v, w, "f")
+    x.require_equal_lengths()
     u, v = (x.u - x.mean(x.u), x.v - x.mean(x.v)) if centered else (x.u, x.v)
     return plain(1 - x.sum(u * v) / _root(x.sum(u * u) * x.sum(v * v))).clip(0, 2)
 
@@ -173,8 +187,7 @@ def jensenshannon(
 def hamming(u: Any, v: Any, w: Any = None) -> ndarray:
     """The share of places at which `u` and `v` differ."""
     x = _Vectors(u, v, w, "biufc")
-    if x.u.shape != x.v.shape:
-        raise ValueError(f"u and v must have equal lengths, not {len(x.u)} and {len(x.v)}")
+    x.require_equal_lengths()
     return plain(x.mean(x.u != x.v))
 
 
