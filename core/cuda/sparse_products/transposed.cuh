@@ -1,5 +1,5 @@
-// The transpose of a CSR matrix times a vector, and the rows of its entries, from which the
-// transpose itself is made. In both, each entry looks for its row among those of its tile.
+// The transpose of a CSR matrix times a vector. Each entry looks for its row among those of its
+// tile, and adds its product to the result atomically.
 #pragma once
 
 #include "sparse_products/tiles.cuh"
@@ -68,34 +68,6 @@ struct ScatterProducts {
     for (int v = 0; v < V; ++v) {
       if (t + v * threads >= tile.entries) break;
       add_to(p.out + p.a.inside(columns[v]), values[v]);
-    }
-  }
-};
-
-template <class I, int V>
-struct RowsOfEntries {
-  static constexpr int threads = 256;
-  static constexpr bool cooperative = false;
-  using Shared = NoSharedMemory;
-
-  struct Params {
-    Matrix<void, I> a;
-    const Cut* cuts;
-    I *rows, *columns;
-  };
-
-  static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
-    const Tile tile(p.cuts, thread.block(), threads * V);
-    const u32 t = thread.index();
-    if (t >= tile.entries) return;
-    u32 rows[V];
-    find_rows(tile, p.a.indptr, t, threads, rows);
-    GA_UNROLL
-    for (int v = 0; v < V; ++v) {
-      if (t + v * threads >= tile.entries) break;
-      const i64 entry = tile.entry + t + v * threads;
-      p.rows[entry] = smaller(tile.row + rows[v], p.a.rows - 1);
-      p.columns[entry] = p.a.inside(p.a.indices[entry]);
     }
   }
 };

@@ -197,7 +197,8 @@ def test_a_structure_that_was_overwritten_stays_in_bounds(field, reach):
     assert 0 <= result.indices.min() <= result.indices.max() < 600
 
 
-@pytest.mark.parametrize("width", [1, 40, 5000, 3_000_000])
+# From 2^21 columns on, the longest rows need keys of 64 bits.
+@pytest.mark.parametrize("width", [1, 40, 5000, 2**21 - 1, 2**21, 3_000_000])
 def test_sparse_rows_of_every_class_are_sorted_and_summed(width):
     lengths = [2**power + more for power in range(14) for more in (0, 1)] + [0, 3, 6144, 11_000]
     check_sparse(matrix(lengths, 300), matrix([1] * 300, width, seed=2))
@@ -214,6 +215,15 @@ def test_sparse_products_keep_the_dtype(dtype, index):
 def test_sums_that_wrap_around_to_zero_are_dropped():
     a = scipy.sparse.csr_array(numpy.array([[16, 0], [1, 16]], "i1"))
     check_sparse(a, a)
+
+
+@thorough
+@pytest.mark.parametrize("dtype", "?B")
+def test_a_sum_of_256_ones_is_true_but_wraps_in_a_byte(dtype):
+    a = scipy.sparse.csr_array(numpy.ones((2, 256), dtype))
+    check_dense(a, numpy.ones(256, dtype))
+    check_dense(a.T.tocsr(), numpy.ones(256, dtype), True)
+    check_sparse(a, a.T.tocsr())
 
 
 def test_a_product_may_cancel_entirely():

@@ -8,7 +8,6 @@ KERNELS = [
         ("times_vector", "TimesVector<c128, i64, 4>", 256),
         ("times_columns", "TimesColumns<u32, i32, 4, 4>", 256),
         ("transposed", "ScatterProducts<c128, i64, 4>", 256),
-        ("transposed", "RowsOfEntries<i64, 4>", 256),
         ("pieces", "MeasureEntries<i64>", 256),
         ("pieces", "ClassifyRows<i64>", 256),
         ("sort_pieces", "SortPieces<f64, i64, u64>", 256, 4),

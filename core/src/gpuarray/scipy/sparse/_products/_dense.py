@@ -10,17 +10,17 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Divisor, Written, alignment_of
-from gpuarray._routines.creation import full, zeros
-from gpuarray._routines.ordering.searching import searchsorted
-from gpuarray._routines.ordering.sorting import argsort
+from gpuarray._routines.creation import zeros
 from gpuarray._routines.ranges import arange
+from gpuarray._routines.selection import where
+from gpuarray.scipy.sparse import _ordering
+from gpuarray.scipy.sparse._arguments import packed
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 from gpuarray.scipy.sparse._products._operands import (
     converted,
     fields_of,
     is_empty,
     kernel,
-    packed,
     product_dtypes,
 )
 
@@ -108,16 +108,9 @@ def _scattered(a: Compressed, x: ndarray, width: int) -> ndarray:
 
 
 def _transpose(a: Compressed) -> Compressed:
-    index, (height, width) = a.indices.dtype, a.shape
-    # An entry that is in no row keeps a column beyond the last.
-    rows, columns = zeros(a.data.size, index), full(a.data.size, width, index)
-    tiles = _cut(a, 256 * _SHARE)
-    kernel("transposed", "RowsOfEntries", None, index, _SHARE)(
-        tiles.number, *fields_of(a), tiles.cuts, Written(rows), Written(columns)
-    )
-    order = argsort(columns, kind="stable")
-    indptr = searchsorted(columns[order], arange(width + 1, dtype=index)).astype(index)
-    return Compressed(a.data[order], rows[order], indptr, (width, height))
+    # An entry beyond the last row gets a column beyond the last, and so stays in no row.
+    unused = arange(a.data.size, dtype=a.indptr.dtype) >= a.indptr[-1]
+    return _ordering.transposed(a._replace(indices=where(unused, int(a.shape[1]), a.indices)))
 
 
 def times_dense(a: Compressed, x: ndarray, transposed: bool = False) -> ndarray:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import to_array
-from gpuarray._core.dedicated import Launcher, alignment_of, on_demand
+from gpuarray._core.dedicated import Launcher, on_demand
 from gpuarray._routines.scans import cumsum
+from gpuarray.scipy.sparse._arguments import packed
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 
 __all__ = [
@@ -19,7 +19,6 @@ __all__ = [
     "fields_of",
     "is_empty",
     "kernel",
-    "packed",
     "product_dtypes",
     "running_sum",
 ]
@@ -56,12 +55,6 @@ def kernel(
         arguments.insert(0, _VALUES.get(value.char, f"u{8 * value.itemsize}"))
     name = f"sparse_products::{struct}<{', '.join(arguments)}>"
     return on_demand(f"sparse_products/{header}.cuh", name, threads, resident)
-
-
-def packed(x: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
-    """The values in `dtype`, aligned and in C order."""
-    x = to_array(x, dtype, "C")
-    return x.copy() if alignment_of(x) < min(8, dtype.itemsize) else x
 
 
 def converted(a: Compressed, dtype: numpy.dtype[Any], index: Any = None) -> Compressed:

@@ -18,6 +18,7 @@ from gpuarray._routines.ordering.uniqueness import unique
 from gpuarray._routines.ranges import arange
 from gpuarray._runtime.backend import memory_info
 from gpuarray.scipy.sparse._compressed_rows import Compressed
+from gpuarray.scipy.sparse._entries import keep
 from gpuarray.scipy.sparse._products._operands import (
     INT32_MAX,
     converted,
@@ -196,7 +197,6 @@ def times_sparse(a: Compressed, b: Compressed) -> Compressed:
     data = to_array(data, dtype)
     if dtype.kind in "iu" and dtype != working:
         # A sum may wrap around to zero only now.
-        kept = data != 0
-        data, indices, indptr = data[kept], indices[kept], running_sum(kept)[indptr]
+        data, indices, indptr, _ = keep(Compressed(data, indices, indptr, shape), data)
     final = index if data.size <= INT32_MAX else indptr.dtype
     return Compressed(data, to_array(indices, final), to_array(indptr, final), shape)

@@ -16,6 +16,7 @@ from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Divisor, Written
 from gpuarray._routines.creation import full, zeros
 from gpuarray._routines.operands import plain
+from gpuarray.scipy.sparse._arguments import packed
 from gpuarray.scipy.sparse._base import issparse, operand
 from gpuarray.scipy.sparse._classes import csc_array
 from gpuarray.scipy.sparse._products._operands import (
@@ -23,7 +24,6 @@ from gpuarray.scipy.sparse._products._operands import (
     fields_of,
     is_empty,
     kernel,
-    packed,
 )
 from gpuarray.scipy.sparse._stacking import hstack
 from gpuarray.scipy.sparse._warnings import warn_inefficient
