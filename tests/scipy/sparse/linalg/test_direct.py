@@ -57,6 +57,12 @@ def floating(n):
     return scipy.sparse.block_array([[None, numpy.ones((1, n))], [numpy.ones((n, 1)), a]])
 
 
+def saddle(side, stiffness):
+    """Many short constraints, whose block of the diagonal is zero."""
+    ties = band(side**2, [0, 1])[:-1:2]
+    return scipy.sparse.block_array([[grid(side) * stiffness, ties.T], [ties, None]])
+
+
 MATRICES = {
     "one element": lambda: band(1, [0]),
     "small": lambda: band(40, [-30, -1, 1, 7]),
@@ -74,6 +80,7 @@ MATRICES = {
     "arrow": lambda: bordered(band(1500, [0]), 1),
     "thick arrow": lambda: shuffled(bordered(grid(30), 3).tocsr()),
     "floating": lambda: floating(1200),
+    "saddle point": lambda: saddle(16, 1e-8),
     "no band": lambda: scipy.sparse.random_array((200, 200), density=0.05, rng=0) + band(200, [0]),
     "rows of all scales": lambda: grid(20) * 10.0 ** (noise((400, 1)) * 40),
 }
@@ -96,6 +103,17 @@ def test_spsolve_leaves_a_small_residual(name):
     a = scipy.sparse.csr_array(MATRICES[name]())
     b = a @ noise((a.shape[0], 2))
     assert_solves(a, spsolve(upload(a), b), b)
+
+
+@pytest.mark.parametrize(
+    ("name", "decades"), [("small", 200), ("grid", 80), ("arrow", 80), ("saddle point", 80)]
+)
+def test_unknowns_of_all_scales_are_each_found(name, decades):
+    a = scipy.sparse.csr_array(MATRICES[name]())
+    generator = numpy.random.default_rng(0)
+    x, scales = generator.uniform(1, 2, a.shape[0]), generator.uniform(-1, 1, a.shape[0])
+    scales = 10 ** (decades * scales)
+    assert_allclose(spsolve(upload(a * scales), a @ x).get(), x / scales, rtol=1e-6)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -11,7 +11,7 @@ from numpy.linalg import LinAlgError
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.ufunc import UFUNCS
-from gpuarray._routines.creation import ones, zeros
+from gpuarray._routines.creation import full, ones, zeros
 from gpuarray._routines.selection import where
 from gpuarray._runtime.backend import memory_info
 from gpuarray.scipy.sparse._classes import csr_array
@@ -25,6 +25,8 @@ __all__ = ["Factorisation"]
 # The most blocks that are alive at once while factoring, for each block of the ring's length.
 _RING_COPIES = 10
 _DENSE_COPIES = 3
+# How far below its row's largest an entry may lie on average before the columns are suspected.
+_UNEVEN_BITS = 12
 _LARGEST_BLOCK = 2**31 - 1  # the vendors' solvers count elements in 32 bits
 
 
@@ -41,13 +43,26 @@ def _check_memory(layout: Layout, data: ndarray) -> None:
         )
 
 
-def _row_scales(data: ndarray, rows: ndarray, n: int) -> ndarray:
-    """Powers of two that bring each row's largest entry near 1, so that pivots compare fairly."""
+def _largest(exponents: ndarray, lines: ndarray, n: int, lowest: int) -> ndarray:
+    largest = full(n, lowest, exponents.dtype)
+    UFUNCS["maximum"].at(largest, lines, exponents)
+    return largest
+
+
+def _row_scales(data: ndarray, rows: ndarray, columns: ndarray, n: int) -> ndarray:
+    """Powers of two that bring each row's largest entry near 1, so that pivots compare fairly.
+
+    They are all 1 if it is the columns whose scales differ. Pivoting is blind to those, and scaling
+    the rows by them would mislead it.
+    """
     sizes = UFUNCS["maximum"](abs(data.real), abs(data.imag))
-    largest, limits = zeros(n, sizes.dtype), numpy.finfo(sizes.dtype)
-    UFUNCS["maximum"].at(largest, rows, sizes)
-    exponents = (1 - UFUNCS["frexp"](largest)[1]).clip(limits.minexp, limits.maxexp - 1)
-    scales: ndarray = UFUNCS["ldexp"](ones(n, sizes.dtype), exponents)
+    exponents, limits = UFUNCS["frexp"](sizes)[1], numpy.finfo(sizes.dtype)
+    of_rows, of_columns = (_largest(exponents, each, n, limits.minexp) for each in (rows, columns))
+    within_rows = (of_rows[rows] - exponents).mean()
+    within_columns = (of_columns[columns] - exponents).mean()
+    powers = (1 - of_rows).clip(limits.minexp, limits.maxexp - 1)
+    powers = where(within_rows > 2 * within_columns + _UNEVEN_BITS, 0, powers)
+    scales: ndarray = UFUNCS["ldexp"](ones(n, sizes.dtype), powers)
     return scales
 
 
@@ -79,7 +94,7 @@ class Factorisation:
         layout = lay_out(rows, a.indices.get().astype("i8"), n, reorder)
         _check_memory(layout, a.data)
         owners = to_array(rows)
-        scales = _row_scales(a.data, owners, n)
+        scales = _row_scales(a.data, owners, a.indices, n)
         self._matrix = Compressed(a.data * scales[owners], a.indices, a.indptr, (n, n))
         self._factors = RingFactors(_ring(layout, self._matrix.data))
         self._scales, self._blocks = scales[:, None], (layout.blocks, layout.size)
