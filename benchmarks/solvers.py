@@ -2,8 +2,9 @@
 
 python solvers.py cupy gpuarray [--json FILE]
 
-Both libraries get the same tolerance and start vector. `eigsh` has each library's default `ncv`,
-and in the cases named "ncv 38" CuPy's. The first call of each case checks its answer.
+Both libraries get the same accuracy to reach, and the same start vector. `eigsh` has each
+library's default `ncv`, and in the cases named "ncv 38" CuPy's.
+The first call of each case checks its answer.
 """
 
 import functools
@@ -59,9 +60,12 @@ def cases(name: str, xp: Any, put: Put) -> Cases:
         lines = [2 + 2 * numpy.cos(numpy.arange(1, 7) * numpy.pi / (n + 1)) for n in sides]
         largest = numpy.sort(sum(numpy.ix_(*lines)), axis=None)[-6:]
 
+        # CuPy bounds the norm of all the residuals, and we each of them over its eigenvalue.
+        tol = 1e-8 * (float(numpy.linalg.norm(largest)) if name == "cupy" else 1)
+
         def call() -> Any:
             a, start = problem(sides)
-            return linalg.eigsh(a, 6, v0=start, tol=1e-8, **options)
+            return linalg.eigsh(a, 6, v0=start.copy(), tol=tol, **options)  # CuPy overwrites v0
 
         return checked_once(call, lambda pairs: bool(abs(pairs[0].get() - largest).max() < 1e-10))
 
