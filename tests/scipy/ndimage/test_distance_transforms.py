@@ -83,6 +83,26 @@ def test_bad_outputs_raise_as_in_scipy(name):
             transform(image, distances=xp.zeros((3, 3), "f4"))
 
 
+def test_a_read_only_output_is_refused_before_the_other_is_written():
+    distances, indices = gpuarray.full(3, 7.0), gpuarray.zeros((1, 3), "i4")
+    indices.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        ndimage.distance_transform_edt([0, 1, 1], None, True, True, distances, indices)
+    assert (distances == 7).all()
+
+
+@pytest.mark.parametrize("sampling", [numpy.nan, numpy.inf, 1e153])
+@pytest.mark.parametrize("name", ["distance_transform_edt", "distance_transform_bf"])
+def test_sampling_must_keep_the_squares_finite(name, sampling):
+    with pytest.raises(ValueError, match="finite"):
+        getattr(ndimage, name)(IMAGES["sparse"], sampling=sampling)
+
+
+def test_negative_sampling_counts_by_its_magnitude():
+    expected = scipy.ndimage.distance_transform_edt(IMAGES["noise"], [2, 0.5])
+    assert_same(ndimage.distance_transform_edt(IMAGES["noise"], [-2, -0.5]), expected)
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(30))
 def test_any_shape_and_density_is_exact(seed):

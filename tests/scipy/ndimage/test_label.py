@@ -102,7 +102,7 @@ def test_any_rank_and_structure_is_followed(seed):
 @pytest.mark.thorough
 @pytest.mark.parametrize("dtype", "?bhilBHILfd")
 def test_any_dtype_is_read_and_written(dtype):
-    check("label", (blobs((40, 48)) * -128).astype("i8").astype(dtype), output=numpy.dtype(dtype))
+    check("label", (blobs((40, 48)) * -128).astype("i8").astype(dtype), output=dtype)
 
 
 @pytest.mark.thorough

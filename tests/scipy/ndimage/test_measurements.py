@@ -59,6 +59,28 @@ def test_each_region_is_summed_at_its_own_scale(scale):
     assert_same(ndimage.sum_labels(values, LABELS, numpy.arange(40)), expected, 1e-15)
 
 
+def test_small_terms_are_kept_beside_a_huge_one():
+    values = VALUES.copy()
+    values[0, 0] = 1e16
+    result = ndimage.sum_labels(values, LABELS * 0, [0])
+    assert_same(result, numpy.array([math.fsum(values.flat)]), 1e-14)
+
+
+@pytest.mark.parametrize("name", ["sum_labels", "mean", "variance", "standard_deviation"])
+def test_one_region_may_be_complex(name):
+    check(name, VALUES + 1j * VALUES[::-1], LABELS, 2, rtol=1e-12)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("dtype", "first", "step"), [("i4", -2, 1), ("i8", -(2**63), 2**61), ("u8", 2**64 - 4, 1)]
+)
+def test_labels_may_be_negative_or_huge(dtype, first, step):
+    names = numpy.array([first + step * n for n in range(4)], dtype)
+    for name in ("mean", "median", "extrema"):
+        check(name, VALUES, names[LABELS % 4], names[[3, 0, 1]], rtol=1e-12)
+
+
 @pytest.mark.parametrize("name", ["sum_labels", "mean", "variance", *ORDERS])
 def test_infinities_and_nans_stay_in_their_regions(name):
     inf, nan = numpy.inf, numpy.nan
@@ -97,9 +119,22 @@ def test_values_are_located(ignore_value):
         check("value_indices", labels, ignore_value=ignore_value)
 
 
+def test_only_one_value_can_be_ignored():
+    with pytest.raises(ValueError, match="one number"):
+        ndimage.value_indices([1, 2], ignore_value=[1, 2])
+
+
 @pytest.mark.parametrize("index", [None, 2, COUNT + 1, [2, COUNT + 1, 0, 2]])
 def test_histograms_count_each_region(index):
     check("histogram", VALUES.round(1), 0.2, 0.8, 3, LABELS, index)
+
+
+@pytest.mark.parametrize("index", [None, [0, 2]])
+def test_a_float32_limit_beside_a_python_number_gives_float32_edges(index):
+    values = VALUES.round(1).astype("f4")
+    expected = scipy.ndimage.histogram(values, 0, values.max(), 10, LABELS, index)
+    for limit in (values.max(), gpuarray.array(values).max()):
+        assert_same(ndimage.histogram(values, 0, limit, 10, LABELS, index), expected)
 
 
 @pytest.mark.parametrize("index", [None, 2, -1, [2, -1, 0, 2]])
@@ -119,6 +154,8 @@ def test_a_function_is_called_for_each_region(index):
         (ValueError, "histogram", (VALUES, 1, 0, 2, LABELS, [1])),
         (ValueError, "histogram", (VALUES, 0, 1, 2, None, [1])),
         (ValueError, "labeled_comprehension", (VALUES, LABELS, [1.5], len, int, 0)),
+        (ValueError, "labeled_comprehension", (VALUES, LABELS, [-1], len, int, numpy.nan)),
+        (OverflowError, "labeled_comprehension", (VALUES, LABELS, [-1], len, "u1", -1)),
     ],
 )
 def test_bad_arguments_raise_as_in_scipy(error, name, args):

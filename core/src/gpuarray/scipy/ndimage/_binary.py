@@ -35,7 +35,7 @@ def _window(structure: Any, origin: Any, axes: Any, rank: int, *, mirrored: bool
     if elements.ndim != len(axes):
         raise RuntimeError(f"structure has {elements.ndim} axes, but must have {len(axes)}")
     if elements.size == 0:
-        raise RuntimeError(f"structure must not be empty, but its shape is {elements.shape}")
+        raise RuntimeError(f"a structure needs elements, but this has shape {elements.shape}")
     origins = [operator.index(o) for o in for_each_axis(origin, len(axes), "origin")]
     if mirrored:
         elements = numpy.flip(elements)

@@ -6,6 +6,7 @@ Each returns the distances, the indices or both, leaving out any that went to th
 from __future__ import annotations
 
 import math
+import operator
 import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -43,7 +44,7 @@ class _Outputs(NamedTuple):
 
     def check(self, error: type[Exception]) -> None:
         if not (self.return_distances or self.return_indices):
-            raise RuntimeError("at least one of return_distances and return_indices must be True")
+            raise RuntimeError("nothing to compute: set return_distances, return_indices or both")
         for name, wanted, given, shape, dtype in (
             ("distances", self.return_distances, self.distances, self.shape, self.dtype),
             ("indices", self.return_indices, self.indices, (len(self.shape), *self.shape), "int32"),
@@ -51,7 +52,9 @@ class _Outputs(NamedTuple):
             if given is None:
                 continue
             if not wanted:
-                raise RuntimeError(f"return_{name} must be True if {name} is supplied")
+                raise RuntimeError(
+                    f"{name} would not be filled: set return_{name}, or leave it out"
+                )
             if not isinstance(given, ndarray):
                 raise TypeError(f"{name} must be a device array, not {type(given).__name__}")
             if given.shape != shape or given.dtype != dtype:
@@ -59,6 +62,8 @@ class _Outputs(NamedTuple):
                     f"{name} must be {dtype} of shape {shape}, "
                     f"not {given.dtype} of shape {given.shape}"
                 )
+            if not given.flags.writeable:
+                raise ValueError(f"{name} is read-only: pass a writeable array, or leave it out")
 
     def deliver(self, distances: ndarray | None, coordinates: Sequence[ndarray]) -> Any:
         """With nothing to compute, `distances` is None and there are no coordinates."""
@@ -83,12 +88,14 @@ def _foreground(input: Any) -> ndarray:
     return found if found.ndim else found[None]
 
 
-def _spacings(sampling: Any, rank: int) -> list[float]:
+def _spacings(sampling: Any, shape: tuple[int, ...]) -> list[float]:
     if sampling is None:
-        return [1.0] * rank
-    spacings = [float(spacing) for spacing in for_each_axis(sampling, rank, "sampling")]
-    if not all(map(math.isfinite, spacings)):
-        raise ValueError(f"sampling must be finite, not {spacings}")
+        return [1.0] * len(shape)
+    spacings = [float(spacing) for spacing in for_each_axis(sampling, len(shape), "sampling")]
+    # The kernels would take a square that overflows to mean that there is no zero.
+    diagonal = math.hypot(*map(operator.mul, shape, spacings))
+    if not math.isfinite(diagonal * diagonal):
+        raise ValueError(f"sampling of {spacings} does not keep squared distances finite")
     return spacings
 
 
@@ -113,7 +120,7 @@ def distance_transform_edt(
     shape, dtype = foreground.shape, "float64" if float64_distances else "float32"
     outputs = _Outputs(return_distances, return_indices, distances, indices, shape, dtype)
     outputs.check(RuntimeError)
-    spacings = _spacings(sampling, len(shape))
+    spacings = _spacings(sampling, shape)
     if foreground.size == 0:
         return outputs.deliver(None, [])
     found = nearest_background(foreground, "euclidean", spacings, located=return_indices)
@@ -147,7 +154,7 @@ def distance_transform_cdt(
     rank = foreground.ndim
     if isinstance(metric, str):
         if metric not in _METRICS:
-            raise ValueError(f"invalid metric {metric!r}: give a structure or one of {[*_METRICS]}")
+            raise ValueError(f"metric {metric!r} is not a structure or one of {[*_METRICS]}")
         structure = neighbourhood(rank, rank if metric == "chessboard" else 1)
     else:
         structure = as_structure(numpy.zeros(()) if metric is None else metric, rank)
@@ -199,7 +206,7 @@ def distance_transform_bf(
     dtype = "float64" if name == "euclidean" else "uint32"
     outputs = _Outputs(return_distances, return_indices, distances, indices, image.shape, dtype)
     outputs.check(RuntimeError)
-    spacings = _spacings(sampling, foreground.ndim)
+    spacings = _spacings(sampling, foreground.shape)
     if name != "euclidean":
         spacings = [1.0] * foreground.ndim
     if foreground.size == 0:

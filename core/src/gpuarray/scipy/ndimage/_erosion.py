@@ -41,9 +41,8 @@ def _taps(shape: tuple[int, ...], window: Window) -> list[bytes]:
     rank = len(layout.extents)
     shifts: dict[tuple[int, ...], int] = {}
     if not reaches.all():
-        shifts[(0,) * rank + (-layout.across - 1,)] = (
-            1  # one tap stands for all that see only border
-        )
+        # One tap stands for all that see only the border.
+        shifts[(0,) * rank + (-layout.across - 1,)] = 1
     for along, *row in layout.steps(offsets[reaches]).tolist():
         key = (*row, along // 32)
         shifts[key] = shifts.get(key, 0) | 1 << along % 32

@@ -118,7 +118,8 @@ def variance(input: Any, labels: Any = None, index: Any = None) -> ndarray:
     """The mean squared deviation of each region from its mean."""
     found = _select(input, labels, index)
     if isinstance(found, _One):
-        return found.average(abs(found.values - found.average(found.values)) ** 2)
+        deviations = found.values - found.average(found.values)
+        return found.average(deviations * deviations.conj())
     means, counts = found.means()
     return (found.regions.sums(found.values, means=means)[0] / counts).take(found.picks)
 
@@ -186,8 +187,9 @@ def extrema(input: Any, labels: Any = None, index: Any = None) -> tuple[ndarray,
 
 def median(input: Any, labels: Any = None, index: Any = None) -> ndarray:
     """The median of each region. For one region of `labels`, it waits."""
-    found = _select(input, labels, index)
-    dtype = numpy.dtype("f8") if found.values.dtype.kind in "biu" else as_input(input).dtype
+    given = as_input(input)
+    found = _select(given, labels, index)
+    dtype = numpy.dtype("f8") if given.dtype.kind in "biu" else given.dtype
     if isinstance(found, _One):
         members = found.members()
         return medians.median(members) if members.size else full((), numpy.nan, dtype)

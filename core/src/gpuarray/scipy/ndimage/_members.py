@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
+from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._routines.indexing.coordinates import unravel_index
 from gpuarray._routines.indexing.searching import flatnonzero
@@ -24,9 +25,12 @@ from gpuarray.scipy.ndimage._tallies import Regions, aligned, regions_of
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gpuarray._core.array import ndarray
-
 __all__ = ["find_objects", "histogram", "labeled_comprehension", "value_indices"]
+
+
+def _downloaded(value: Any) -> Any:
+    """Python's numbers stay as they are, since NumPy promotes and casts them by other rules."""
+    return on_host(value)[()] if isinstance(value, ndarray) else value
 
 
 def find_objects(input: Any, max_label: int = 0) -> list[tuple[slice, ...] | None]:
@@ -66,8 +70,10 @@ def value_indices(arr: Any, *, ignore_value: Any = None) -> dict[Any, tuple[ndar
     if ignore_value is None:
         order = argsort(flat, kind="stable")
     else:
-        ignored = ignore_value if isinstance(ignore_value, int) else on_host(ignore_value)
-        order = flatnonzero(flat != values.dtype.type(ignored))
+        ignored = values.dtype.type(_downloaded(ignore_value))
+        if ignored.ndim:
+            raise ValueError(f"ignore_value must be one number, but has shape {ignored.shape}")
+        order = flatnonzero(flat != ignored)
         order = order.take(argsort(flat.take(order), kind="stable"))
     if order.size == 0:
         return {}
@@ -132,7 +138,7 @@ def labeled_comprehension(
     starts, stops = (searchsorted(numbers, picks, side).tolist() for side in ("left", "right"))
 
     results: Any = numpy.empty(index.size, out_dtype)
-    results[:] = default if results.dtype == object or default is None else on_host(default)
+    results[:] = default if results.dtype == object else _downloaded(default)
     by_span: dict[tuple[int, int], Any] = {}
     for start, stop in sorted(set(zip(starts, stops, strict=True))):
         if start < stop:
@@ -156,7 +162,7 @@ def histogram(
     A label that is absent gives None. For a sequence as `index`, the counts are device arrays in a
     NumPy array of objects.
     """
-    edges = numpy.linspace(on_host(min), on_host(max), operator.index(bins) + 1)
+    edges = numpy.linspace(_downloaded(min), _downloaded(max), operator.index(bins) + 1)
     if (edges[1:] < edges[:-1]).any():
         raise ValueError(f"bins must increase, but min is {min} and max is {max}")
     values, labels, index = _labelled(as_input(input, real=True), labels, index)

@@ -154,7 +154,6 @@ def regions_of(labels: ndarray, index: Any) -> tuple[Regions, ndarray]:
         unambiguous = low >= 0 and high < _SIGN
         if unambiguous and high - low < max(4 * wanted.size, 1 << 12):
             return Regions(aligned(labels), low, high - low + 1), wanted.astype("i8") - low
-    if labels.dtype.kind in "biu" and wanted.dtype.kind in "biu":
         names = wanted.astype(labels.dtype)
     else:
         names = wanted.astype(numpy.promote_types(labels.dtype, wanted.dtype))
