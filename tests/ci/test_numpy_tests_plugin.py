@@ -69,15 +69,15 @@ def run(tmp_path_factory):
     shutil.copytree(source, plugin, ignore=shutil.ignore_patterns("*.toml"))
     (plugin / "exclusions" / "cases.toml").write_text(EXCLUSIONS)
     (root / "test_cases.py").write_text(CASES)
-    with (plugin / "selection.py").open("a") as selection:
-        selection.write(f"INSTALLED = {{'lib/test_cases.py': Path(r'{root}', 'test_cases.py')}}\n")
+    with (plugin / "plugin.py").open("a") as module:
+        module.write(f"INSTALLED = {{'lib/test_cases.py': Path(r'{root}', 'test_cases.py')}}\n")
     (root / "docs").mkdir()
     page = f"NumPy {numpy.__version__}\n| `lib/test_cases.py` | 4 | 0 | 0 |\n"
     (root / "docs" / "numpy_test_counts.md").write_text(page)
     command = [sys.executable, "-m", "pytest", plugin, f"--outcomes={root / 'outcomes'}"]
     command.append("--time-limit=3")
     environment = {name: value for name, value in os.environ.items() if "PYTEST" not in name}
-    process = subprocess.run(command, capture_output=True, text=True, env=environment)
+    process = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
     assert process.returncode == 1, process.stdout + process.stderr
     rows = (line.split("\t") for line in (root / "outcomes").read_text().splitlines())
     return process.stdout, {test.rpartition("::test_")[2]: reason for test, reason, _ in rows}
