@@ -70,7 +70,7 @@ def expecting(manager, route=lambda function: function):
             return manager(expected, options.get("match"))
         with manager(expected) as caught:
             result = route(call[0])(*call[1:], **options)
-        return caught if manager is raises else result
+        return caught if isinstance(caught, pytest.ExceptionInfo) else result
 
     return expect
 

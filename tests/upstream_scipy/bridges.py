@@ -70,9 +70,10 @@ class _Crossing:
         return value.get() if _is_our_sparse(value) else self._contents(value, self.down)
 
     def carry_to_the_host(self):
-        for host, device in self.twins:
-            if (now := device.get()).tobytes() != host.tobytes():
-                host[...] = now
+        # All are compared first, or the twin of an overlapping view would undo a write.
+        pairs = [(host, device.get()) for host, device in self.twins]
+        for host, now in [(host, now) for host, now in pairs if now.tobytes() != host.tobytes()]:
+            host[...] = now
 
     def carry_to_the_device(self):
         for host, device in self.twins:

@@ -4,6 +4,7 @@ SciPy itself is not patched: the file sees copies of its modules.
 """
 
 import builtins
+import contextlib
 import functools
 import importlib
 import sys
@@ -12,6 +13,9 @@ import warnings
 
 import pytest
 
+from gpuarray._backends.interface import CompileError, LibraryUnavailable
+from gpuarray._core.array_likes import ImplicitDownloadError
+from gpuarray._runtime.errors import CUDARuntimeError
 from upstream import waivers
 from upstream.transfers import download
 from upstream_scipy.bridges import Bridge
@@ -19,6 +23,13 @@ from upstream_scipy.bridges import Bridge
 PACKAGES = ("ndimage", "sparse.linalg", "spatial", "special")
 # These test classes, which no bridge can stand for. They get ours, and assertions that download.
 _DIRECT = ("test_interface.py",)
+# These derive from the RuntimeError and TypeError that SciPy raises for a bad argument.
+_OUR_OWN_FAILURES = (
+    *(CompileError, CUDARuntimeError, LibraryUnavailable),
+    *(ImplicitDownloadError, NotImplementedError),
+)
+
+_bridge = functools.cache(Bridge)  # one for each function, since tests tell solvers apart with `is`
 
 
 @functools.cache
@@ -37,16 +48,29 @@ def _downloading(assertion):
     return lambda *args, **options: assertion(*download(args), **download(options))
 
 
+@contextlib.contextmanager
+def _raises(expected, match=None):
+    named, failure = expected if isinstance(expected, tuple) else (expected,), None
+    with waivers.raises(expected, match) as caught:
+        try:
+            yield caught
+        except _OUR_OWN_FAILURES as error:
+            failure = error
+            raise
+    if failure and type(failure) not in named:
+        raise failure
+
+
 def _replacement(value, package, is_direct):
     if isinstance(value, types.ModuleType):
         return _copy_of(value, package, is_direct)
     if value is pytest.raises or value is pytest.warns:
-        return waivers.expecting(getattr(waivers, value.__name__))
+        return waivers.expecting(_raises if value is pytest.raises else waivers.warns)
     if ours := _counterparts(package).get(id(value)):
         if is_direct or (isinstance(ours, type) and issubclass(ours, Exception)):
             return ours
         is_about_operators = isinstance(ours, type) or value.__name__ == "aslinearoperator"
-        return value if is_about_operators else Bridge(value, ours)
+        return value if is_about_operators else _bridge(value, ours)
     if is_direct and getattr(value, "__name__", None) == "make_xp_pytest_marks":
         # It knows only SciPy's own classes.
         return lambda *functions, **options: [pytest.mark.uses_xp_capabilities(False, reason="")]
