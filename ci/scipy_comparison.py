@@ -30,8 +30,9 @@ _INTRODUCTION = f"""\
 # Comparison with SciPy {VERSION}
 
 This page compares the names of functions and classes, and their parameters. A parameter counts if
-it can be passed as in SciPy: in the same position, and by the same keyword. Each module's own page
-has the differences in behaviour. SciPy's other modules have no counterpart.
+it can be passed as in SciPy: in the same position, and by the same keyword. Of a ufunc's options,
+only `out` is compared. Each module's own page has the differences in behaviour, among them the
+values of a parameter that are refused. SciPy's other modules have no counterpart.
 
 To update the page, run `python -m ci.scipy_comparison` in the checkout, with gpuarray built and
 SciPy {VERSION} installed. Under that SciPy, the tests fail if it is stale."""
