@@ -117,8 +117,9 @@ def test_integers_become_float64():
 
 @pytest.mark.parametrize("axis", [0, None])
 def test_quantization_along_other_axes_follows_the_same_formula(axis):
-    x = normal((7, 10), "e")
+    x = normal((7, 10, 3), "e").T
     for found, expected in zip(nn.quantize_symmetric(x, axis), quantized(x, axis), strict=True):
+        assert found.flags.c_contiguous
         assert_array_equal(found.get(), expected, strict=True)
 
 

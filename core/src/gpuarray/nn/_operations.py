@@ -93,4 +93,5 @@ def quantize_symmetric(x: Any, axis: SupportsIndex | None = -1) -> tuple[ndarray
     scales = abs(x).max(along, keepdims=True, initial=0).astype(wide) / _STEPS
     scales = where(scales == 0, 1, scales)
     steps = UFUNCS["rint"](x.astype(wide) / scales).clip(-_STEPS, _STEPS)
-    return where(UFUNCS["isnan"](steps), 0, steps).astype(numpy.int8), scales
+    values = where(UFUNCS["isnan"](steps), 0, steps)
+    return values.astype(numpy.int8, order="C"), scales.astype(wide, order="C", copy=False)
