@@ -19,7 +19,9 @@ GA_NOINLINE Wide stirling_difference(Wide x, Wide d) {
     quotient = fma(quotient, u * u, power);
     power *= v * v;
   }
-  return (x - 0.5) * wide_log1p(step) + d * (wide_log(y) - 1) - d.high * u * v * slope;
+  // The step may underflow while its product with x still counts.
+  const Wide rise = fabs(step.high) < 1e-200 ? d - step * 0.5 : (x - 0.5) * wide_log1p(step);
+  return rise + d * (wide_log(y) - 1) - d.high * u * v * slope;
 }
 
 // gamma(x + d) / gamma(x), where neither has a pole.

@@ -86,7 +86,7 @@ GA_DEVICE Tails fisher_tails(f64 first, f64 second, f64 x) {
 
 // The distribution of |t|.
 GA_NOINLINE Tails student_tails(f64 freedom, f64 t) {
-  if (freedom < 1e-320) return certain(isinf(t));
+  if (freedom < 1e-300) return certain(isinf(t));  // 2 / freedom may overflow
   if (freedom > 1e25) {
     const f64 slope = errors::exp_of_square(t, -0.5) * t * (2 / root_two_pi);
     return {erf(t * errors::root_half<f64>), 2 * errors::normal_tail(t), slope};
@@ -155,7 +155,8 @@ GA_DEVICE f64 fdtrc(f64 first, f64 second, f64 x) {
 }
 GA_DEVICE f64 fdtri(f64 first, f64 second, f64 p) {
   if (isinf(first) || isinf(second)) return FloatTraits<f64>::nan();
-  return tails::beta_odds(first / 2, second / 2, tails::lower_tail(p)) * (second / first);
+  const f64 odds = tails::beta_odds(first / 2, second / 2, tails::lower_tail(p));
+  return odds == 0 || isinf(odds) ? odds : odds * (second / first);
 }
 
 GA_DEVICE f64 stdtr(f64 freedom, f64 t) {

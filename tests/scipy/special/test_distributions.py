@@ -126,6 +126,19 @@ def test_students_tail_outlasts_the_square_of_t():
     assert_allclose(ours("stdtrit", 1.0, 1e-200 / numpy.pi), -1e200, 1e-15)
 
 
+def test_a_student_distribution_with_next_to_no_freedom_is_flat():
+    assert_array_equal(ours("stdtr", 1e-310, [-inf, -1e200, 1e200]), [0, 0.5, 0.5])
+
+
+def test_the_ends_of_fdtri_outlast_the_ratio_of_its_degrees_of_freedom():
+    assert_array_equal(ours("fdtri", [1e-300, 1e200], [1e12, 1e-200], [0.0, 1]), [0, inf])
+
+
+def test_betaincc_outlasts_the_ratio_of_its_parameters():
+    # For a tiny a and a huge b, it is a exp1(b x).
+    assert_allclose(ours("betaincc", 1e-200, 1e200, 5e-201), 1e-200 * scipys("exp1", 0.5), 1e-14)
+
+
 def test_students_quantile_at_the_ends_and_the_middle():
     assert_array_equal(ours("stdtrit", 3.0, [0, 0.5, 1, 1.5]), [-inf, 0, inf, nan])
 

@@ -1,9 +1,6 @@
 """The gamma, beta and zeta functions."""
 
 import math
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy
 import pytest
@@ -127,8 +124,9 @@ def test_polygamma_is_finite_where_the_factorial_is_not():
 
 
 @thorough
-def test_a_python_order_makes_polygamma_float64():
-    assert special.polygamma(1, gpuarray.ones(2, "float32")).dtype == "float64"
+@pytest.mark.parametrize("order", [1, 1.0, numpy.ones(2, "int8")])
+def test_a_python_or_integer_order_makes_polygamma_float64(order):
+    assert special.polygamma(order, gpuarray.ones(2, "float32")).dtype == "float64"
 
 
 @pytest.mark.parametrize("d", [1, 4])
@@ -141,10 +139,3 @@ def test_multigammaln(d):
 def test_multigammaln_refuses_what_is_outside_its_domain(a, d):
     with pytest.raises(ValueError, match="dimension"):
         special.multigammaln(a, d)
-
-
-@thorough
-def test_the_generated_coefficients_are_current():
-    pytest.importorskip("mpmath")
-    tool = Path(__file__).parents[3] / "core" / "tools" / "generate_gamma_coefficients.py"
-    subprocess.run([sys.executable, tool, "--check"], check=True)

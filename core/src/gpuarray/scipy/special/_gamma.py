@@ -8,8 +8,7 @@ import numpy
 
 from gpuarray._routines.conversion import asarray
 from gpuarray.scipy.special._definition import define
-from gpuarray.scipy.special._namesakes import row
-from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_2, REAL_3
+from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_2, REAL_3, row
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -101,8 +100,10 @@ def zeta(x: Any, q: Any = None, out: ndarray | None = None) -> ndarray:
 
 def polygamma(n: Any, x: Any) -> ndarray:
     """The derivative of order `n` of `digamma`, at real `x`."""
-    # As in SciPy, a Python number counts as 64 bits wide.
+    # As in SciPy, a Python number counts as 64 bits wide, and so does an order of any integer type.
     n, x = (numpy.float64(v) if isinstance(v, int | float) else v for v in (n, x))
+    if hasattr(n, "dtype") and n.dtype.kind in "biu":
+        n = n.astype(numpy.float64)
     result: ndarray = _polygamma(n, x)
     return result
 
