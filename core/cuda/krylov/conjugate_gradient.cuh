@@ -23,9 +23,10 @@ struct ConjugateGradient {
     direction,    // solution += alpha first, and first = second + beta first
   };
 
-  // gpuarray/scipy/sparse/linalg/_conjugate_gradient.py knows the first three fields.
+  // gpuarray/scipy/sparse/linalg/_conjugate_gradient.py knows the first four fields.
   struct State {
-    f64 last_iteration, residual_norm, goal, unused;
+    f64 last_iteration, residual_norm, goal;
+    f64 unit;  // of every vector but the solution
     W rho, alpha, beta;
   };
 
@@ -41,7 +42,8 @@ struct ConjugateGradient {
   };
 
   static GA_INLINE void advance(const Params& p, const Thread& thread) {
-    const T alpha = converted<T>(p.state->alpha), beta = converted<T>(p.state->beta);
+    const T alpha = converted<T>(scaled(p.state->unit, p.state->alpha));
+    const T beta = converted<T>(p.state->beta);
     Part::for_all(thread, p.count, true, [&](Part part) {
       T d[Part::each], z[Part::each], x[Part::each];
       part.load(p.first, d);

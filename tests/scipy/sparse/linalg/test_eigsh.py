@@ -165,6 +165,56 @@ def test_a_shift_at_an_eigenvalue_spoils_no_other_pair():
     assert_pairs(eigsh(a, 4, sigma=1e-13, rng=0), a, spectrum[:4], 1e-11)
 
 
+@pytest.mark.parametrize("options", [{"sigma": 3.4}, {"M": np.diag(np.linspace(1, 2, 8))}])
+def test_factors_that_do_not_fit_give_way_to_iteration(monkeypatch, options):
+    attempts = []
+
+    def factorized(matrix):
+        attempts.append(matrix)
+        raise MemoryError
+
+    monkeypatch.setattr("gpuarray.scipy.sparse.linalg._inverses.factorized", factorized)
+    a, mass = with_spectrum(np.arange(8.0)), options.get("M")
+    expected = oracle.eigsh(a, 2, **options)[0]
+    given = options if mass is None else {"M": scipy_sparse.csr_array(mass)}
+    found = eigsh(scipy_sparse.csr_array(a), 2, **given, rng=0)
+    assert len(attempts) == 1
+    assert_pairs(found, a, expected, 1e-11, mass, mass)
+
+
+@pytest.mark.parametrize("which", ["SA", "LA"])
+@pytest.mark.parametrize("dtype", ["d", pytest.param("D", marks=thorough)])
+def test_an_ill_conditioned_mass_matrix_leaves_small_residuals(which, dtype):
+    a = with_spectrum(np.linspace(1, 9, 12), dtype)
+    mass = with_spectrum(np.r_[1e-8, np.linspace(0.1, 1, 11)], dtype, seed=1)
+    w, v = (part.get() for part in eigsh(a, 2, mass, which=which, rng=0))
+    residuals = np.linalg.norm(a @ v - mass @ v * w, axis=0)
+    assert (residuals < 1e-13 * (9 + w) * np.linalg.norm(v, axis=0)).all()
+    expected = 1 / scipy.linalg.eigh(mass, a)[0][slice(-2, None) if which == "SA" else slice(2)]
+    np.testing.assert_allclose(np.sort(w), expected[::-1], rtol=1e-13 if which == "SA" else 1e-6)
+
+
+@pytest.mark.parametrize("with_vectors", [False, True])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"A": MASS, "M": A},
+        {"A": A, "M": -MASS},
+        {"A": A, "M": MASS, "sigma": 2, "mode": "buckling"},
+    ],
+)
+def test_an_indefinite_inner_product_gives_no_false_eigenvalues(options, with_vectors):
+    with pytest.raises(ArpackError, match="positive semidefinite"):
+        eigsh(**options, k=3, return_eigenvectors=with_vectors, maxiter=20, rng=0)
+
+
+def test_a_space_that_closes_among_subnormal_numbers_stays_orthogonal():
+    spectrum = np.r_[np.zeros(N - 2), 1, 2]
+    a = with_spectrum(spectrum)
+    values, vectors = eigsh(1e-300 * a, rng=0)
+    assert_pairs((values * 1e300, vectors), a, spectrum[-6:], 1e-13)
+
+
 def test_a_singular_mass_matrix_gives_the_finite_eigenvalues():
     mass = np.diag(np.arange(N) % 3 == 0).astype(float)
     expected = np.sort(1 / scipy.linalg.eigh(mass, MASS)[0][-3:])
@@ -197,6 +247,7 @@ def test_all_pairs_of_a_dense_matrix_come_with_a_warning():
         (ValueError, {"which": "BE", "A": A + 0j}),
         (ValueError, {"mode": "other", "sigma": 1}),
         (ValueError, {"OPinv": A}),
+        (NotImplementedError, {"sigma": 1j}),
         (ValueError, {"Minv": A}),
         (ValueError, {"v0": np.ones(3)}),
         (ArpackError, {"v0": np.zeros(N)}),

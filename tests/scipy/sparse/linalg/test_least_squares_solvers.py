@@ -61,3 +61,19 @@ def test_the_log_names_the_reason(name, capsys):
 def test_a_side_of_another_length_is_refused(name):
     with pytest.raises(ValueError, match="incompatible"):
         getattr(linalg, name)(np.eye(3, 2), [1, 2])
+
+
+@pytest.mark.parametrize("solve", [linalg.lsqr, linalg.lsmr])
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_a_common_scale_of_both_sides_changes_only_the_residual(solve, scale):
+    a, b = noise((30, 8)), noise(30, seed=1)
+    expected, found = solve(a, b), solve(scale * a, scale * b)
+    assert found[1:3] == expected[1:3]
+    assert found[3] / scale == pytest.approx(expected[3])
+    assert_near(found[0], np.linalg.lstsq(a, b)[0], 1e-6)
+
+
+@pytest.mark.parametrize("solve", [linalg.lsqr, linalg.lsmr])
+def test_an_overflow_is_no_success(solve):
+    a, b = noise((30, 8)), noise(30, seed=1)
+    assert solve(1e-200 * a, 1e200 * b)[1] == 7

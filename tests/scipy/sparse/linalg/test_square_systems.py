@@ -91,17 +91,45 @@ def test_the_operands_are_left_alone(name):
 
 
 @every_solver
-def test_a_nan_is_no_success(name):
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_an_element_that_is_not_finite_is_no_success(name, value):
     a, b = problem(name)
-    a[3, 3] = np.nan
+    a[3, 3] = value
     assert getattr(linalg, name)(a, b, maxiter=77)[1] == 77
 
 
 @every_solver
-@pytest.mark.parametrize("scale", [1e-100, 1e100])
-def test_the_scale_of_the_side_decides_nothing(name, scale):
+def test_no_iterations_a_zero_preconditioner_or_an_overflow_is_no_success(name):
+    solve, (a, b) = getattr(linalg, name), problem(name)
+    assert solve(a, b, maxiter=0)[1] == 1
+    assert solve(a, 0 * b, maxiter=0)[1] == 0
+    assert solve(a, b, M=0 * a)[1] != 0
+    assert solve(1e-200 * a, 1e200 * b, maxiter=77)[1] == 77
+
+
+@every_solver
+def test_a_large_preconditioner_does_not_loosen_the_tolerance(name):
     a, b = problem(name)
-    x, info = getattr(linalg, name)(a, scale * b, rtol=1e-9)
+    x, info = getattr(linalg, name)(1e-20 * a, b, M=jacobi(1e-20 * a), rtol=1e-9)
+    assert info == 0
+    assert_near(x, 1e20 * np.linalg.solve(a, b), 1e-6)
+
+
+@pytest.mark.parametrize("name", ["bicg", "bicgstab"])
+def test_a_small_residual_is_no_breakdown(name):
+    a, b = problem(name)
+    x, info = getattr(linalg, name)(a, 1e10 * b, rtol=1e-20)
+    assert info == getattr(oracle, name)(a, 1e10 * b, rtol=1e-20)[1] == 0
+    assert_near(x, 1e10 * np.linalg.solve(a, b), 1e-13)
+
+
+@every_solver
+@pytest.mark.parametrize("scale", [1e-300, 1e-160, 1e100, 1e300])
+@pytest.mark.parametrize("preconditioned", [False, True])
+def test_the_scale_of_the_side_decides_nothing(name, scale, preconditioned):
+    a, b = problem(name)
+    M = jacobi(a) if preconditioned else None
+    x, info = getattr(linalg, name)(a, scale * b, M=M, rtol=1e-9)
     assert info == 0
     assert_near(x, scale * np.linalg.solve(a, b), 1e-6)
 

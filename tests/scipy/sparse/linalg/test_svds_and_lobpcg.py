@@ -143,3 +143,9 @@ def test_lobpcg_solves_a_small_problem_densely():
 def test_lobpcg_refuses_what_scipy_refuses(options):
     with pytest.raises(ValueError):
         lobpcg(**{"A": np.diag(SPECTRUM), "X": noise((50, 2))} | options)
+
+
+def test_svds_by_lobpcg_iterates_on_a_small_matrix():
+    spectrum = 1e-6 * np.r_[np.linspace(0, 1, 38), 2, 3]
+    values = svds(with_spectrum(spectrum), 2, solver="lobpcg", rng=0)[1]
+    assert_near(values, spectrum[-2:], 1e-8)

@@ -13,22 +13,23 @@ if TYPE_CHECKING:
 
     from gpuarray._core.array import ndarray
 
-    Iteration = Generator[ndarray, None, int]
-    """Updates `x` and yields the residual, or ends with the solver's `info`."""
+    Iteration = Generator[ndarray, float, int]
+    """Updates `x` and trades the residual for its length, or ends with the solver's `info`."""
 
 __all__ = ["bicg", "bicgstab", "cgs"]
 
 _ORTHOGONAL_RESIDUALS, _NO_STEP = -10, -11
 
 
-def _vanishes(rho: complex, system: System) -> bool:
-    """Whether an inner product of residuals is negligible. They start at length 1."""
-    return abs(rho) < epsilon(system.dtype) ** 2
+def _vanishes(rho: complex, remaining: float, system: System) -> bool:
+    """Whether an inner product with a residual of this length is negligible. The first has 1."""
+    eps = epsilon(system.dtype)
+    return abs(rho) < eps**2 * max(remaining, eps)
 
 
 def _bicg(system: System, r: ndarray, unit: float, goal: float) -> Iteration:
     """Fletcher's method."""
-    shadow, rho = r, 0.0
+    shadow, rho, remaining = r, 0.0, 1.0
     while True:
         z = system.precondition(r)
         shadow_z = system.M.adjoint(shadow) if system.M else shadow
@@ -38,7 +39,7 @@ def _bicg(system: System, r: ndarray, unit: float, goal: float) -> Iteration:
         else:
             beta = rho / previous
             p, shadow_p = z + beta * p, shadow_z + beta.conjugate() * shadow_p
-        if not rho or _vanishes(rho / first, system):
+        if not rho or _vanishes(rho / first, remaining, system):
             return _ORTHOGONAL_RESIDUALS
         q = system.A(p)
         curvature = inner(shadow_p, q)
@@ -47,7 +48,7 @@ def _bicg(system: System, r: ndarray, unit: float, goal: float) -> Iteration:
         alpha = rho / curvature
         system.x += (alpha * unit) * p
         r, shadow = r - alpha * q, shadow - alpha.conjugate() * system.A.adjoint(shadow_p)
-        yield r
+        remaining = yield r
 
 
 def _cgs(system: System, r: ndarray, unit: float, goal: float) -> Iteration:
@@ -64,9 +65,9 @@ def _cgs(system: System, r: ndarray, unit: float, goal: float) -> Iteration:
         system.x += (alpha * unit) * system.precondition(u + q)
         # The true residual, since the large swings of this method spoil an updated one.
         r = (system.b - system.A(system.x)) / unit
-        yield r
+        remaining = yield r
         previous, rho = rho, inner(shadow, r)
-        if _vanishes(rho, system):
+        if _vanishes(rho, remaining, system):
             return _ORTHOGONAL_RESIDUALS
         beta = rho / previous
         u = r + beta * q
@@ -94,9 +95,9 @@ def _bicgstab(system: System, r: ndarray, unit: float, goal: float) -> Iteration
         omega = inner(t, s) / size / size if size else 0.0
         system.x += (omega * unit) * along
         r = s - omega * t
-        yield r
+        remaining = yield r
         previous, rho = rho, inner(shadow, r)
-        if _vanishes(rho, system):
+        if _vanishes(rho, remaining, system):
             return _ORTHOGONAL_RESIDUALS
         if not omega:
             return _NO_STEP
@@ -124,18 +125,21 @@ def _solver(
         # Residuals are held in units of the first, so that the scale of b decides nothing.
         unit = residual = length(r)
         iteration = method(system, r / (unit or 1.0), unit, goal)
-        for _ in range(limit):
+        for done in range(max(limit, 1)):
             if not math.isfinite(residual):
                 break
             if residual <= goal:
-                return system.x, 0
+                return system.result(True, limit)
+            if done >= limit:
+                break
             try:
-                residual = length(next(iteration)) * unit
+                r = iteration.send(residual / unit) if done else next(iteration)
             except StopIteration as end:
-                return system.x, end.value
+                return (system.x, end.value) if end.value else system.result(True, limit)
+            residual = length(r) * unit
             if callback:
                 callback(system.x)
-        return system.x, limit
+        return system.result(False, limit)
 
     solve.__name__ = solve.__qualname__ = method.__name__.removeprefix("_")
     solve.__doc__ = f"""Solves a square system by {title}.

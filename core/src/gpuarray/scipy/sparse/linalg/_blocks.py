@@ -39,6 +39,10 @@ class Block(NamedTuple):
             None if self.A is None else self.A @ factor,
         )
 
+    def residuals(self, values: NDArray[Any]) -> ndarray:
+        R: ndarray = self.A - self.B * to_array(values.astype(self.A.dtype.char.lower()))
+        return R
+
     def columns(self, key: slice) -> Block:
         X = self.X[:, key]
         return Block(X, X if self.B is self.X else self.B[:, key], self.A[:, key])

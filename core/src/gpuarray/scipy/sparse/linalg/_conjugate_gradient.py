@@ -12,7 +12,7 @@ from gpuarray._core.dedicated import Written
 from gpuarray._routines.creation import empty_like
 from gpuarray.scipy.sparse.linalg._krylov_kernels import blocks_for, krylov_kernel, shares
 from gpuarray.scipy.sparse.linalg._square_systems import System
-from gpuarray.scipy.sparse.linalg._vectors import length
+from gpuarray.scipy.sparse.linalg._vectors import length, unit_near
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -61,10 +61,13 @@ def cg(
     first = system.b_length if system.starts_at_zero else length(r)
     if first <= goal and math.isfinite(first):
         return x, 0
+    # The kernel adds squares, which must stay in range whatever the scale of b.
+    if (unit := unit_near(first, x.dtype)) != 1:
+        r, first, goal = r / unit, first / unit, goal / unit
 
     kernel = krylov_kernel("conjugate_gradient", "ConjugateGradient", x.dtype, _RESIDENT)
     blocks = blocks_for(x.nbytes, _RESIDENT)
-    state = to_array(numpy.pad([math.inf, first, goal], (0, _STATE_WORDS - 3)))
+    state = to_array(numpy.pad([math.inf, first, goal, unit], (0, _STATE_WORDS - 4)))
     common = (Written(x), Written(state), shares(blocks), x.size)
     multiply, precondition = system.A.into, system.M.into if system.M else None
     stepwise = callback or system.A.is_opaque or (system.M and system.M.is_opaque)
@@ -91,5 +94,5 @@ def cg(
             callback(x)
         if last <= iteration:
             # SciPy does not look at the residual of the last iteration that it allows.
-            return x, 0 if now <= goal and last < limit else limit
-    return x, limit
+            return system.result(now <= goal and last < limit, limit)
+    return system.result(False, limit)

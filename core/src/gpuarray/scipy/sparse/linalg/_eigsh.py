@@ -16,6 +16,8 @@ from gpuarray.scipy.sparse.linalg._inverses import inverse
 from gpuarray.scipy.sparse.linalg._lanczos import Lanczos
 from gpuarray.scipy.sparse.linalg._maps import Map
 from gpuarray.scipy.sparse.linalg._matrices import as_matrix, is_matrix, is_sparse
+from gpuarray.scipy.sparse.linalg._operator_kinds import conjugated
+from gpuarray.scipy.sparse.linalg._pencil_refinement import refined
 from gpuarray.scipy.sparse.linalg._random_vectors import device_generator
 from gpuarray.scipy.sparse.linalg._square_systems import read_vector, square_operator
 from gpuarray.scipy.sparse.linalg._thick_restart import converge
@@ -48,6 +50,20 @@ def _purify(x: ndarray, image: ndarray, weight: Map) -> None:
         x[...] = image
 
 
+def _require_orthonormal(vectors: ndarray, weight: Map) -> None:
+    """An indefinite `weight` gives no inner product, and Ritz values that are no eigenvalues.
+
+    So can a singular one, once the vectors have grown large in its null space.
+    """
+    products = (conjugated(vectors).T @ weight.of_columns(vectors)).get()
+    if not abs(products - numpy.eye(len(products))).max() < 0.1:
+        message = (
+            "the vectors are not orthonormal in M (or A, in buckling mode): it must be positive "
+            "semidefinite, and if it is singular, take its null space out of the problem"
+        )
+        raise ArpackError(-9999, {-9999: message})
+
+
 def usual_size(k: int) -> int:
     """The default of `ncv`."""
     return max(2 * k + 1, 20)
@@ -64,10 +80,14 @@ def lanczos_pairs(
     tol: float,
     rng: Any,
     weight: Map | None = None,
+    stiffness: Map | None = None,
     is_inverse: bool = False,
     with_vectors: bool = True,
 ) -> tuple[NDArray[Any], Any]:
-    """The converged ones of `k` eigenvalues, most wanted first, and their vectors as columns."""
+    """The converged ones of `k` eigenvalues, most wanted first, and their vectors as columns.
+
+    `stiffness` is the matrix that `multiply` applies before the inverse of `weight`, if it does so.
+    """
     n = multiply.shape[0]
     size = min(n, usual_size(k) if ncv is None else operator.index(ncv))
     if size <= k < n:
@@ -85,14 +105,19 @@ def lanczos_pairs(
         raise ArpackError(-9, {-9: "every start vector has length zero in the inner product of M"})
     if which == "LM" and not is_inverse:
         lanczos.favour_dominant()
-    pairs = converge(lanczos, k, which, float(tol), restarts + 1)
-    if not with_vectors and len(pairs.values) == k:
-        return pairs.values, None
+    pairs, others = converge(lanczos, k, which, float(tol), restarts + 1)
+    values, has_all = pairs.values, len(pairs.values) == k
+    if has_all and not (with_vectors or weight):
+        return values, None
     vectors = lanczos.combine(pairs.vectors)
+    if weight and len(values):
+        _require_orthonormal(vectors, weight)
     if is_inverse and weight:
-        for x, value in zip(vectors.T, pairs.values.tolist(), strict=True):
+        for x, value in zip(vectors.T, values.tolist(), strict=True):
             _purify(x, multiply(x) / (value or math.inf), weight)
-    return pairs.values, vectors
+    if stiffness and weight and has_all:
+        values, vectors = refined(values, vectors, others, lanczos, stiffness, weight)
+    return values, vectors if with_vectors or not has_all else None
 
 
 def _all_pairs(A: Any, M: Any, k: int, with_vectors: bool) -> Any:
@@ -173,7 +198,9 @@ def eigsh(
 
     iterated, weight = matrix, mass
     if sigma is not None:
-        sigma = float(sigma)
+        if complex(sigma).imag:
+            raise NotImplementedError(f"sigma must be real, as the eigenvalues are, not {sigma}")
+        sigma = complex(sigma).real
         iterated, weight = _shifted_problem(matrix, mass, sigma, OPinv, mode, dtype)
     elif mass is not None and Minv is not None:
         iterated = square_operator(Minv, "Minv", n) @ matrix
@@ -189,6 +216,7 @@ def eigsh(
         tol=tol,
         rng=rng,
         weight=None if weight is None else Map(weight, dtype),
+        stiffness=Map(matrix, dtype) if mass is not None and sigma is None else None,
         is_inverse=sigma is not None,
         with_vectors=return_eigenvectors,
     )

@@ -136,4 +136,4 @@ def gmres(
             break
         if estimate <= inner_goal:
             margin = max(margin / 4, epsilon(system.dtype))
-    return x, 0 if residual <= goal and math.isfinite(residual) else limit
+    return system.result(residual <= goal and math.isfinite(residual), limit)

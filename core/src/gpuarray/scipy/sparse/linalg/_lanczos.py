@@ -18,7 +18,7 @@ from gpuarray._routines.creation import zeros
 from gpuarray.scipy.sparse.linalg._failures import ArpackError
 from gpuarray.scipy.sparse.linalg._krylov_kernels import THREADS, blocks_for, krylov_kernel, shares
 from gpuarray.scipy.sparse.linalg._random_vectors import random_vectors
-from gpuarray.scipy.sparse.linalg._vectors import length, orthogonalise, wide
+from gpuarray.scipy.sparse.linalg._vectors import epsilon, length, orthogonalise, wide
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -90,6 +90,9 @@ class Lanczos:
         if not math.isfinite(rest):
             raise ArpackError(-9999, {-9999: "a product or the start vector is not finite"})
         row /= rest or 1.0
+        # Subnormal elements have too few digits to be made orthogonal.
+        if 0 < rest < float(numpy.finfo(self.dtype).tiny) / epsilon(self.dtype):
+            rest *= self._orthonormalise(j)[1]
         return parts, rest
 
     def begin(self, j: int, start: ndarray | None = None) -> bool:

@@ -11,7 +11,7 @@ from gpuarray._routines.creation import zeros, zeros_like
 from gpuarray._routines.operands import plain
 from gpuarray.scipy.sparse.linalg._maps import Map
 from gpuarray.scipy.sparse.linalg._square_systems import one_operator, read_vector
-from gpuarray.scipy.sparse.linalg._vectors import floating, length, wide
+from gpuarray.scipy.sparse.linalg._vectors import floating, length, unit_near, wide
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -29,6 +29,7 @@ _REASONS = (
     "the condition number is too large for the precision",
     "the iterations ran out",
 )
+_RAN_OUT = 7
 
 
 def _normalised(x: ndarray) -> tuple[ndarray, float]:
@@ -43,7 +44,11 @@ def _rotation(a: float, b: float) -> tuple[float, float, float]:
 
 
 class _Bidiagonalisation:
-    """Golub and Kahan's process from the first residual: `beta u` and `alpha v` at each step."""
+    """Golub and Kahan's process from the first residual: `beta u` and `alpha v` at each step.
+
+    `b_length` and the first `beta` are in terms of `unit`, as is all that the solvers derive from
+    them, so that products with the length of `A` stay in range.
+    """
 
     def __init__(self, A: Any, b: Any, x0: Any) -> None:
         operator = one_operator(A)
@@ -54,10 +59,11 @@ class _Bidiagonalisation:
         parts = [operator, b] if x0 is None else [operator, b, x0]
         dtype = numpy.result_type(*(floating(part.dtype) for part in parts))
         self.A, b = Map(operator, dtype), b.astype(dtype)
-        self.b_length = length(b)
         self.x = zeros(self.columns, wide(dtype)) if x0 is None else x0.astype(wide(dtype))
         self.u, self.beta = _normalised(b if x0 is None else b - self.A(x0.astype(dtype)))
         self.v, self.alpha = _normalised(self.A.adjoint(self.u))
+        self.unit = unit_near(self.beta, self.x.dtype)
+        self.b_length, self.beta = length(b) / self.unit, self.beta / self.unit
 
     def step(self) -> tuple[float, float]:
         self.u, self.beta = _normalised(self.A(self.v) - self.alpha * self.u)
@@ -65,14 +71,20 @@ class _Bidiagonalisation:
             self.v, self.alpha = _normalised(self.A.adjoint(self.u) - self.beta * self.v)
         return self.beta, self.alpha
 
+    def checked(self, reason: int) -> int:
+        """`istop`, which is no success if `x` has overflowed."""
+        return reason if math.isfinite(length(self.x)) else _RAN_OUT
+
 
 class _Stopping:
     """The rules that both methods stop by, and the log that `show` asks for."""
 
-    def __init__(self, atol: Any, btol: Any, conlim: Any, b_length: float, show: bool) -> None:
+    def __init__(
+        self, atol: Any, btol: Any, conlim: Any, process: _Bidiagonalisation, show: bool
+    ) -> None:
         self.atol, self.btol = (1e-6 if each is None else each for each in (atol, btol))
         self.conlim = 1e8 if conlim is None else conlim if conlim > 0 else math.inf
-        self.b_length, self.show = b_length, show
+        self.b_length, self.unit, self.show = process.b_length, process.unit, show
         if show:
             names = ("norm(r)", "norm(A' r)", "norm(A)", "cond(A)", "norm(x)")
             print(f"{'iteration':>9}" + "".join(f"{name:>12}" for name in names))
@@ -91,7 +103,8 @@ class _Stopping:
         )
         found = rules.index(True) + 1 if any(rules) else 0
         if self.show:
-            print(f"{iteration:9}" + "".join(f"{value:12.3e}" for value in estimates))
+            shown = (r * self.unit, normal_r * self.unit, norm_A, condition, x * self.unit)
+            print(f"{iteration:9}" + "".join(f"{value:12.3e}" for value in shown))
             if found:
                 print(f"stopped: {_REASONS[found]}")
         return found
@@ -114,7 +127,7 @@ def lsqr(
     It gives `x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm, var`, as SciPy does.
     """
     process = _Bidiagonalisation(A, b, x0)
-    stopping = _Stopping(atol, btol, conlim, process.b_length, show)
+    stopping = _Stopping(atol, btol, conlim, process, show)
     limit = 2 * process.columns if iter_lim is None else iter_lim
     x, w, variances, damp = process.x, process.v, zeros_like(process.x), float(damp or 0)
     alpha = diagonal = process.alpha
@@ -135,7 +148,7 @@ def lsqr(
         theta, diagonal, phi, side = s * alpha, -c * alpha, c * side, s * side
 
         direction = w / rho
-        x += phi * direction
+        x += (phi * process.unit) * direction
         w = process.v - theta * direction
         norm_inverse = math.hypot(norm_inverse, length(direction))
         if calc_var:
@@ -152,7 +165,8 @@ def lsqr(
         plain_r = math.copysign(math.sqrt(abs(square)), square) if damp else r
         estimates = (r, normal_r, norm_A, norm_A * norm_inverse, norm_x)
         reason = stopping.reason(iteration, limit, *estimates)
-    condition = norm_A * norm_inverse
+    condition, reason = norm_A * norm_inverse, process.checked(reason)
+    plain_r, r, normal_r, norm_x = (each * process.unit for each in (plain_r, r, normal_r, norm_x))
     return x, reason, iteration, plain_r, r, norm_A, condition, normal_r, norm_x, variances
 
 
@@ -195,7 +209,7 @@ def lsmr(
     device at each iteration.
     """
     process = _Bidiagonalisation(A, b, x0)
-    stopping = _Stopping(atol, btol, conlim, process.b_length, show)
+    stopping = _Stopping(atol, btol, conlim, process, show)
     limit = min(process.rows, process.columns) if maxiter is None else maxiter
     x, h, h_bar, damp = process.x, process.v, zeros_like(process.v), float(damp or 0)
     diagonal = norm_A = with_next = process.alpha
@@ -219,11 +233,13 @@ def lsmr(
         zeta, side = c_bar * side, -s_bar * side
 
         h_bar = h - (theta_bar / older_rho * rho / older_rho_bar) * h_bar
-        x += (zeta / rho / rho_bar) * h_bar
+        x += (zeta / rho / rho_bar * process.unit) * h_bar
         h = process.v - (theta / rho) * h
 
         r = residual.update((damp_c, damp_s), (c, s), theta_bar, rho_bar, zeta)
         condition = max(largest, newest) / min(least, newest)
-        largest, least, norm_x = max(largest, rho_bar), min(least, rho_bar), length(x)
+        largest, least = max(largest, rho_bar), min(least, rho_bar)
+        norm_x = length(x) / process.unit
         reason = stopping.reason(iteration, limit, r, abs(side), norm_A, condition, norm_x)
-    return x, reason, iteration, r, abs(side), norm_A, condition, norm_x
+    r, normal_r, norm_x = (each * process.unit for each in (r, abs(side), norm_x))
+    return x, process.checked(reason), iteration, r, normal_r, norm_A, condition, norm_x

@@ -111,7 +111,7 @@ class _Problem:
 
     def residuals(self, values: NDArray[Any], block: Block) -> tuple[ndarray, NDArray[Any]]:
         """With their lengths. What the constraints forbid is no part of them."""
-        R = block.A - block.B * to_array(values.astype(block.A.dtype.char.lower()))
+        R = block.residuals(values)
         for Y in self.constraints:
             R = R - Y.B @ (conjugated(Y.X).T @ R)
         return R, norm(R, axis=0).get()

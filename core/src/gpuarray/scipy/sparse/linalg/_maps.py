@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.array import ndarray
 from gpuarray._routines.algebra.products import matmul
+from gpuarray._routines.manipulation.joining import stack
 from gpuarray.scipy.sparse._products import prepare
 from gpuarray.scipy.sparse.linalg import _operator_kinds as kinds
 from gpuarray.scipy.sparse.linalg._matrices import is_sparse
@@ -80,3 +81,6 @@ class Map:
         out = ndarray(self.shape[0], self.dtype)
         self.into(x.astype(self.dtype, order="C", copy=False), out)
         return out
+
+    def of_columns(self, X: ndarray) -> ndarray:
+        return stack([self(x) for x in X.T], axis=1)

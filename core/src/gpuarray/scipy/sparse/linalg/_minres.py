@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._routines.creation import zeros_like
 from gpuarray.scipy.sparse.linalg._square_systems import System
-from gpuarray.scipy.sparse.linalg._vectors import epsilon, inner, length
+from gpuarray.scipy.sparse.linalg._vectors import epsilon, inner, length, unit_near
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -30,10 +30,11 @@ def _preconditioned(system: System, r: ndarray) -> tuple[ndarray, float]:
     if not system.M:
         return r, length(r)
     z = system.M(r)
-    square = inner(r, z).real
+    unit = unit_near(length(r), r.dtype)
+    square = (inner(r, z) if unit == 1 else inner(r / unit, z / unit)).real
     if square < 0:
-        raise ValueError(f"indefinite preconditioner: r . M r is {square}, but must be positive")
-    return z, math.sqrt(square)
+        raise ValueError("indefinite preconditioner: r . M r is negative for a residual r")
+    return z, unit * math.sqrt(square)
 
 
 def minres(
@@ -63,7 +64,9 @@ def minres(
         r += shift * x
     z, beta = _preconditioned(system, r)
     if beta == 0:
-        return x, 0
+        return system.result(length(r) == 0, limit)
+    # The residual and A are measured through M, so a large M must not make x count for more.
+    x_weight = min(1.0, beta / length(z)) if system.M else 1.0
     if check:
         _require_hermitian(system.A, z, "matrix")
         _require_hermitian(system.precondition, r, "preconditioner")
@@ -76,7 +79,7 @@ def minres(
     norm_A, least_pivot, largest_pivot = 0.0, math.inf, 0.0
     # The last rotation, and what the rotations have made of the next column above its diagonal.
     c, s, above, far_above = -1.0, 0.0, 0.0, 0.0
-    info, reason = limit, "the iterations ran out"
+    has_converged, reason = False, "the iterations ran out"
     for iteration in range(1, limit + 1):
         v = z / beta
         product = system.A(v) - shift * v if shift else system.A(v)
@@ -98,12 +101,12 @@ def minres(
             x += (c * residual) * w
             residual *= s
         least_pivot, largest_pivot = min(least_pivot, pivot), max(largest_pivot, pivot)
-        norm_x = length(x)
+        norm_x = x_weight * length(x)
         if show:
             print(f"{iteration:9}{residual:12.3e}{norm_A:12.3e}{norm_x:12.3e}")
         if callback:
             callback(x)
-        if not math.isfinite(residual):
+        if not all(map(math.isfinite, (residual, norm_A, norm_x))):
             reason = "a number is not finite"
             break
         endings = {
@@ -113,8 +116,8 @@ def minres(
             "A is singular to working precision": least_pivot <= 10 * eps * largest_pivot,
         }
         if any(endings.values()):
-            info, reason = 0, next(name for name, holds in endings.items() if holds)
+            has_converged, reason = True, next(name for name, holds in endings.items() if holds)
             break
     if show:
         print(f"minres stopped: {reason}")
-    return x, info
+    return system.result(has_converged, limit)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 from typing import TYPE_CHECKING, Any
 
@@ -88,3 +89,7 @@ class System:
         if maxiter is not None and not isinstance(maxiter, numbers.Integral):
             raise TypeError(f"maxiter must be an integer, but got {maxiter!r}")
         return per_unknown * self.order if maxiter is None else int(maxiter)
+
+    def result(self, has_converged: bool, limit: int) -> tuple[ndarray, int]:
+        """`x` and `info`. A residual that is only updated does not show that `x` has overflowed."""
+        return self.x, 0 if has_converged and math.isfinite(length(self.x)) else limit or 1

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.construction import to_array
-from gpuarray._routines.manipulation.joining import stack
 from gpuarray._routines.operands import plain
 from gpuarray.linalg import svd
 from gpuarray.scipy.sparse.linalg._eigsh import lanczos_pairs, usual_size
@@ -18,7 +17,7 @@ from gpuarray.scipy.sparse.linalg._maps import Map
 from gpuarray.scipy.sparse.linalg._operator_kinds import conjugated
 from gpuarray.scipy.sparse.linalg._random_vectors import device_generator, random_vectors
 from gpuarray.scipy.sparse.linalg._square_systems import one_operator
-from gpuarray.scipy.sparse.linalg._vectors import floating, length, wide
+from gpuarray.scipy.sparse.linalg._vectors import floating, length, unit_near, wide
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -97,9 +96,12 @@ def svds(
     if start is not None and solver == "propack" and is_tall:
         start = multiply.adjoint(start)  # PROPACK starts from a left vector
     # Squaring must not take the singular values out of the dtype's range.
-    scale = length(multiply(random_vectors(generator, (n,), dtype)))
-    is_extreme = 0 < scale < math.inf and abs(math.log2(scale)) > numpy.finfo(dtype).maxexp / 8
-    half, scale = (tall / scale, scale) if is_extreme else (tall, 1.0)
+    probe = random_vectors(generator, (n,), dtype)
+    gain = length(multiply(probe)) / length(probe)
+    scale = unit_near(gain, dtype)
+    if solver == "lobpcg" and not tol and 0 < gain < 1:
+        scale = gain  # its default tolerance is absolute, so any block would pass for a small A
+    half = tall if scale == 1 else tall / scale
     gram = half.H @ half
 
     if solver == "lobpcg":
@@ -121,7 +123,7 @@ def svds(
                 raise numpy.linalg.LinAlgError(message)
             raise ArpackNoConvergence(message, to_array(squares * (scale * scale)), basis)
 
-    image = stack([multiply(column) for column in basis.T], axis=1)
+    image = multiply.of_columns(basis)
     if not return_singular_vectors:
         return svd(image, compute_uv=False)[::-1].copy()
     left, values, turn = svd(image, full_matrices=False)

@@ -63,8 +63,10 @@ def _kept_count(least: int, size: int, cycle: int) -> int:
     return least + int((size - least) * share)
 
 
-def converge(lanczos: Lanczos, k: int, which: str, tol: float, cycles: int) -> RitzPairs:
-    """Those of the `k` wanted pairs that converge in this many cycles.
+def converge(
+    lanczos: Lanczos, k: int, which: str, tol: float, cycles: int
+) -> tuple[RitzPairs, RitzPairs]:
+    """Those of the `k` wanted pairs that converge in this many cycles, and the unwanted pairs.
 
     A Krylov space holds one vector for each eigenvalue, and only rounding brings in others. So
     after a sign of repeated eigenvalues, the pairs found are locked and the search begins again
@@ -105,7 +107,8 @@ def converge(lanczos: Lanczos, k: int, which: str, tol: float, cycles: int) -> R
                 locked = keys[:k]
                 if lanczos.restart(*pairs.take(slice(k)), afresh=True):
                     continue
-                return RitzPairs(pairs.values[:k], numpy.eye(size, k))
+                pairs = RitzPairs(pairs.values[:k], numpy.eye(k))
+                break
             # The search is over once its best pairs are clearly no better than the last wanted.
             rivals = numpy.arange(k, k + ends)
             gaps = abs(keys[rivals] - keys[numpy.maximum(rivals - ends, 0)])
@@ -113,4 +116,4 @@ def converge(lanczos: Lanczos, k: int, which: str, tol: float, cycles: int) -> R
                 break
         kept = _kept_count(k if locked is None else k + ends, size, cycle)
         lanczos.restart(*pairs.take(slice(kept)))
-    return pairs.take(numpy.flatnonzero(done))
+    return pairs.take(numpy.flatnonzero(done)), pairs.take(slice(k, None))

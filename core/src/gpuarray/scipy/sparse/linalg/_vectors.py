@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Weight = Callable[[ndarray], ndarray] | None
     """The matrix B of the inner product `conj(x) B y`, or None for the identity."""
 
-__all__ = ["epsilon", "floating", "inner", "length", "orthogonalise", "wide"]
+__all__ = ["epsilon", "floating", "inner", "length", "orthogonalise", "unit_near", "wide"]
 
 _LEAST_SAFE_SQUARE = {"f": 1e-25, "d": 1e-280}
 
@@ -39,6 +39,12 @@ def wide(dtype: numpy.dtype[Any]) -> numpy.dtype[Any]:
 
 def epsilon(dtype: numpy.dtype[Any]) -> float:
     return float(numpy.finfo(dtype).eps)
+
+
+def unit_near(size: float, dtype: numpy.dtype[Any]) -> float:
+    """A power of two near `size` if products of a few such sizes could leave the range, else 1."""
+    exponent, most = math.frexp(size)[1] - 1, int(numpy.finfo(dtype).maxexp)
+    return math.ldexp(1, min(exponent, most - 1)) if abs(exponent) > most / 8 else 1.0
 
 
 def inner(x: ndarray, y: ndarray) -> Any:
