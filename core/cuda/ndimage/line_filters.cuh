@@ -101,19 +101,21 @@ struct Paired : Arithmetic<Value> {
   }
 };
 
+// `scale` is a power of two, so it changes no digit. It keeps a sum in f32 from overflowing.
 template <class Value>
 struct Mean : Arithmetic<Value> {
   alignas(8) Value outside;
+  alignas(8) Value scale;
 
   GA_INLINE Value constant() const { return outside; }
-  GA_INLINE Value start(Value x, i64) const { return x; }
-  GA_INLINE Value step(Value sum, Value x, i64) const { return sum + x; }
+  GA_INLINE Value start(Value x, i64) const { return x * scale; }
+  GA_INLINE Value step(Value sum, Value x, i64) const { return fma(x, scale, sum); }
 
   template <int Size, class Index, class Load, int V>
   GA_INLINE void slide(Index size, const Load& load, Value (&results)[V]) const {
     sweep<Size>(*this, size, load, results);
     GA_UNROLL
-    for (int v = 0; v < V; ++v) results[v] /= (Value)size;
+    for (int v = 0; v < V; ++v) results[v] /= (Value)size * scale;
   }
 };
 

@@ -7,7 +7,7 @@
 
 namespace ga::ndimage {
 
-// `Word` is any type of the elements' size.
+// `Word` is any type of the elements' size and alignment.
 template <class Word, int MostAxes>
 struct Margins {
   static constexpr int threads = 256;

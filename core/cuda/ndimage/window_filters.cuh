@@ -44,12 +44,14 @@ struct Raised : Arithmetic<f64> {
   i64 first;
   Weights<f64, Room> heights;
 
-  GA_INLINE f64 start() const { return Greatest ? lowest<f64>() : highest<f64>(); }
+  static GA_INLINE T enter(T element) { return element; }
+
+  // NaN is the greatest, as it is for a flat footprint.
+  GA_INLINE f64 start() const { return Greatest ? lowest<f64>() : bit_cast<f64>(0x7ff8ull << 48); }
   GA_INLINE bool takes(i64 k) const { return heights[k] == heights[k]; }
-  GA_INLINE f64 step(f64 best, f64 x, i64 k) const {
-    const f64 sum = k == first ? x + heights[k] : (f64)add(cast<T>(x), cast<T>(heights[k]));
-    // NaN is the greatest, as it is for a flat footprint.
-    return (Greatest ? sum > best || sum != sum : sum < best) ? sum : best;
+  GA_INLINE f64 step(f64 best, T x, i64 k) const {
+    const f64 sum = k == first ? (f64)x + heights[k] : (f64)add(x, cast<T>(heights[k]));
+    return (Greatest ? sum > best || sum != sum : sum < best || best != best) ? sum : best;
   }
 
   static GA_INLINE T add(T a, T b) {

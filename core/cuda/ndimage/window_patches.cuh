@@ -19,7 +19,7 @@ struct Stepwise : Filter {
   template <class Window, class Patch, class At, class Value>
   GA_INLINE void apply(const At& at, Value (&results)[Patch::size]) const {
     using Held = Box<Window::z + Patch::z - 1, Window::y + Patch::y - 1, Window::x + Patch::x - 1>;
-    Value held[Held::size];
+    decltype(at(0, 0, 0)) held[Held::size];
     GA_UNROLL
     for (int i = 0; i < Held::size; ++i) {
       held[i] = at(i / Held::x / Held::y, i / Held::x % Held::y, i % Held::x);
@@ -31,7 +31,7 @@ struct Stepwise : Filter {
       if (!this->takes(k)) continue;
       GA_UNROLL
       for (int n = 0; n < Patch::size; ++n) {
-        const Value x = held[within<Held, Window>(k) + within<Held, Patch>(n)];
+        const auto x = held[within<Held, Window>(k) + within<Held, Patch>(n)];
         results[n] = this->step(results[n], x, k);
       }
     }

@@ -40,6 +40,8 @@ def branches(x, floor, scale=1):
         lambda x: x.max() - x.min(),
         lambda x: x.std(ddof=1) + x.argmax(),
         lambda x: numpy.percentile(x, 30),
+        lambda x: numpy.percentile(x, q=30, method="lower"),
+        lambda x: (numpy.clip(x, -9, x[0]) + numpy.clip(x, None, 20)).sum(),
         lambda x: numpy.sort(x)[1:-1].mean(),
         lambda x: (numpy.arange(6) * x).sum(),
         lambda x: numpy.where(x > x[2], abs(x), 0).reshape(2, 3).max(axis=1)[0],
@@ -66,6 +68,11 @@ def test_a_function_that_cannot_run_on_the_device_is_refused():
         ndimage.generic_filter(X, lambda x: len(numpy.unique(x)), 3)
     with pytest.raises(TypeError, match="one number"):
         ndimage.generic_filter(X, lambda x: x + 1, 3)
+
+
+def test_a_keyword_that_the_function_lacks_is_refused():
+    with pytest.raises(TypeError, match="unexpected keyword argument 'scal'"):
+        ndimage.generic_filter(X, branches, 3, extra_arguments=(9,), extra_keywords={"scal": 2})
 
 
 def slices(line, results, a):
@@ -125,6 +132,22 @@ def test_a_vectorized_function_matches(mode, batch_memory):
     options |= {"constant": {"cval": 2}, "wrap": {"origin": (1, 0)}}.get(mode, {})
     check("vectorized_filter", X, numpy.sum, size=(3, 4), **options)
     check("vectorized_filter", X, numpy.mean, footprint=holes((3, 4)), axes=(1, 0), **options)
+
+
+@needs_oracle
+def test_batches_are_cut_along_an_axis_that_is_not_filtered():
+    check("vectorized_filter", X[:2], numpy.max, size=3, axes=0, batch_memory=100)
+
+
+def test_a_vectorized_filter_reflects_in_the_mode_grid_mirror():
+    result = ndimage.vectorized_filter(X, numpy.sum, size=3, mode="grid-mirror")
+    assert_allclose(result.get(), scipy.ndimage.correlate(X, numpy.ones((3, 3))))
+
+
+def test_complex_elements_need_only_the_alignment_of_their_parts():
+    x = gpuarray.arange(7, dtype="f")[1:].view("F")
+    result = ndimage.vectorized_filter(x, numpy.sum, size=2, mode="constant", cval=1j)
+    assert result.tolist() == [1 + 3j, 4 + 6j, 8 + 10j]
 
 
 @pytest.mark.parametrize(

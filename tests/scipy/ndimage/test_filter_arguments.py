@@ -53,6 +53,17 @@ def test_float16_is_filtered_in_float32():
     assert_allclose(result.get(), scipy.ndimage.gaussian_filter(x.astype("f"), 1), rtol=1e-3)
 
 
+def test_the_squares_of_a_float16_gradient_do_not_overflow():
+    x = (image((5, 6)) * 50).astype("e")
+    expected = scipy.ndimage.gaussian_gradient_magnitude(x.astype("f"), 1)
+    assert_allclose(ndimage.gaussian_gradient_magnitude(x, 1).get(), expected, rtol=1e-3)
+
+
+def test_a_result_beyond_uint64_is_converted_as_by_astype():
+    x = gpuarray.array([-1.5, -1e19, 1e19, 2e19, numpy.inf, -numpy.inf])
+    assert ndimage.correlate(x, [1], "L").tolist() == x.astype("L").tolist()
+
+
 def test_weights_may_be_the_output():
     x, weights = image((9,)), gpuarray.arange(9.0)
     expected = scipy.ndimage.correlate(x, weights.get())

@@ -109,6 +109,22 @@ def test_large_arrays_match(mode):
     check("convolve", image(COLOUR, "f"), image((2, 3)) / 99, axes=(0, 1), **options)
 
 
+def test_a_large_mean_of_the_lowest_float32_is_finite():
+    x = numpy.full(IMAGE, numpy.finfo("f").min)
+    assert_allclose(ndimage.uniform_filter(x).get(), x, rtol=1e-6)
+
+
+def test_a_long_sum_keeps_the_precision_of_float32():
+    check("uniform_filter1d", numpy.full((2, 33_000), 0.1, "f"), 1100)
+
+
+@pytest.mark.parametrize("name", ["correlate", "correlate1d"])
+def test_weights_and_constants_may_lie_beyond_float32(name):
+    check(name, image(LINE, "f") * 1e-30, [1e50, 1])
+    check(name, image(LINE, "f") * 1e30, [1e-50, 0])
+    check(name, image(LINE, "f"), [1e-3, 1e-3], mode="constant", cval=1e40)
+
+
 def test_a_large_flat_image_has_a_gradient_of_zero():
     assert not ndimage.gaussian_filter1d(gpuarray.full(IMAGE, 0.7, "f"), 1, 0, order=1).any()
 

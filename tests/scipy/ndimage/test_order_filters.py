@@ -75,6 +75,21 @@ def test_heights_wrap_integers_around_as_in_scipy():
     check("grey_erosion", image((7, 8), "B"), structure=abs(image((3, 3))), output=float)
 
 
+def test_an_erosion_with_heights_gives_nan_only_if_nothing_else_is_there():
+    x = numpy.array([1, numpy.nan, numpy.nan, numpy.nan, 5])
+    assert_array_equal(ndimage.grey_erosion(x, structure=[1, 1, 1]).get(), [0, 0, numpy.nan, 4, 4])
+
+
+def test_heights_are_added_to_every_bit_of_a_wide_integer():
+    x = numpy.array([5, 2**63 - 1, 7, 2**63 - 1])
+    assert ndimage.grey_erosion(x, structure=[0, 0]).tolist() == [5, 5, 7, 7]
+
+
+@pytest.mark.parametrize("rank", [0, -1])
+def test_modes_follow_axes_that_are_out_of_order(rank):
+    check("rank_filter", image((4, 5), "f"), rank, (2, 4), axes=(1, 0), mode=["wrap", "constant"])
+
+
 @pytest.mark.parametrize("shape", [(1, 1, 6), (1, 3, 3), (1, 4, 5), (3, 2, 3)])
 @pytest.mark.parametrize("patch", [(1, 1, 4), (1, 4, 2), (2, 2, 2)])
 def test_a_network_selects_every_rank(shape, patch):
@@ -104,6 +119,15 @@ def test_a_large_volume_matches():
 
 def test_a_large_image_with_heights_matches():
     check("grey_dilation", image(IMAGE, "h"), structure=image((2, 2)))
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ["grey_erosion", "grey_dilation"])
+@pytest.mark.parametrize("dtype", "Blfd")
+def test_heights_on_large_images_of_any_dtype_match(name, dtype):
+    for size in ((2, 3), (8, 9)):
+        options = {"footprint": holes(size), "mode": "constant", "cval": 7}
+        check(name, image(IMAGE, dtype), structure=image(size) / 9, **options)
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,7 @@ def _output_dtype(output: Any, complex_output: bool) -> numpy.dtype[Any]:
         return dtype.newbyteorder("=")
     if isinstance(output, str):
         raise RuntimeError(f"output must have complex dtype for this result, not {dtype}")
+    # Programs silence this warning by SciPy's text.
     warnings.warn("promoting specified output dtype to complex", UserWarning, stacklevel=4)
     return numpy.promote_types(dtype, numpy.complex64)
 
@@ -114,7 +115,7 @@ def as_output(
     else:
         raise RuntimeError(f"output must be a dtype or an array of shape {shape}, not {output!r}")
     if result.shape != shape:
-        raise RuntimeError(f"output shape not correct: it is {result.shape} and must be {shape}")
+        raise RuntimeError(f"output has shape {result.shape}, but the result needs {shape}")
     if (result.dtype.kind == "c") != complex_output:
         needed = "complex" if complex_output else "real"
         raise RuntimeError(f"output must have {needed} dtype for this result, not {result.dtype}")
@@ -175,7 +176,7 @@ def as_axes(axes: Any, ndim: int) -> tuple[int, ...]:
             raise AxisError(f"axis {axis} is out of range for an array with {ndim} axes")
     found = tuple(axis % ndim for axis in given)
     if len(set(found)) != len(found):
-        raise ValueError(f"axes must be unique, but {tuple(given)} repeats one")
+        raise ValueError(f"the axes {tuple(given)} name one axis twice: give each once")
     return found
 
 
@@ -203,5 +204,5 @@ def as_mode(mode: Any) -> int:
     number = _MODE_NUMBERS.get(mode) if isinstance(mode, str) else None
     if number is None:
         names = ", ".join(_MODE_NUMBERS)
-        raise RuntimeError(f"boundary mode not supported: {mode!r} is not one of {names}")
+        raise RuntimeError(f"{mode!r} is no boundary mode: pass one of {names}")
     return number

@@ -124,10 +124,17 @@ class Batch(NDArrayOperatorsMixin):
             return getattr(self, name)
         if name in _REDUCTIONS and len(args) in (1, 2):
             return _reduce(function, *args, **options)
+        if name in _QUANTILES and len(args) == 1 and "q" in options:
+            options = dict(options)
+            args = (*args, options.pop("q"))
         if name in _QUANTILES and len(args) == 2 and numpy.isscalar(args[1]):
             return _reduce(functools.partial(function, q=args[1]), args[0], **options)
         if name == "dot" and len(args) == 2 and not options:
             return _dot(*args)
+        if name == "clip" and len(args) == 3 and not options:
+            x, low, high = args
+            x = x if low is None else numpy.maximum(x, low)
+            return (x if high is None else numpy.minimum(x, high)).copy()
         if name == "where" and len(args) == 3:
             return Batch(function(*map(_lifted, args)))
         if name == "sort" and len(args) == 1 and self.ndim == 1 and not options:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
@@ -55,6 +56,10 @@ class _Function:
 
     def compiled(self, returns: bool, obstacle: Exception) -> Callable[[ndarray, ndarray], None]:
         """Runs it on each column of a first array, into that element or column of a second."""
+        if isinstance(self.function, FunctionType):
+            # Arguments that it does not take are the caller's mistake, which compiling would hide.
+            arrays = [None] * (1 if returns else 2)
+            inspect.signature(self.function).bind(*arrays, *self.arguments, **self.keywords)
         function, arguments = self._by_position()
 
         def each_window(windows: Any, results: Any) -> None:

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy
 from numpy.lib.array_utils import normalize_axis_index
 
-from gpuarray._core.dedicated import may_overlap
-from gpuarray._core.subclassing import plain_view
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray.scipy.ndimage._arguments import (
     as_axes,
@@ -19,6 +17,7 @@ from gpuarray.scipy.ndimage._arguments import (
     deliver,
     for_each_axis,
     spread,
+    target_for,
 )
 from gpuarray.scipy.ndimage._line_plans import Pass
 from gpuarray.scipy.ndimage._passes import separable
@@ -85,9 +84,7 @@ def _sum_over_axes(
     result = as_output(output, input, complex_output=input.dtype.kind == "c")
     if not axes:
         return deliver(input, result)
-    if may_overlap(input, result):
-        input = input.copy()
-    total, modes = plain_view(result), for_each_axis(mode, len(axes), "mode")
+    total, modes = target_for(result, input), for_each_axis(mode, len(axes), "mode")
     derivative(input, axes[0], total, modes[0])
     if squared:
         total *= total
@@ -96,7 +93,7 @@ def _sum_over_axes(
         total += term * term if squared else term
     if squared:
         UFUNCS["sqrt"](total, out=total, casting="unsafe")
-    return result
+    return deliver(total, result)
 
 
 def _with_extras(

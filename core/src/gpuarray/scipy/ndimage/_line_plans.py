@@ -80,7 +80,8 @@ def _symmetry(weights: bytes | None) -> int:
 
 def _dtypes(one: Pass, read: DType, written: DType, size: int) -> tuple[DType, DType, DType]:
     if one.kind in ("weighted", "mean"):
-        return summing_dtypes(read, written, size)
+        weights = None if one.weights is None else numpy.frombuffer(one.weights)
+        return summing_dtypes(read, written, size, one.size, one.cval, weights)
     # SciPy compares with the constant as a float64, whatever the dtypes.
     fits = not is_constant(one.mode) or read.kind == "f" or as_element(one.cval, read) == one.cval
     dtype = read if read == written and fits else FLOAT64
@@ -105,7 +106,8 @@ def _kernel(
         if room:
             fields += slot(numpy.frombuffer(one.weights or b""), value, room)
     elif one.kind == "mean":
-        name, fields = f"Mean<{ctype(value)}>", slot(cval, value)
+        scale = 1 if value == FLOAT64 else 0.5 ** one.size.bit_length()
+        name, fields = f"Mean<{ctype(value)}>", slot(cval, value) + slot(scale, value)
     else:
         name = f"Extreme<{ctype(read)}, {int(one.kind == 'greatest')}>"
         fields = slot(as_element(cval, read), read)

@@ -78,11 +78,13 @@ def _over_window(
     if not input.size:
         return result
     dtypes = numeric_dtype(input.dtype), numeric_dtype(result.dtype)
-    read, value, written = summing_dtypes(*dtypes, input.size)
+    on_device = isinstance(weights, ndarray)
+    weights = weights if on_device else weights.astype(FLOAT64, copy=False)
+    known = None if on_device else weights
+    read, value, written = summing_dtypes(*dtypes, input.size, window.size, cval, known)
     if cval and is_constant(window.mode):
         read = read if as_element(cval, read) == cval else value
         window = window._replace(cval=as_element(cval, read))
-    on_device = isinstance(weights, ndarray)
     step = _plan(window, input.shape, (read, value, written), 0 if on_device else window.size)
     if step and not on_device:
         field: Any = slot(weights, value, window.size)

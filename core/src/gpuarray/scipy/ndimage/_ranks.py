@@ -63,7 +63,7 @@ def _by_rank(
         return select(input, window, footprint, rank, as_output(output, input))
     window = place_window(footprint.shape, axes, input.ndim, origin, "nearest", 0)
     origin = [before - n // 2 for n, before in zip(window.shape, window.before, strict=True)]
-    if isinstance(mode, list | tuple) and len(axes) < input.ndim:
+    if isinstance(mode, list | tuple):
         mode = spread(for_each_axis(mode, len(axes), "mode"), axes, input.ndim, "nearest")
     footprint = footprint.reshape(window.shape)
     return extreme(rank > 0, input, None, footprint, None, output, mode, cval, origin, None)

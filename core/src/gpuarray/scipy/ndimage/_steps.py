@@ -14,7 +14,7 @@ from gpuarray._core.dedicated import Written
 from gpuarray.scipy.ndimage._arguments import MODES, deliver, kernel_dtype, packed, target_for
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
     from gpuarray._core.dedicated import Launcher
 
@@ -43,6 +43,8 @@ LARGE = 1 << 16
 
 _FLOAT32, _UINT8 = numpy.dtype("f"), numpy.dtype("B")
 _WIDE_FROM = 1 << 30  # leaves room for positions beyond the ends
+_MOST_SINGLE_TAPS = 1024  # the error of a sum in float32 grows with its length, to 1e-5 here
+_SINGLE_MIN, _SINGLE_MAX = 2.0**-126, float(numpy.finfo(_FLOAT32).max)
 
 
 def is_constant(mode: int) -> bool:
@@ -54,15 +56,26 @@ def numeric_dtype(dtype: DType) -> DType:
     return _UINT8 if dtype.kind == "b" else kernel_dtype(dtype)
 
 
-def summing_dtypes(read: DType, written: DType, size: int) -> tuple[DType, DType, DType]:
-    """The dtypes that a kernel reads, sums in and writes.
+def _suits_float32(taps: int, cval: float, weights: NDArray[Any] | None) -> bool:
+    if taps > _MOST_SINGLE_TAPS or _SINGLE_MAX < abs(cval) < math.inf:
+        return False
+    if weights is None:
+        return True
+    sizes = abs(weights[weights != 0])
+    return not sizes.size or bool(sizes.min() >= _SINGLE_MIN and sizes.max() <= _SINGLE_MAX)
+
+
+def summing_dtypes(
+    read: DType, written: DType, size: int, taps: int, cval: float, weights: NDArray[Any] | None
+) -> tuple[DType, DType, DType]:
+    """The dtypes that a kernel reads, sums in and writes. `weights` are float64, if on the host.
 
     A small array that changes its dtype goes through float64, so as not to compile for each pair.
     """
     if size < LARGE:
         return (read, FLOAT64, read) if read == written else (FLOAT64, FLOAT64, FLOAT64)
     single = written == _FLOAT32 and (read == _FLOAT32 or read.itemsize <= 2)
-    return read, _FLOAT32 if single else FLOAT64, written
+    return read, _FLOAT32 if single and _suits_float32(taps, cval, weights) else FLOAT64, written
 
 
 def as_element(value: float, dtype: DType) -> float:

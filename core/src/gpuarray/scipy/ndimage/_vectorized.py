@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 from collections.abc import Callable
 from typing import Any
@@ -51,13 +50,15 @@ def _check_options(mode: str, cval: Any, origin: Any, batch_memory: Any) -> None
 
 
 def _in_batches(
-    apply: Callable[[ndarray], ndarray], view: ndarray, step: int, output: ndarray | None
+    apply: Callable[[ndarray], ndarray], view: ndarray, axis: int, step: int, output: ndarray | None
 ) -> ndarray:
-    for start in range(0, len(view), step):
-        part = apply(view[start : start + step])
+    length = view.shape[axis]
+    for start in range(0, length, step):
+        batch = (*[slice(None)] * axis, slice(start, start + step))
+        part = apply(view[batch])
         if output is None:
-            output = ndarray((len(view), *part.shape[1:]), part.dtype)
-        output[start : start + step] = part
+            output = ndarray((*part.shape[:axis], length, *part.shape[axis + 1 :]), part.dtype)
+        output[batch] = part
     assert output is not None
     return output
 
@@ -114,14 +115,16 @@ def vectorized_filter(
             return plain(function(windows[..., None][(..., *taps)], axis=()))
         return plain(function(windows[(..., *taps)], axis=-1))
 
-    row_bytes = math.prod(view.shape[1:]) * view.itemsize
-    if view.ndim and batch_memory < len(view) * row_bytes:
-        if batch_memory < row_bytes:
+    if view.ndim and batch_memory < view.nbytes:
+        # Cut the axis that SciPy does, so that whatever memory is enough there is enough here.
+        axis = next((d for d in range(input.ndim) if d not in axes), axes[0] if axes else 0)
+        least = view.nbytes // view.shape[axis]
+        if batch_memory < least:
             raise ValueError(
-                f"batch_memory is {batch_memory}, but the windows at one index of the first axis "
-                f"take {row_bytes} bytes"
+                f"batch_memory is {batch_memory}, but the windows at one index of axis {axis} "
+                f"take {least} bytes"
             )
-        return _in_batches(apply, view, int(batch_memory // row_bytes), output)
+        return _in_batches(apply, view, axis, int(batch_memory // least), output)
     if output is None:
         return apply(view) if view.ndim else to_array(apply(view), copy=True)
     output[...] = apply(view)

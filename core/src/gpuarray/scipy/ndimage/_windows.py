@@ -81,6 +81,7 @@ def place_window(
 
 def warn_of_size(size: Any, footprint: Any, stacklevel: int = 3) -> None:
     if size is not None and footprint is not None:
+        # Programs silence this warning by SciPy's text.
         warnings.warn("ignoring size because footprint is set", UserWarning, stacklevel)
 
 
@@ -95,7 +96,7 @@ def as_footprint(size: Any, footprint: Any, count: int) -> NDArray[numpy.bool_]:
 
 @functools.lru_cache(maxsize=256)
 def _margins(
-    window: Window, shape: tuple[int, ...], itemsize: int
+    window: Window, shape: tuple[int, ...], dtype: DType
 ) -> tuple[Launcher, tuple[int, ...], bytes]:
     """The kernel, the padded shape, and the parameters from the count on."""
     whole = tuple(length + size - 1 for length, size in zip(shape, window.shape, strict=True))
@@ -105,7 +106,8 @@ def _margins(
         for extent, length, size, before in zip(whole, shape, *window[:2], strict=True)
     ]
     fields = WIDE.divisors([], math.prod(whole), len(shape)) + b"".join(reversed(sides))
-    word = "c128" if itemsize == 16 else f"u{8 * itemsize}"
+    # A complex number is aligned only as its parts are, so no integer can stand for it.
+    word = f"{'c' if dtype.kind == 'c' else 'u'}{8 * dtype.itemsize}"
     kernel = on_demand("ndimage/margins.cuh", f"ndimage::Margins<{word}, {room}>")
     return kernel, whole, fields + bytes(_SIDE_BYTES * (room - len(shape)))
 
@@ -113,7 +115,7 @@ def _margins(
 def padded(source: ndarray, window: Window, cval: Any) -> ndarray:
     """A new C-contiguous array of every element that the window reaches. `source` is not empty."""
     dtype = source.dtype
-    kernel, shape, fields = _margins(window, source.shape, dtype.itemsize)
+    kernel, shape, fields = _margins(window, source.shape, dtype)
     whole, outside = ndarray(shape, dtype), numpy.asarray(cval).astype(dtype).tobytes()
     kernel(-(-whole.size // kernel.threads), packed(source, dtype), Written(whole), outside, fields)
     return whole
