@@ -87,6 +87,17 @@ def assert_same(ours, theirs, exact_class=CURRENT):
     assert_allclose(ours.ravel(), theirs.ravel(), tolerance, tolerance)
 
 
+def _structure(a):
+    names = {"coo": ("row", "col"), "dia": ("offsets",)}.get(a.format, ("indices", "indptr"))
+    return [gpuarray.asnumpy(getattr(a, name)) for name in ("data", *names)]
+
+
+def assert_same_structure(ours, theirs):
+    __tracebackhide__ = True
+    for pair in zip(_structure(ours), _structure(theirs), strict=True):
+        assert_array_equal(*pair, strict=True)
+
+
 def _outcome(code, names):
     *statements, last = code.split("; ")
     with warnings.catch_warnings(), numpy.errstate(all="ignore"):

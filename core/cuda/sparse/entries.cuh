@@ -6,6 +6,20 @@
 
 namespace ga::formats {
 
+template <class Word>
+GA_INLINE void copy_word(char* to, const char* from) {
+  *(Word*)to = from ? *(const Word*)from : 0;
+}
+
+// A value of `size` bytes, or zero if `from` is null.
+GA_INLINE void copy_value(char* to, const char* from, i64 size) {
+  if (size == 1) copy_word<u8>(to, from);
+  else if (size == 2) copy_word<u16>(to, from);
+  else if (size == 4) copy_word<u32>(to, from);
+  else copy_word<u64>(to, from);
+  if (size == 16) copy_word<u64>(to + 8, from ? from + 8 : from);
+}
+
 // The row of each entry. With `origins`, that row's origin plus the entry's place in the row.
 template <class I>
 struct Expand : Simple {
@@ -35,23 +49,41 @@ struct Scatter : Simple {
     i64 row_stride, column_stride, size;  // in bytes
   };
 
-  template <class Word>
-  static GA_INLINE void move(char* to, const char* from) {
-    *(Word*)to = *(const Word*)from;
-  }
-
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
     p.pointers.for_each_entry(thread, [&](I entry, I row) {
       const i64 column = p.indices[entry];
       if ((u64)column >= p.columns) return;
       char* to = p.dense + row * p.row_stride + column * p.column_stride;
-      const char* from = p.data + entry * p.size;
-      if (p.size == 1) move<u8>(to, from);
-      else if (p.size == 2) move<u16>(to, from);
-      else if (p.size == 4) move<u32>(to, from);
-      else move<u64>(to, from);
-      if (p.size == 16) move<u64>(to + 8, from + 8);
+      copy_value(to, p.data + entry * p.size, p.size);
     });
+  }
+};
+
+// Copies out a diagonal, with a thread to read each row through, so the rows may be unsorted. A
+// duplicate on the diagonal, or a row of more than `longest` entries, leaves it unsettled.
+template <class I>
+struct ScanDiagonal : Simple {
+  struct Params {
+    Pointers<I> pointers;
+    const I* indices;
+    const char* data;
+    char* diagonal;
+    u64* unsettled;
+    i64 first_row, first_column, length, longest, size;
+  };
+
+  static GA_INLINE void run(const Params& p, const Thread& thread, Shared&) {
+    const i64 k = (i64)thread.block() * threads + thread.index();
+    if (k >= p.length) return;
+    const I row = (I)(p.first_row + k), column = (I)(p.first_column + k);
+    const I start = p.pointers.start(row), end = p.pointers.start(row + 1);
+    const bool is_long = end - start > p.longest;
+    I found = 0, hits = 0;
+    for (I entry = is_long ? end : start; entry < end; ++entry) {
+      if (p.indices[entry] == column) found = entry, ++hits;
+    }
+    if (is_long || hits > 1) store_relaxed(p.unsettled, (u64)1);
+    copy_value(p.diagonal + k * p.size, hits ? p.data + found * p.size : nullptr, p.size);
   }
 };
 

@@ -118,3 +118,13 @@ def test_sampler_gives_the_random_values():
     assert sparse.random(2, 2, 1, data_rvs=gpuarray.arange).toarray().tolist() == [[0, 1], [2, 3]]
     with pytest.raises(ValueError, match="density"):
         sparse.random(2, 2, 1.5)
+
+
+def test_diagonals_must_be_numbers():
+    with pytest.raises(TypeError, match="numbers"):
+        sparse.diags([[None]], [0])
+
+
+def test_compressed_block_without_columns_is_not_widened():
+    with pytest.raises(ValueError, match="one width"):
+        sparse.vstack([sparse.csr_array((3, 0)), sparse.csr_array((2, 2))])

@@ -1,14 +1,9 @@
 """Constructors, conversions and changes of structure."""
 
-import copy
-import io
-import pickle
-from pathlib import Path
 
 import numpy
 import pytest
 import scipy.sparse
-from numpy.testing import assert_array_equal
 
 import gpuarray
 from gpuarray.scipy import sparse
@@ -16,6 +11,7 @@ from support.sparse_cases import (
     CLASSES,
     FORMATS,
     assert_same,
+    assert_same_structure,
     check,
     draws,
     messy,
@@ -56,17 +52,6 @@ PARTS = [
     *("C((x, j, [0, 1, 2, 3]), shape=(3, 3))", "C((x, j, [0, 3]), shape=(3, 3))"),
     *("C((x, j, [1, 3]))", "C((x, j, [0, 4]))", "C((x[:2], j, [0, 2]))", "C(([], [], [0, 0]))"),
 ]
-
-
-def structure(a):
-    names = {"coo": ("row", "col"), "dia": ("offsets",)}.get(a.format, ("indices", "indptr"))
-    return [gpuarray.asnumpy(getattr(a, name)) for name in ("data", *names)]
-
-
-def assert_same_structure(ours, theirs):
-    __tracebackhide__ = True
-    for pair in zip(structure(ours), structure(theirs), strict=True):
-        assert_array_equal(*pair, strict=True)
 
 
 def operands(rng, name, shape, dtype="d", *rest):
@@ -142,8 +127,13 @@ def test_shapes_beyond_64_bit_positions_work():
     a = sparse.coo_array(([1.0, 2, 3], ([n - 1, 5, n - 1], [7, n - 1, 7])), shape=(n, n))
     a.sum_duplicates()
     assert [each.tolist() for each in sparse.find(a)] == [[5, n - 1], [n - 1, 7], [2, 4]]
-    with pytest.raises(ValueError, match="64 bits"):
-        a.reshape(2 * n, -1)
+    assert a[-1, 7] == 4
+    assert a[[n - 1, 5, 5], 7 :: n - 8].toarray().tolist() == [[4, 0], [0, 2], [0, 2]]
+    assert a.diagonal(n - 6).tolist() == [0, 0, 0, 0, 0, 2]
+    assert sparse.dia_array(([[1, 0, 2]], [0]), shape=(n, n)).count_nonzero() == 2
+    for use in a.argmax, lambda: a.reshape(2 * n, -1):
+        with pytest.raises(ValueError, match="64 bits"):
+            use()
 
 
 def test_wide_matrix_takes_64_bit_indices():
@@ -245,46 +235,36 @@ def test_text_lists_the_first_and_last_entries():
     ]
 
 
-@pytest.mark.parametrize("name", CLASSES)
-def test_pickles_and_copies_keep_the_structure(name):
-    a = upload(messy(numpy.random.default_rng(0), name, (4, 5)))
-    a.label = "kept"
-    for twin in pickle.loads(pickle.dumps(a)), copy.copy(a), copy.deepcopy(a):
-        assert (type(twin), twin.shape, twin.label) == (type(a), a.shape, "kept")
-        assert_same_structure(twin, a)
-
-
-def test_pickles_of_version_1_open():
-    *matrices, vector = pickle.loads(Path(__file__).with_name("version_1.pickle").read_bytes())
-    assert [type(a).__name__ for a in matrices] == CLASSES
-    for a in matrices:
-        assert a.toarray().tolist() == [[1, 0, 2], [0, 0, 3]]
-    assert vector.toarray().tolist() == [0, 4]
-
-
-def test_pickle_of_a_later_version_is_refused():
-    a = sparse.csr_array((1, 1))
-    with pytest.raises(pickle.UnpicklingError, match="upgrade"):
-        a.__setstate__(a.__getstate__() | {"version": 2})
-
-
 @needs_current_scipy
 @pytest.mark.parametrize(
-    ("name", "shape"),
-    [*((name, (4, 5)) for name in CLASSES), ("coo_array", (5,)), ("csr_array", (5,))],
+    "code",
+    [
+        *("A.astype(bool).astype(int)", "A.astype(bool) @ np.ones(2)", "A.astype(int).nnz"),
+        *("S.csr_array(A, dtype=int)", "S.coo_array(A, dtype=int)", "S.dia_array(A, dtype=int)"),
+    ],
 )
-def test_files_pass_to_and_from_scipy(name, shape):
-    theirs = messy(numpy.random.default_rng(0), name, shape)
-    files = io.BytesIO(), io.BytesIO()
-    sparse.save_npz(files[0], upload(theirs), compressed=name.endswith("array"))
-    scipy.sparse.save_npz(files[1], theirs)
-    for file in files:
-        file.seek(0)
-    assert_same(upload(scipy.sparse.load_npz(files[0])), theirs)
-    assert_same(sparse.load_npz(files[1]), theirs)
+def test_casts_meet_duplicates_as_in_scipy(code):
+    data, places = [1.0, 2, -2, 0.6, 0.6], [0, 0, 0, 1, 1]
+    for a in (
+        f"S.coo_array(({data}, ({places}, {places})))",
+        f"S.csr_array(({data}, {places}, [0, 3, 5]))",
+    ):
+        check(f"A = {a}; {code}")
 
 
-def test_file_of_dense_arrays_is_refused(tmp_path):
-    numpy.savez(tmp_path / "dense.npz", data=[1])
-    with pytest.raises(ValueError, match="no sparse array"):
-        sparse.load_npz(tmp_path / "dense.npz")
+def test_coordinates_of_columns_are_a_copy_by_default():
+    a = sparse.csc_array(numpy.eye(2))
+    a.tocoo().data[:] = 5
+    assert a.sum() == 2
+    a.tocoo(copy=False).data[:] = 5
+    assert a.sum() == 10
+
+
+@pytest.mark.parametrize("flag", [False, True])
+def test_assigning_to_the_flags_changes_no_result(flag):
+    a = sparse.csr_array(([1.0, 2, 3], [1, 0, 1], [0, 3]))
+    a.has_canonical_format = a.has_sorted_indices = flag
+    assert not (a.has_canonical_format or a.has_sorted_indices)
+    assert (a * a).toarray().tolist() == [[4, 16]]
+    a.sum_duplicates()
+    assert a.data.tolist() == [2, 4]

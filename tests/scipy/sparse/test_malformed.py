@@ -118,3 +118,12 @@ def test_overwritten_structures_are_refused_or_read_within_bounds(name, rounds):
             with contextlib.suppress(IndexError):
                 gpuarray.cuda.get_current_stream().synchronize()
     assert_same(upload(theirs), theirs)
+
+
+def test_assigned_shape_is_checked_at_the_next_use():
+    a = sparse.csr_array(numpy.eye(3))
+    a._shape = (3, 5)
+    assert (a + a).shape == (3, 5)
+    a._shape = (3, 2)
+    with pytest.raises(ValueError, match="outside"):
+        a.toarray()

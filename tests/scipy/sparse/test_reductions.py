@@ -2,6 +2,7 @@
 
 import numpy
 import pytest
+import scipy.sparse
 
 import gpuarray
 from gpuarray.scipy import sparse
@@ -13,6 +14,7 @@ from support.sparse_cases import (
     messy,
     needs_current_scipy,
     upload,
+    values,
 )
 
 AXES = ("", "0", "1", "-1", "(0, 1)", "2")
@@ -113,3 +115,25 @@ def test_nonzero_lists_the_elements(name):
     theirs = messy(numpy.random.default_rng(0), name, (4, 5))
     found = zip(*(each.tolist() for each in upload(theirs).nonzero()), strict=True)
     assert sorted(found) == sorted(zip(*theirs.nonzero(), strict=True))
+
+
+@pytest.mark.parametrize(("dtype", "index"), [("?", "i4"), ("h", "i8"), ("f", "i4"), ("D", "i8")])
+@pytest.mark.parametrize("longest", [64, 65])
+@pytest.mark.parametrize("repeats", [False, True])
+def test_diagonal_is_found_in_unsorted_rows(dtype, index, longest, repeats):
+    rng = numpy.random.default_rng(0)
+    rows = [row + rng.permutation(5)[: row % 5] for row in range(300)]
+    rows[299] = 303 - numpy.arange(longest)
+    if repeats:
+        rows[270] = numpy.array([272, 270, 272, 270])
+    indices, indptr = numpy.concatenate(rows), numpy.cumsum([0, *map(len, rows)])
+    parts = values(rng, indices.size, dtype), indices.astype(index), indptr.astype(index)
+    theirs = scipy.sparse.csr_array(parts, shape=(300, 304))
+    a, x = upload(theirs), theirs.toarray()
+    for k in (0, 2, -59):
+        assert_same((a.diagonal(k), a.T.diagonal(-k), a.tocoo().diagonal(k)), [x.diagonal(k)] * 3)
+
+
+def test_zeros_in_diagonals_are_not_explicit():
+    a = sparse.dia_array(([[3.0, 0, 5]], [0]), shape=(3, 3))
+    assert a.min(explicit=True) == 3

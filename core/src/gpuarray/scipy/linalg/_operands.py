@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-import warnings
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -12,6 +9,7 @@ import numpy
 from gpuarray._core.deferred_checks import raise_later_if
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.operands import plain
+from gpuarray.scipy._warnings import warn_as_scipy
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -35,20 +33,9 @@ class LinAlgWarning(RuntimeWarning):
     __module__ = "gpuarray.scipy.linalg"
 
 
-@cache
-def _also(theirs: type[Warning]) -> type[Warning]:
-    # This class has no name that a pickle could import, so its instances pickle as the plain one.
-    members = {
-        "__module__": LinAlgWarning.__module__,
-        "__reduce__": lambda self: (LinAlgWarning, self.args),
-    }
-    return type("LinAlgWarning", (LinAlgWarning, theirs), members)
-
-
 def warn(message: str, stacklevel: int = 2) -> None:
     """A `LinAlgWarning`, which filters for SciPy's class of that name catch too."""
-    theirs = getattr(sys.modules.get("scipy.linalg"), "LinAlgWarning", None)
-    warnings.warn(message, _also(theirs) if theirs else LinAlgWarning, stacklevel + 1)
+    warn_as_scipy(message, LinAlgWarning, stacklevel + 1)
 
 
 def scipy_dtype(*arrays: ndarray) -> numpy.dtype[Any]:

@@ -7,7 +7,6 @@ operations are written once on those. They treat a vector as a matrix of one row
 from __future__ import annotations
 
 import math
-import sys
 import types
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -15,7 +14,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from gpuarray._core.array import ndarray
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing.searching import flatnonzero
-from gpuarray._routines.operands import host_or_device, with_rank
 from gpuarray.scipy.sparse._arguments import DType, Shape, checked_dtype, plane_of, read_values
 from gpuarray.scipy.sparse._entries import scatter
 from gpuarray.scipy.sparse._ordering import (
@@ -33,17 +31,7 @@ if TYPE_CHECKING:
     from gpuarray._runtime.device import Device
     from gpuarray.scipy.sparse._compressed_rows import Compressed
 
-__all__ = [
-    "CLASSES",
-    "Sparse",
-    "any_array",
-    "as_sparse",
-    "class_for",
-    "from_foreign",
-    "is_foreign",
-    "issparse",
-    "operand",
-]
+__all__ = ["CLASSES", "Sparse", "class_for", "issparse"]
 
 CLASSES: dict[tuple[str, bool], Any] = {}
 """The public classes, by their format and whether they are arrays. `_classes.py` fills it."""
@@ -70,7 +58,6 @@ class Sparse(ABC):
     """The attributes that hold the shape and the arrays."""
     _shape: Shape
     _data: ndarray
-    maxprint = 50
 
     @abstractmethod
     def _rows(self) -> Compressed:
@@ -177,11 +164,13 @@ class Sparse(ABC):
         return self._with_data(self._data.copy())
 
     def astype(self, dtype: DTypeLike, casting: str = "unsafe", copy: bool = True) -> Self:
-        """The same structure, with each stored value cast."""
+        """Each stored value cast. For bool or integers it then sums duplicates, which waits."""
         dtype = checked_dtype(dtype)
-        if dtype == self.dtype and not copy:
-            return self
-        return self._with_data(self._data.astype(dtype, casting=casting))
+        if dtype == self.dtype:
+            return self.copy() if copy else self
+        cast = self._with_data(self._data.astype(dtype, casting=casting))
+        # Otherwise a later product or cast would count a True once for each duplicate.
+        return cast if dtype.kind in "fc" else cast._canonical()
 
     def asformat(self, format: str | None, copy: bool = False) -> Any:
         """The same elements in that format. None keeps this one."""
@@ -197,9 +186,9 @@ class Sparse(ABC):
         """In compressed columns, as `tocsr`."""
         return self.asformat("csc", copy)
 
-    def tocoo(self, copy: bool = False) -> Any:
-        """In coordinates. Without `copy` the result may share arrays with this object."""
-        return self.asformat("coo", copy)
+    def tocoo(self, copy: bool | None = None) -> Any:
+        """In coordinates. Without `copy`, the default except in CSC, it may share the arrays."""
+        return self.asformat("coo", self.format == "csc" if copy is None else copy)
 
     def todia(self, copy: bool = False) -> Any:
         """In diagonals. It waits for their number."""
@@ -235,16 +224,6 @@ class Sparse(ABC):
         kept = flatnonzero(entries.data)
         return tuple(each[kept] for each in entries.coords(self.ndim))
 
-    def get(self, stream: Any = None) -> Any:
-        """SciPy's object of the same class, on the host. It waits."""
-        import scipy.sparse
-
-        def download(part: Any) -> Any:
-            return part.get(stream) if isinstance(part, ndarray) else tuple(map(download, part))
-
-        name = f"{self.format}_{'array' if self._is_array else 'matrix'}"
-        return getattr(scipy.sparse, name)(download(self._parts()), shape=self._shape)
-
     def __bool__(self) -> bool:
         if math.prod(self._shape) != 1:
             raise ValueError(
@@ -256,63 +235,7 @@ class Sparse(ABC):
     def __len__(self) -> int:
         raise TypeError("the length of a sparse array is ambiguous: use shape[0] or nnz")
 
-    def __repr__(self) -> str:
-        return (
-            f"<{type(self).__name__} of shape {self._shape} and dtype {self.dtype}, "
-            f"storing {self.nnz}>"
-        )
-
-    def __str__(self) -> str:
-        entries, most = self._triplets(), self.maxprint
-        count = entries.data.size
-
-        def lines(part: slice) -> list[str]:
-            places = zip(*(a[part].tolist() for a in entries.coords(self.ndim)), strict=True)
-            return [f"  {at}\t{x}" for at, x in zip(places, entries.data[part].get(), strict=True)]
-
-        if count <= most:
-            return "\n".join([repr(self), *lines(slice(None))])
-        head, tail = slice(most // 2), slice(count - (most - most // 2), None)
-        return "\n".join([repr(self), *lines(head), "  ...", *lines(tail)])
-
 
 def issparse(x: Any) -> bool:
     """Whether it is one of this package's sparse arrays or matrices. SciPy's are not."""
     return isinstance(x, Sparse)
-
-
-def is_foreign(x: Any) -> bool:
-    """Whether it is another library's sparse object, such as SciPy's."""
-    return hasattr(x, "tocoo") and hasattr(x, "format") and not isinstance(x, Sparse)
-
-
-def from_foreign(x: Any) -> Any:
-    """Another library's sparse object on the device, as COO if we lack its format."""
-    matrix = getattr(sys.modules.get("scipy.sparse"), "spmatrix", ())
-    is_array = not (isinstance(x, matrix) or type(x).__name__.endswith("_matrix"))
-    if x.format in ("csr", "csc"):
-        parts = x.data, x.indices, x.indptr
-    elif x.format == "dia":
-        parts = x.data, x.offsets  # type: ignore[assignment]
-    else:
-        x = x.tocoo()
-        parts = x.data, getattr(x, "coords", None) or (x.row, x.col)  # type: ignore[assignment]
-    return class_for(x.format, is_array)(parts, shape=x.shape)
-
-
-def operand(x: Any) -> Any:
-    """`x`, uploaded if it is another library's sparse object."""
-    return from_foreign(x) if is_foreign(x) else x
-
-
-def as_sparse(value: Any, is_array: bool) -> Any:
-    """A sparse object as it is, and a dense one as COO of that family."""
-    value = operand(value)
-    if isinstance(value, Sparse):
-        return value
-    return class_for("coo", is_array)(with_rank(host_or_device(value), 1))
-
-
-def any_array(values: Any) -> bool:
-    """Whether a result made of these is a sparse array. As in SciPy, dense ones give a matrix."""
-    return any(isinstance(each, Sparse) and each._is_array for each in values)

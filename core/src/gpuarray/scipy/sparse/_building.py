@@ -17,7 +17,8 @@ from gpuarray.scipy.sparse._arguments import (
     is_scalar,
     read_shape,
 )
-from gpuarray.scipy.sparse._base import any_array, as_sparse, class_for, operand
+from gpuarray.scipy.sparse._base import class_for
+from gpuarray.scipy.sparse._operands import any_array, as_sparse, operand
 from gpuarray.scipy.sparse._ordering import Triplets, canonical_triplets
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def _diagonals(is_array: bool, diagonals: Any, offsets: Any, shape: Any, dtype: 
     if len(lines) != len(offsets) or any(line.ndim != 1 for line in lines):
         shapes = [line.shape for line in lines]
         raise ValueError(f"the offsets {offsets} each need a vector, but the shapes are {shapes}")
+    if strange := {str(line.dtype) for line in lines if line.dtype.kind in "OSU"}:
+        raise TypeError(f"the diagonals must hold numbers, but have the dtypes {sorted(strange)}")
     if dtype is ...:
         inexact = [x.dtype if x.dtype.kind in "fc" else numpy.dtype(float) for x in lines]
         dtype = numpy.result_type(*inexact)

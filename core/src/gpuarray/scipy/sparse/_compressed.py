@@ -87,10 +87,14 @@ class CompressedFormat(Indexable, Operations):
 
     def _stored(self) -> Compressed:
         """The arrays, after a check of those that the user has replaced."""
-        a = self._checked
-        # The sizes are compared because `ndarray.resize` works in place.
-        if a is None or self._data.shape != a.indices.shape or a.indptr.size != a.shape[0] + 1:
-            shape = self._stored_shape(self._shape)
+        a, shape = self._checked, self._stored_shape(self._shape)
+        # `ndarray.resize` works in place, and programs written for SciPy assign to `_shape`.
+        if (
+            a is None
+            or self._data.shape != a.indices.shape
+            or a.indptr.size != shape[0] + 1
+            or a.shape != shape
+        ):
             self._hold(a := _checked(self._data, self._indices, self._indptr, shape, False))
         elif a.data is not self._data:
             self._hold(a := a._replace(data=self._data))

@@ -24,7 +24,8 @@ from gpuarray.scipy.sparse._arguments import (
     plane_of,
     read_shape,
 )
-from gpuarray.scipy.sparse._base import Sparse, operand
+from gpuarray.scipy.sparse._base import Sparse
+from gpuarray.scipy.sparse._operands import operand
 from gpuarray.scipy.sparse._ordering import Triplets, dense_triplets
 
 if TYPE_CHECKING:
@@ -54,9 +55,9 @@ class Constructible(Sparse):
         if isinstance(source, Sparse):
             if source.ndim not in ranks and not self._is_array:
                 source = source.reshape(1, -1)  # type: ignore[attr-defined]
-            if dtype is not None:
-                source = source.astype(dtype, copy=False)
             made = self._converted(source, copy)
+            if dtype is not None and dtype != made.dtype:
+                made = made._with_data(made._data.astype(dtype), copy=False)
         elif is_shape(source):
             made = self._empty(read_shape(source, ranks), dtype)
         elif isinstance(source, tuple):

@@ -132,6 +132,12 @@ class CoordinateFormat(Operations):
     def _transposed(self) -> Any:
         return self._wrap(self._triplets().swapped())
 
+    def _diagonal(self, k: int, length: int) -> ndarray:
+        a, result = self._triplets(), zeros(length, self.dtype)
+        a = canonical_triplets(a.taken(flatnonzero(a.columns - a.rows == k)))
+        result[a.rows if k >= 0 else a.columns] = a.data
+        return result
+
     @property
     def coords(self) -> tuple[ndarray, ...]:
         """For each axis, the index of each entry."""

@@ -158,7 +158,11 @@ class DiagonalFormat(Operations):
         return y
 
     def _elements(self) -> ndarray:
-        return self._columns().data
+        (data, offsets), (height, width) = self._parts(), self._shape
+        data = data[:, :width]
+        rows = arange(data.shape[1]) - offsets[:, None]
+        elements: ndarray = data[(data != 0) & (rows >= 0) & (rows < height)]
+        return elements
 
     def _diagonal(self, k: int, length: int) -> ndarray:
         data, offsets = self._parts()
@@ -173,11 +177,12 @@ class DiagonalFormat(Operations):
         listed, end = offsets.tolist(), first + values.size
         if k not in listed:
             listed.append(k)
-            self._offsets = concatenate([offsets, to_array([k], offsets.dtype)])
+            offsets = concatenate([offsets, to_array([k], offsets.dtype)])
         shape = len(listed), max(end, data.shape[1])
         if shape != data.shape:
-            self._data = zeros(shape, data.dtype)
-            self._data[: data.shape[0], : data.shape[1]] = data
+            grown = zeros(shape, data.dtype)
+            grown[: data.shape[0], : data.shape[1]] = data
+            self._data, self._offsets = grown, offsets
         self._data[listed.index(k), first:end] = values
 
     def _resized(self, shape: Shape) -> Self:

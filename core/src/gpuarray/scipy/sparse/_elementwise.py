@@ -11,7 +11,8 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.operands import plain
 from gpuarray.scipy.sparse._arguments import checked_dtype, host_scalar, is_scalar
-from gpuarray.scipy.sparse._base import Sparse, from_foreign, is_foreign
+from gpuarray.scipy.sparse._base import Sparse
+from gpuarray.scipy.sparse._operands import from_foreign, is_foreign
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike

@@ -28,12 +28,14 @@ __all__ = [
     "locate",
     "pointers_for",
     "row_lengths",
+    "scan_diagonal",
     "scatter",
     "values_at",
     "with_index_dtype",
 ]
 
 _TILE = 2048  # as in core/cuda/sparse/pointers.cuh
+_LONGEST_SCAN = 64  # the most entries of a row that one thread reads
 
 
 def _kernel(name: str, indptr: ndarray) -> Launcher:
@@ -92,6 +94,20 @@ def scatter(a: Compressed, dense: ndarray) -> None:
             *(a.indptr, a.shape[0], count, a.indices, packed(a.data), Written(dense)),
             *(a.shape[1], *dense.strides, dense.itemsize),
         )
+
+
+def scan_diagonal(a: Compressed, k: int, length: int) -> ndarray | None:
+    """The diagonal `k`, or None if it has duplicates or crosses a long row. It waits."""
+    if 2 * a.data.size > _LONGEST_SCAN * a.shape[0]:
+        return None
+    result, unsettled = ndarray(length, a.data.dtype), zeros(1, "u8")
+    kernel = _kernel("ScanDiagonal", a.indptr)
+    kernel(
+        -(-length // kernel.threads),
+        *(a.indptr, a.shape[0], a.data.size, a.indices, packed(a.data), Written(result)),
+        *(Written(unsettled), max(-k, 0), max(k, 0), length, _LONGEST_SCAN, result.itemsize),
+    )
+    return None if unsettled.item() else result
 
 
 def locate(a: Compressed, rows: ndarray, columns: ndarray) -> ndarray:

@@ -10,12 +10,13 @@ from gpuarray._routines.ranges import arange
 from gpuarray._routines.shaping import broadcast_to
 from gpuarray.scipy.sparse._arguments import Shape, plane_of
 from gpuarray.scipy.sparse._assignment import assigned
-from gpuarray.scipy.sparse._base import Sparse, operand
+from gpuarray.scipy.sparse._base import Sparse
 from gpuarray.scipy.sparse._broadcasting import broadcast_triplets
 from gpuarray.scipy.sparse._entries import values_at
 from gpuarray.scipy.sparse._keys import Key, listed, read_key
+from gpuarray.scipy.sparse._operands import operand
 from gpuarray.scipy.sparse._ordering import canonical, canonical_triplets
-from gpuarray.scipy.sparse._selection import select
+from gpuarray.scipy.sparse._selection import select, select_triplets
 from gpuarray.scipy.sparse._warnings import warn_inefficient
 
 if TYPE_CHECKING:
@@ -37,15 +38,16 @@ def _dense_values(value: Any, shape: Shape, dtype: Any) -> ndarray:
     return broadcast_to(values.reshape(()) if values.size == 1 else values, shape).ravel()
 
 
-def _sparse_values(value: Any, key: Key) -> tuple[ndarray, ndarray, ndarray]:
+def _sparse_values(value: Any, key: Key, dtype: Any) -> tuple[ndarray, ndarray, ndarray]:
     """The rows, columns and values that a sparse value puts into a block."""
     if _squeezed(value.shape) == _squeezed(key.block):
-        value = value.tocoo().reshape(key.block)
+        value = value.tocoo(copy=False).reshape(key.block)
     entries = canonical_triplets(value._triplets())
     if any(n not in (1, wanted) for n, wanted in zip(entries.shape, key.block, strict=True)):
         raise ValueError(f"a value of shape {value.shape} cannot fill a block of {key.block}")
     entries = broadcast_triplets(entries, key.block)
-    return listed(key.rows)[entries.rows], listed(key.columns)[entries.columns], entries.data.copy()
+    values = entries.data.astype(dtype)
+    return listed(key.rows)[entries.rows], listed(key.columns)[entries.columns], values
 
 
 def _block(a: Compressed, flipped: bool, key: Key) -> Compressed:
@@ -61,28 +63,34 @@ class Indexable(Sparse):
             return key.shape
         return plane_of(key.shape) if key.paired else key.block
 
+    def _selected(self, key: Key) -> Any:
+        """The block where the key's rows and columns cross."""
+        if self.format == "coo":
+            entries = select_triplets(self._triplets(), key.rows, key.columns)
+            return self._from_triplets(entries, self.ndim)
+        lines, flipped = self._lines()
+        return self._from_lines(_block(lines, flipped, key), flipped, self.ndim)
+
     def __getitem__(self, key: Any) -> Any:
         read = read_key(key, self._shape)
-        (lines, flipped), shape = self._lines(), self._result_shape(read)
+        shape = self._result_shape(read)
         if not shape:  # only this element's duplicates matter, so the rest need no check
-            found = _block(lines, flipped, read).data
-            return found.sum(dtype=found.dtype)
-        if read.paired:
-            rows, columns = read.coordinates()[:: -1 if flipped else 1]
-            values = values_at(canonical(lines), rows, columns).reshape(shape)
-            if self.format == "coo" or shape == (0,):
-                return self._class("coo")(values)
-            return values if len(read.shape) == 1 and values.size else self._from_dense(values)
-        block = _block(lines, flipped, read)
-        result = self._from_lines(block, flipped, self.ndim).reshape(shape)
-        return result.tocoo() if self.format == "coo" else result
+            return self._selected(read).data.sum(dtype=self.dtype)
+        if not read.paired:
+            return self._selected(read).reshape(shape)
+        lines, flipped = self._lines()
+        rows, columns = read.coordinates()[:: -1 if flipped else 1]
+        values = values_at(canonical(lines), rows, columns).reshape(shape)
+        if self.format == "coo" or shape == (0,):
+            return self._class("coo")(values)
+        return values if len(read.shape) == 1 and values.size else self._from_dense(values)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         read, value = read_key(key, self._shape), operand(value)
         lines, flipped = self._lines()
         clears = isinstance(value, Sparse) and not read.paired
         if clears:
-            rows, columns, values = _sparse_values(value, read)
+            rows, columns, values = _sparse_values(value, read, self.dtype)
         else:
             values = _dense_values(value, self._result_shape(read), self.dtype)
             rows, columns = read.coordinates()

@@ -13,7 +13,8 @@ from gpuarray._routines.ranges import arange
 from gpuarray._routines.selection import where
 from gpuarray._routines.shaping import broadcast_to
 from gpuarray.scipy.sparse._arguments import INT64, Shape
-from gpuarray.scipy.sparse._base import Sparse, operand
+from gpuarray.scipy.sparse._base import Sparse
+from gpuarray.scipy.sparse._operands import operand
 
 __all__ = ["Index", "Key", "listed", "read_key"]
 

@@ -27,6 +27,7 @@ __all__ = [
     "first_of_each",
     "group_by_row",
     "in_order",
+    "pointers_into",
     "sort_with_order",
     "transposed",
     "triplets_of",
@@ -111,10 +112,16 @@ def canonical_triplets(a: Triplets) -> Triplets:
     return a if found.canonical else _summed(in_order(a) if found.falls else a)
 
 
+def pointers_into(rows: ndarray, height: int) -> ndarray:
+    """Where each row starts in a sorted vector of rows, and then the end of the last."""
+    indptr: ndarray = searchsorted(rows, arange(height + 1, dtype=rows.dtype))
+    return indptr
+
+
 def compress(a: Triplets) -> Compressed:
     """Entries whose rows are in order, as a compressed matrix that shares what it can."""
     index = index_dtype(a.data.size, a.rows)
-    indptr = searchsorted(a.rows, arange(a.shape[0] + 1, dtype=a.rows.dtype))
+    indptr = pointers_into(a.rows, a.shape[0])
     return Compressed(a.data, packed(a.columns, index), packed(indptr, index), a.shape)
 
 

@@ -19,7 +19,13 @@ from gpuarray.scipy.sparse._arguments import INT64
 from gpuarray.scipy.sparse._base import Sparse
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 from gpuarray.scipy.sparse._entries import expand, fold_rows, row_lengths
-from gpuarray.scipy.sparse._ordering import canonical, canonical_triplets, dense_triplets
+from gpuarray.scipy.sparse._ordering import (
+    canonical,
+    canonical_triplets,
+    dense_triplets,
+    pointers_into,
+    sort_with_order,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -80,6 +86,8 @@ def _position(function: str, doc: str) -> Callable[..., ndarray]:
         data, rows, columns, (height, width) = canonical_triplets(self._triplets())
         if explicit and not data.size:
             raise ValueError("explicit=True needs a stored entry, but there is none")
+        if height * width >= 2**63:
+            raise ValueError(f"a position in the shape {self._shape} needs more than 64 bits")
         flat = rows.astype(INT64) * width + columns
         line = Compressed(data, flat, to_array([0, data.size], INT64), (1, height * width))
         return _extreme_columns(function, line, explicit)[0]
@@ -113,6 +121,19 @@ class Reductions(Sparse):
         """The matrix whose rows are the lines along an axis."""
         return self._rows() if axis else self._columns()
 
+    def _values_by_line(self, axis: int) -> tuple[ndarray, ndarray]:
+        """The `data` and `indptr` of `_across`, with duplicates. Its indices are not worked out."""
+        if self.format in ("dia", "csr" if axis else "csc"):
+            data, _, indptr, _ = self._across(axis)
+            return data, indptr
+        if self.format == "coo":
+            entries = self._triplets()
+            data, lines = entries.data, entries.rows if axis else entries.columns
+        else:
+            data, lines = self._parts()[:2]
+        lines, order = sort_with_order(lines)
+        return data[order], pointers_into(lines, self._shape[1 - axis])
+
     def _oriented(self, totals: ndarray, axis: int) -> ndarray:
         """A matrix keeps the folded axis."""
         return totals if self._is_array else totals[:, None] if axis else totals[None]
@@ -145,8 +166,7 @@ class Reductions(Sparse):
         source = self if linear else self._canonical()
         if found is None:
             return self._delivered(source._elements().sum(dtype=dtype), out)
-        lines = source._across(found)
-        totals = fold_rows("add", lines.data, lines.indptr, dtype)
+        totals = fold_rows("add", *source._values_by_line(found), dtype)
         return self._delivered(self._oriented(totals, found), out)
 
     def mean(

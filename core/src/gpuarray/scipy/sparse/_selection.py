@@ -1,11 +1,13 @@
-"""Takes rows and columns of a compressed matrix. Each step waits for the size of its result."""
+"""Takes rows and columns of a matrix. Each step waits for the size of its result."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gpuarray._core.construction import to_array
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.ordering.searching import searchsorted
+from gpuarray._routines.ranges import arange
 from gpuarray.scipy.sparse._arguments import INT64, index_dtype, packed
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 from gpuarray.scipy.sparse._entries import (
@@ -17,13 +19,13 @@ from gpuarray.scipy.sparse._entries import (
     with_index_dtype,
 )
 from gpuarray.scipy.sparse._keys import listed
-from gpuarray.scipy.sparse._ordering import sort_with_order
+from gpuarray.scipy.sparse._ordering import Triplets, sort_with_order
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
     from gpuarray.scipy.sparse._keys import Index
 
-__all__ = ["select"]
+__all__ = ["select", "select_triplets"]
 
 
 def _adjacent_rows(a: Compressed, rows: range) -> Compressed:
@@ -85,3 +87,18 @@ def select(a: Compressed, rows: Index, columns: Index) -> Compressed:
     if columns != range(a.shape[1]):
         return _spaced_columns(a, columns)
     return copied(a) if shares else a
+
+
+def _columns_of_triplets(a: Triplets, columns: Index) -> Triplets:
+    """The entries pass through `select` as one row, with their numbers for values."""
+    count, index = a.data.size, index_dtype(max(a.data.size, len(columns)), a.rows)
+    indices, indptr = packed(a.columns, index), to_array([0, count], index)
+    line = select(Compressed(arange(count), indices, indptr, (1, a.shape[1])), range(1), columns)
+    index = index_dtype(len(columns), a.rows)
+    coordinates = packed(a.rows[line.data], index), packed(line.indices, index)
+    return Triplets(a.data[line.data], *coordinates, (a.shape[0], len(columns)))
+
+
+def select_triplets(a: Triplets, rows: Index, columns: Index) -> Triplets:
+    """As `select`. It sorts no entries, and needs no memory for each row."""
+    return _columns_of_triplets(_columns_of_triplets(a.swapped(), rows).swapped(), columns)

@@ -23,7 +23,7 @@ from gpuarray.scipy.sparse._arguments import (
 )
 from gpuarray.scipy.sparse._assignment import assigned
 from gpuarray.scipy.sparse._base import Sparse
-from gpuarray.scipy.sparse._entries import values_at
+from gpuarray.scipy.sparse._entries import scan_diagonal, values_at
 from gpuarray.scipy.sparse._ordering import Triplets, canonical
 
 if TYPE_CHECKING:
@@ -129,7 +129,10 @@ class Shaping(Sparse):
 
     def _diagonal(self, k: int, length: int) -> ndarray:
         lines, flipped = self._lines()
-        return values_at(canonical(lines), *_diagonal_places(k, length, flipped))
+        found = scan_diagonal(lines, -k if flipped else k, length)
+        if found is None:
+            return values_at(canonical(lines), *_diagonal_places(k, length, flipped))
+        return found
 
     def diagonal(self, k: int = 0) -> ndarray:
         """The elements `[i, i + k]`, as a dense vector. It waits, except in DIA."""

@@ -10,8 +10,9 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._routines.manipulation.joining import concatenate
 from gpuarray.scipy.sparse._arguments import checked_dtype, index_dtype, plane_of
-from gpuarray.scipy.sparse._base import Sparse, any_array, as_sparse, class_for, operand
+from gpuarray.scipy.sparse._base import Sparse, class_for
 from gpuarray.scipy.sparse._compressed_rows import Compressed
+from gpuarray.scipy.sparse._operands import any_array, as_sparse, operand
 from gpuarray.scipy.sparse._ordering import Triplets, group_by_row
 
 if TYPE_CHECKING:
@@ -53,12 +54,13 @@ def _piled(parts: Sequence[Compressed], dtype: Any) -> Compressed:
     return Compressed(_values(parts, dtype), indices, indptr, shape)
 
 
-def _edges(lines: Iterable[Sequence[Any]], axis: int) -> list[int]:
+def _edges(lines: Iterable[Sequence[Any]], axis: int, strict: bool) -> list[int]:
     """Where each row or column of blocks starts, and then the end of the last."""
     edges = [0]
     for number, line in enumerate(lines):
         extents = {plane_of(block.shape)[axis] for block in line if block is not None}
-        extents.discard(0)  # so that an empty matrix can start a pile
+        if not strict:
+            extents.discard(0)  # so that an empty matrix can start a pile
         if len(extents) > 1:
             raise ValueError(
                 f"the blocks of {('row', 'column')[axis]} {number} must have one "
@@ -81,8 +83,9 @@ def _assembled(blocks: Any, format: str | None, dtype: Any, is_array: bool = Fal
     is_array = is_array or any_array(itertools.chain(*grid))
     formats = {x.format if isinstance(x, Sparse) else None for x in itertools.chain(*grid)}
     grid = [[None if x is None else as_sparse(x, is_array) for x in row] for row in grid]
-    tops, lefts = _edges(grid, 0), _edges(zip(*grid, strict=True), 1)
     compressed = next(iter(formats)) if formats in ({"csr"}, {"csc"}) else None
+    stays = compressed is not None and format in (None, compressed)
+    tops, lefts = _edges(grid, 0, stays), _edges(zip(*grid, strict=True), 1, stays)
     flipped = compressed == "csc"
     if compressed and len(tops if flipped else lefts) == 2:
         lines = _piled([block._lines()[0] for block in itertools.chain(*grid)], dtype)
@@ -95,7 +98,7 @@ def _assembled(blocks: Any, format: str | None, dtype: Any, is_array: bool = Fal
         [(tops[i], lefts[j]) for _, i, j in present],
     )
     entries = _placed(parts, corners, (tops[-1], lefts[-1]), dtype)
-    if compressed and format in (None, compressed):
+    if compressed and stays:
         lines = group_by_row(entries.swapped() if flipped else entries)
         return class_for(compressed, is_array)._wrap(lines)
     return class_for("coo", is_array)._wrap(entries).asformat(format)

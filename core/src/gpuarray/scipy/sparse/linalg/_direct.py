@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
-import warnings
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -16,9 +13,11 @@ from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Divisor, Written
 from gpuarray._routines.creation import full, zeros
 from gpuarray._routines.operands import plain
+from gpuarray.scipy._warnings import warn_as_scipy
 from gpuarray.scipy.sparse._arguments import packed
-from gpuarray.scipy.sparse._base import issparse, operand
+from gpuarray.scipy.sparse._base import issparse
 from gpuarray.scipy.sparse._classes import csc_array
+from gpuarray.scipy.sparse._operands import operand
 from gpuarray.scipy.sparse._products._operands import (
     converted,
     fields_of,
@@ -42,16 +41,6 @@ class MatrixRankWarning(UserWarning):
     """The matrix is exactly singular."""
 
     __module__ = "gpuarray.scipy.sparse.linalg"
-
-
-@cache
-def _also(theirs: type[Warning]) -> type[Warning]:
-    """The class that filters for SciPy's catch too."""
-    members = {
-        "__module__": MatrixRankWarning.__module__,
-        "__reduce__": lambda self: (MatrixRankWarning, self.args),
-    }
-    return type("MatrixRankWarning", (MatrixRankWarning, theirs), members)
 
 
 def _square(matrix: Any, caller: str) -> Any:
@@ -117,10 +106,8 @@ def spsolve(A: Any, b: Any, permc_spec: str | None = None, use_umfpack: bool = T
     try:
         return Factorisation(a, dtype, reorder).solve(b)
     except LinAlgError as error:
-        theirs = getattr(sys.modules.get("scipy.sparse.linalg"), "MatrixRankWarning", None)
-        category = _also(theirs) if theirs else MatrixRankWarning
         # Programs filter this warning by its first four words.
-        warnings.warn(f"Matrix is exactly singular: {error}", category, 2)
+        warn_as_scipy(f"Matrix is exactly singular: {error}", MatrixRankWarning, 2)
         return full(b.shape, math.nan, dtype)
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from gpuarray._routines.operands import plain
-from gpuarray.scipy.sparse._base import is_foreign, issparse, operand
+from gpuarray.scipy.sparse._base import issparse
+from gpuarray.scipy.sparse._operands import is_foreign, operand
 
 __all__ = ["as_matrix", "is_matrix", "is_sparse"]
 
