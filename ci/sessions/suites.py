@@ -38,7 +38,7 @@ _QUICKER = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": None}
 _KERNELS = ("-m", "kernels")
 # These install stand-ins and never reach a device, so they are the same under every toolkit.
 _ON_THE_DEVICE = ("--ignore=tests/install", "--ignore=tests/ci")
-_WITH_THOROUGH_TESTS = ("tests/scipy", "tests/nn")
+_WITH_THOROUGH_TESTS = ("tests/scipy", "tests/nn", "tests/kernels/test_math_coefficients.py")
 # The releases that docs/*_test_counts.md count, and the Python that they need.
 _COUNTED_NUMPY, _COUNTED_SCIPY = "2.5.5", "1.18.1"
 _ITS_PYTHON = (3, 12)

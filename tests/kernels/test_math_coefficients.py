@@ -1,4 +1,4 @@
-"""The generated polynomials of the elementary and Bessel functions."""
+"""The generated polynomials of the elementary and special functions."""
 
 import subprocess
 import sys
@@ -9,7 +9,14 @@ import pytest
 TOOLS = Path(__file__).parents[2] / "core" / "tools"
 
 
-@pytest.mark.parametrize("family", ["math", "bessel"])
+@pytest.mark.parametrize(
+    "family",
+    [
+        "math",
+        "bessel",
+        *(pytest.param(f, marks=pytest.mark.thorough) for f in ("cylinder", "gamma", "integral")),
+    ],
+)
 def test_header_matches_its_generator(family):
     pytest.importorskip("mpmath")
     generator = TOOLS / f"generate_{family}_coefficients.py"

@@ -21,6 +21,13 @@ GA_INLINE auto to_double(T x) {
   return cast<choose<is_complex<T>, c128, f64>>(x);
 }
 
+// For the functions that have a form for f32, but none for c64.
+template <class T>
+GA_INLINE auto promoted(T x) {
+  if constexpr (is_complex<T>) return to_double(x);
+  else return x;
+}
+
 template <class T>
 GA_INLINE T not_a_number() {
   const f64 nan = FloatTraits<f64>::nan();

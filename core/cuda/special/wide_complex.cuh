@@ -7,10 +7,6 @@
 
 namespace ga::special {
 
-// For the functions that have a form for every type but c64.
-template <class T> GA_INLINE T promoted(T x) { return x; }
-GA_INLINE c128 promoted(c64 z) { return {z.re, z.im}; }
-
 // exp(i angle).
 GA_NOINLINE c128 wide_rotation(Wide angle) {
   c128 turn, correction;

@@ -5,7 +5,7 @@ from gpuarray._kernels.operations import Loop, Operation
 
 __all__ = ["define"]
 
-# Fusion's budget for one kernel is a few times this, and the dearest function must still fit in one.
+# Fusion's budget for one kernel is a few times this, and the dearest function must fit in one.
 _MOST_COST = 150
 
 

@@ -1,7 +1,6 @@
 """Distribution functions, their complements and their inverses."""
 
-from gpuarray.scipy.special._namesakes import row
-from gpuarray.scipy.special._rows import REAL_1, REAL_2, REAL_3, WITH_ORDER
+from gpuarray.scipy.special._rows import REAL_1, REAL_2, REAL_3, WITH_ORDER, row
 
 __all__ = [
     "bdtr",

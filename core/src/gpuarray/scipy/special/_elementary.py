@@ -1,7 +1,7 @@
 """Elementary functions, with SciPy's dtypes: none gives float16 or an integer."""
 
 from gpuarray._routines.numerics.functions import sinc
-from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_2, REAL_3, table
+from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_2, REAL_3, row, table
 
 __all__ = [
     "cbrt",
@@ -32,9 +32,7 @@ round = table("near_zero", REAL_1, 1)("round", "ga::rint(a)", "The nearest integ
 _complex = table("near_zero", COMPLEX_1, 30)
 expm1 = _complex("expm1", "special::exp_minus_one(a)", "``exp(x) - 1``, accurate near zero.")
 log1p = _complex("log1p", "special::log_one_plus(a)", "``log(1 + x)``, accurate near zero.")
-powm1 = table("near_zero", REAL_2, 150)(
-    "powm1", "special::powm1(a, b)", "``x**y - 1``, accurate where the power is near 1."
-)
+powm1 = row("powm1", REAL_2, "near_zero", "``x**y - 1``, accurate where the power is near 1.")
 
 _degrees = table("degrees", REAL_1, 40)
 sindg = _degrees("sindg", "special::degrees::sine(a)", "The sine of an angle in degrees.")

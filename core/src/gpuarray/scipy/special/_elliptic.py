@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.ufunc import UFUNCS
-from gpuarray.scipy.special._rows import COMPLEX_2, REAL_1, REAL_2, REAL_3, paired, table
+from gpuarray.scipy.special._rows import COMPLEX_2, REAL_1, REAL_2, REAL_3, paired, row, table
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -48,9 +48,7 @@ elliprc = table("carlson", COMPLEX_2, 100)(
 _elliprj = table("carlson", "Fff->f Ddd->d", 150)(
     "elliprj", "special::elliprj(a.re, a.im, b, c)", "RJ(x, y, z, p), with x and y as x + yi."
 )
-_ellipj = table("jacobi_elliptic", "ff->FF dd->DD", 150)(
-    "ellipj", "special::ellipj(a, b)", "sn + i cn, and dn + i ph."
-)
+_ellipj = row("ellipj", "ff->FF dd->DD", "jacobi_elliptic", "sn + i cn, and dn + i ph.")
 
 
 def elliprj(x: Any, y: Any, z: Any, p: Any, /, out: Any = None, **options: Any) -> ndarray:

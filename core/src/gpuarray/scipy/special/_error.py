@@ -1,7 +1,6 @@
 """The error functions and the normal distribution."""
 
-from gpuarray.scipy.special._namesakes import row
-from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_3
+from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_3, row
 
 __all__ = [
     "dawsn",

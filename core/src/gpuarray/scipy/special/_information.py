@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.ufunc import UFUNCS
-from gpuarray.scipy.special._rows import COMPLEX_2, REAL_1, REAL_2, table
+from gpuarray.scipy.special._rows import COMPLEX_2, REAL_1, REAL_2, row, table
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -28,9 +28,7 @@ __all__ = [
     "xlogy",
 ]
 
-entr = table("entropy", REAL_1, 30)(
-    "entr", "special::entr(a)", "``-x * log(x)``; 0 at zero, and -inf below."
-)
+entr = row("entr", REAL_1, "entropy", "``-x * log(x)``; 0 at zero, and -inf below.", 30)
 
 _times_log = table("entropy", COMPLEX_2, 35)
 xlogy = _times_log("xlogy", "special::times_log<false>(a, b)", "``x * log(y)``, or 0 if x is.")
@@ -40,19 +38,15 @@ _divergence = table("entropy", REAL_2, 60)
 rel_entr = _divergence("rel_entr", "special::rel_entr(a, b)", "``x * log(x / y)``; inf outside.")
 kl_div = _divergence("kl_div", "special::kl_div(a, b)", "``x * log(x / y) - x + y``; inf outside.")
 
-huber = table("entropy", REAL_2, 8)(
-    "huber", "special::huber(a, b)", "Huber's loss of (delta, r): quadratic, then linear."
-)
-pseudo_huber = table("entropy", REAL_2, 30)(
-    "pseudo_huber", "special::pseudo_huber(a, b)", "``delta**2 * (sqrt(1 + (r / delta)**2) - 1)``."
+huber = row("huber", REAL_2, "entropy", "Huber's loss of (delta, r): quadratic, then linear.", 8)
+pseudo_huber = row(
+    "pseudo_huber", REAL_2, "entropy", "``delta**2 * (sqrt(1 + (r / delta)**2) - 1)``.", 30
 )
 
 _logistic = table("logistic", REAL_1, 35)
 expit = _logistic("expit", "special::expit(a)", "The logistic function, ``1 / (1 + exp(-x))``.")
 log_expit = _logistic("log_expit", "special::log_expit(a)", "``log(expit(x))``, for any x.")
-logit = table("logistic", "d->d f->f", 45)(
-    "logit", "special::logit(a)", "``log(p / (1 - p))``, the inverse of `expit`."
-)
+logit = row("logit", "d->d f->f", "logistic", "``log(p / (1 - p))``, the inverse of `expit`.", 45)
 
 _power = table("near_zero", REAL_2, 120)
 _LOGARITHM = "special::power_transform::inverse_logarithm(a, b)"

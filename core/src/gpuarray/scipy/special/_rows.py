@@ -10,7 +10,17 @@ from gpuarray.scipy.special._definition import define
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-__all__ = ["COMPLEX_1", "COMPLEX_2", "REAL_1", "REAL_2", "REAL_3", "WITH_ORDER", "paired", "table"]
+__all__ = [
+    "COMPLEX_1",
+    "COMPLEX_2",
+    "REAL_1",
+    "REAL_2",
+    "REAL_3",
+    "WITH_ORDER",
+    "paired",
+    "row",
+    "table",
+]
 
 REAL_1 = "f->f d->d"
 REAL_2 = "ff->f dd->d"
@@ -25,6 +35,13 @@ def table(header: str, loops: str, cost: int) -> Callable[[str, str, str], ufunc
     return lambda name, expression, summary: define(
         name, loops, expression, f"special/{header}.cuh", summary, cost
     )
+
+
+def row(name: str, loops: str, header: str, summary: str, cost: int = 150) -> ufunc:
+    """The ufunc of its namesake `special::name`, which is given complex64 as complex128."""
+    inputs = "abc"[: loops.index("->")]
+    arguments = ", ".join(f"special::promoted({x})" if "F" in loops else x for x in inputs)
+    return table(header, loops, cost)(name, f"special::{name}({arguments})", summary)
 
 
 _pair = table("mixed_arithmetic", "ff->F dd->D", 1)("pair", "c128{a, b}", "a + bi, exactly.")
