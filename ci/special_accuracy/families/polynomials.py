@@ -6,7 +6,7 @@ from typing import Any
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 from ci.special_accuracy.case import Case, Floor
-from ci.special_accuracy.domains import derived, logarithmic, plane, uniform, whole
+from ci.special_accuracy.domains import Domain, derived, logarithmic, plane, uniform, whole
 
 TITLE = "Orthogonal polynomials and spherical harmonics"
 
@@ -14,10 +14,10 @@ _DEGREE, _PARAMETER = whole(1, 100), uniform(-0.9, 10)
 _ORDER = derived("n * {}, rounded", lambda n, share: round(n * share), uniform(-1, 1))
 
 
-def _case(name: str, exact: Callable[..., Any], **domains: Any) -> Case:
+def _case(name: str, exact: Callable[..., Any], n: Domain = _DEGREE, **domains: Any) -> Case:
     """Neighbouring degrees have no zero in common, so one is a scale for the other."""
     floor = Floor("the value at degree n - 1", lambda n, *rest: exact(n - 1, *rest))
-    return Case(f"eval_{name}", exact, floor=floor, samples=300, n=_DEGREE, **domains)
+    return Case(f"eval_{name}", exact, floor=floor, samples=300, n=n, **domains)
 
 
 def _hermitenorm(n: int, x: Any) -> Any:
@@ -46,6 +46,7 @@ def _harmonic(n: int, m: int, theta: Any, phi: Any) -> Any:
 
 _CENTRED, _SHIFTED, _DOUBLED = uniform(-1.2, 1.2), uniform(-0.1, 1.1), uniform(-2.4, 2.4)
 _RAY = logarithmic(1e-3, 400)
+_REAL_DEGREE, _RIGHT_OF_CUT = uniform(1, 50), uniform(-1, 1.2)
 
 CASES = [
     _case("legendre", mp.legendre, x=_CENTRED),
@@ -75,6 +76,10 @@ CASES = [
     _case("genlaguerre", mp.laguerre, alpha=_PARAMETER, x=_RAY),
     _case("gegenbauer", mp.gegenbauer, alpha=uniform(-0.4, 10), x=_CENTRED),
     _case("jacobi", mp.jacobi, alpha=_PARAMETER, beta=_PARAMETER, x=_CENTRED),
+    _case("legendre", mp.legendre, _REAL_DEGREE, x=_RIGHT_OF_CUT),
+    _case("legendre", mp.legendre, _REAL_DEGREE, z=plane(_DOUBLED, _CENTRED)),
+    _case("genlaguerre", mp.laguerre, _REAL_DEGREE, alpha=_PARAMETER, x=uniform(-50, 50)),
+    _case("jacobi", mp.jacobi, _REAL_DEGREE, alpha=_PARAMETER, beta=_PARAMETER, x=_RIGHT_OF_CUT),
     Case(
         "eval_sh_jacobi",
         _sh_jacobi,

@@ -110,11 +110,11 @@ GA_NOINLINE c128 elliprc(c128 x, c128 y) {
 
 namespace carlson {
 
-// RC(1, 1 + e) / (a b c), from half the roots of x, y, z and p, and the next p.
-GA_INLINE f64 third_kind_term(Triple<f64> r, f64 root, f64 next) {
+// weight RC(1, 1 + e) / (a b c), from half the roots of x, y, z and p, and the next p.
+GA_INLINE f64 third_kind_term(f64 weight, Triple<f64> r, f64 root, f64 next) {
   const f64 a = root + r.x, b = root + r.y, c = root + r.z;
   const f64 e = (root - r.x) / a * ((root - r.y) / b) * ((root - r.z) / c);
-  const f64 inverse = 1 / (a * b * c);
+  const f64 inverse = 1 / (a / weight * b * c);  // a b c alone could underflow.
   if (fabs(e) < 0.005) {
     const f64 slope =
         elementary::horner(-e, 1.0 / 3, 1.0 / 5, 1.0 / 7, 1.0 / 9, 1.0 / 11, 1.0 / 13);
@@ -138,7 +138,7 @@ GA_NOINLINE T third_kind(Triple<T> v, T p) {
     if constexpr (Degenerate) {
       term = 0.375 * weight / (r.z * next);
     } else {
-      term = 0.75 * weight * third_kind_term(r, 0.5 * sqrt(p), next);
+      term = 0.75 * third_kind_term(weight, r, 0.5 * sqrt(p), next);
     }
     const T total = sum + term, added = total - sum;
     if (isinf(rough_size(total))) return total;
@@ -194,13 +194,16 @@ GA_NOINLINE f64 elliprj(f64 x, f64 y, f64 z, f64 p) {
   if (v.outside() || p == 0 || isnan(p)) return not_a_number<f64>();
   if (v.zeros() > 1) return copysign(highest<f64>(), p);
   if (v.infinite() || isinf(p)) return 0;
+  // Duplication brings a large p down only by 4 a step, and its weights would underflow.
+  if (fabs(p) > 0x1p120 * v.z) return 3 * elliprf(v.x, v.y, v.z) / p;
   if (p > 0) return third_kind<false>(v, p);
   const int half = half_exponent(v.z);
   x = ldexp(v.x, -2 * half), y = ldexp(v.y, -2 * half), z = ldexp(v.z, -2 * half);
   const f64 q = ldexp(-p, -2 * half), width = z + q;
-  if (isinf(q)) return 3 * elliprf(v.x, v.y, v.z) / p;
-  const f64 other = fma(x, z - y, z * (y + q)) / width, sum = fma(x, y, other * q);
-  const f64 simple = fma(sqrt(x * y * z / sum), elliprc(sum, other * q), -elliprf(x, y, z));
+  const f64 other = fma(x, z - y, z * (y + q)) / width;
+  // The term in RC, written with roots, since x y and other q can underflow.
+  const f64 g = sqrt(x) * sqrt(y), h = sqrt(other) * sqrt(q);
+  const f64 simple = fma(sqrt(z) / hypot(g, h), asinh(g / h), -elliprf(x, y, z));
   const f64 slope = (z - x) * (y - z) / width;
   const f64 scaled = fma(slope, third_kind<false>(Triple<f64>{x, y, z}, other), 3 * simple);
   return ldexp(scaled / width, -3 * half);

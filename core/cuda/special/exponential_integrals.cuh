@@ -42,6 +42,7 @@ GA_INLINE T fraction(f64 n, T z, f64 reach) {
 GA_NOINLINE f64 growing(f64 x, f64 weight) {
   if (x <= 4) {
     const f64 offset = (x - ei_root) - ei_root_low;
+    if (x < 1e-300) return weight * (euler + log(x));  // A subnormal quotient would lose digits.
     const f64 logarithm = x < 0.2 ? log(x / ei_root) : log1p(offset / ei_root);
     return weight * fma(offset, ei_near(x), logarithm);
   }

@@ -1,28 +1,10 @@
-// Associated Legendre functions of whole order and degree, and spherical harmonics (DLMF 14).
+// The spherical harmonics (DLMF 14.30).
 #pragma once
 
 #include "math/trigonometric.cuh"
-#include "special/orthogonal.cuh"
+#include "special/recurrence.cuh"
 
 namespace ga::special {
-
-// It climbs in degree from P(|m|, m), which is a multiple of (1 - x^2)^(|m| / 2).
-GA_NOINLINE f64 lpmv(f64 m, f64 n, f64 x) {
-  using orthogonal::is_degree;
-  if (n < 0) n = -n - 1;
-  if (!is_degree(m) || !is_degree(n) || isnan(x) || m < -n) return not_a_number<f64>();
-  if (m > n) return 0;
-  const f64 sine = sqrt(fma(-x, x, 1.0));
-  Recurrence<f64> p{0, 1};
-  for (f64 k = 1; k <= fabs(m); ++k) {
-    p.advance(p.current * sine * (m > 0 ? 1 - 2 * k : 0.5 / k));
-  }
-  p.previous = 0;
-  for (f64 k = fabs(m); k < n; ++k) {
-    p.advance(((2 * k + 1) * (x * p.current) - (k + m) * p.previous) / (k - m + 1));
-  }
-  return p.value();
-}
 
 // The spherical harmonic at an azimuth of 0. Every term is normalised, so none overflows.
 GA_NOINLINE f64 polar_harmonic(f64 n, f64 m, f64 theta) {

@@ -148,4 +148,21 @@ GA_NOINLINE T shifted_jacobi(f64 n, f64 p, f64 q, T x) {
   return monic.value();
 }
 
+// The associated Legendre function climbs from P(|m|, m), a multiple of (1 - x^2)^(|m| / 2).
+GA_NOINLINE f64 lpmv(f64 m, f64 n, f64 x) {
+  if (n < 0) n = -n - 1;
+  if (!is_degree(m) || !is_degree(n) || isnan(x) || m < -n) return not_a_number<f64>();
+  if (m > n) return 0;
+  const f64 sine = sqrt(fma(-x, x, 1.0));
+  Recurrence<f64> p{0, 1};
+  for (f64 k = 1; k <= fabs(m); ++k) {
+    p.advance(p.current * sine * (m > 0 ? 1 - 2 * k : 0.5 / k));
+  }
+  p.previous = 0;
+  for (f64 k = fabs(m); k < n; ++k) {
+    p.advance(((2 * k + 1) * (x * p.current) - (k + m) * p.previous) / (k - m + 1));
+  }
+  return p.value();
+}
+
 }  // namespace ga::special::orthogonal

@@ -58,6 +58,10 @@ def k_by_quadrature(mp, n, x):
         ("i1", [713.5], lambda mp: mp.besseli(1, 713.5)),
         ("expi", [716.0], lambda mp: mp.ei(716)),
         ("expi", [0.3725074107813666], lambda mp: mp.ei(0.3725074107813666)),
+        ("expi", [5e-324], lambda mp: mp.ei(5e-324)),
+        ("elliprj", [1e-307] * 3 + [30.0], lambda mp: 0.1 / mp.sqrt(1e-307)),
+        ("elliprj", [1e-210] * 3 + [1e-180], lambda mp: 1e285 * (3 - 1.5e-15 * mp.pi)),
+        ("elliprj", [0.0, 1e200, 1e200, -1.0], lambda mp: -1.5e-300 * mp.pi),
         ("exprel", [715.0], lambda mp: mp.expm1(715) / 715),
         ("expn", [10**12, 0.5], lambda mp: mp.exp(-0.5) / (10**12 - 0.5)),
         ("spherical_jn", [1, 1e-200], lambda mp: mp.mpf(1e-200) / 3),
@@ -93,16 +97,15 @@ def test_harmonics_of_high_degree_obey_the_addition_theorem():
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
-        ("eval_legendre", [2.5, 0.3]),
         ("eval_legendre", [INF, 0.3]),
         ("eval_legendre", [2**62, 0.3]),
         ("eval_jacobi", [2**62, 1.0, 1.0, 0.3]),
-        ("lpmv", [1.0, 2.5, 0.3]),
+        ("lpmv", [1.5, 2.0, 0.3]),
         ("spherical_jn", [2**62, 0.3]),
         ("sindg", [INF]),
     ],
 )
-def test_a_fractional_or_enormous_degree_gives_nan(name, arguments):
+def test_an_enormous_degree_or_a_fractional_order_gives_nan(name, arguments):
     assert math.isnan(value(name, *arguments))
 
 
@@ -114,6 +117,7 @@ def test_a_whole_degree_may_be_a_float():
     ("name", "arguments"),
     [
         ("j0", [1j]),
+        ("eval_hermite", [2.5, 1]),
         ("spherical_jn", [1, 1j]),
         ("elliprj", [1j, 1, 1, 1]),
         ("elliprj", [1, 1, 1, 1j]),
@@ -124,6 +128,13 @@ def test_a_whole_degree_may_be_a_float():
 def test_a_type_without_a_loop_is_refused(name, arguments):
     with pytest.raises(TypeError, match="no loop"):
         getattr(special, name)(*arguments)
+
+
+@pytest.mark.thorough
+def test_a_python_angle_makes_a_harmonic_complex128():
+    angle = xp.asarray([0.5], dtype="float32")
+    assert special.sph_harm_y(2, 1, angle, angle).dtype == np.complex64
+    assert special.sph_harm_y(2, 1, angle, 0.5).dtype == np.complex128
 
 
 def test_wrong_options_are_refused():

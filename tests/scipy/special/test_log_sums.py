@@ -95,3 +95,8 @@ def test_softmax_of_nothing_is_refused():
 def test_unsigned_integers_do_not_wrap_around():
     found = special.softmax(np.array([1, 2], "uint16")).get()
     np.testing.assert_allclose(found, theirs.softmax([1.0, 2.0]), rtol=1e-6)
+
+
+def test_a_nan_weight_is_not_hidden_by_exponents_of_minus_infinity():
+    a, b = np.full((1, 2), -np.inf), np.array([[1, np.nan]])
+    assert np.isnan(special.logsumexp(a, axis=1, b=b).item())

@@ -1,4 +1,4 @@
-"""Orthogonal polynomials, Legendre functions and spherical harmonics, of whole degree."""
+"""Orthogonal polynomials, Legendre functions and spherical harmonics."""
 
 from __future__ import annotations
 
@@ -40,12 +40,18 @@ _ONE_PARAMETER = "ldd->d fff->f ffF->F ddd->d ddD->D"
 _TWO_PARAMETERS = "lDd->d fFf->f fFF->F dDd->d dDD->D"
 
 
+def _of_any_degree(degree: str, call: str) -> str:
+    """A whole degree goes to a recurrence, and another to a hypergeometric function."""
+    fraction = f"special::fractional::is_fraction({degree})"
+    return f"({fraction} ? special::fractional::{call} : special::orthogonal::{call})"
+
+
 def _polynomial(name: str, call: str, title: str, loops: str = _PLAIN) -> ufunc:
     """In `call`, X is the last input in double precision."""
     last = "abc"[loops.index("-") - 1]
-    expression = "special::orthogonal::" + call.replace("X", f"special::to_double({last})")
-    summary = f"{title}, of degree n, at x. A degree that is not whole gives NaN."
-    return table("orthogonal", loops, 150)(f"eval_{name}", expression, summary)
+    expression = _of_any_degree("a", call.replace("X", f"special::to_double({last})"))
+    summary = f"{title}, of real degree n, at x."
+    return table("fractional_degrees", loops, 150)(f"eval_{name}", expression, summary)
 
 
 _CENTRED, _HALVED, _SHIFTED = (
@@ -60,8 +66,6 @@ eval_chebys = _polynomial("chebys", f"chebyu({_HALVED})", "Chebyshev's S(x) = U(
 eval_sh_legendre = _polynomial("sh_legendre", f"legendre({_SHIFTED})", "Legendre's P(2x - 1)")
 eval_sh_chebyt = _polynomial("sh_chebyt", f"chebyt({_SHIFTED})", "Chebyshev's T(2x - 1)")
 eval_sh_chebyu = _polynomial("sh_chebyu", f"chebyu({_SHIFTED})", "Chebyshev's U(2x - 1)")
-eval_hermite = _polynomial("hermite", "hermite(a, X, 2)", "Hermite's polynomial H", "ld->d dd->d")
-eval_hermitenorm = _polynomial("hermitenorm", "hermite(a, X, 1)", "Hermite's He", "ld->d dd->d")
 eval_laguerre = _polynomial("laguerre", "laguerre(a, 0, X)", "Laguerre's polynomial L")
 eval_genlaguerre = _polynomial(
     "genlaguerre", "laguerre(a, b, X)", "Laguerre's L with parameter alpha", _ONE_PARAMETER
@@ -74,25 +78,33 @@ _sh_jacobi = _polynomial(
     "sh_jacobi", "shifted_jacobi(a, b.re, b.im, X)", "Jacobi's G", _TWO_PARAMETERS
 )
 
+_hermite = table("orthogonal", "ld->d", 150)
+eval_hermite = _hermite(
+    "eval_hermite", "special::orthogonal::hermite(a, b, 2)", "Hermite's H, of whole degree n, at x."
+)
+eval_hermitenorm = _hermite(
+    "eval_hermitenorm", "special::orthogonal::hermite(a, b, 1)", "Hermite's He, of whole degree n."
+)
+
 
 def eval_jacobi(
     n: Any, alpha: Any, beta: Any, x: Any, /, out: Any = None, **options: Any
 ) -> ndarray:
-    """Jacobi's polynomial P of whole degree `n`. It takes a ufunc's keywords."""
+    """Jacobi's polynomial P of real degree `n`. It takes a ufunc's keywords."""
     result: ndarray = _jacobi(n, paired(alpha, beta), x, out=out, **options)
     return result
 
 
 def eval_sh_jacobi(n: Any, p: Any, q: Any, x: Any, /, out: Any = None, **options: Any) -> ndarray:
-    """Jacobi's monic polynomial G on [0, 1], of whole degree `n`. It takes a ufunc's keywords."""
+    """Jacobi's monic polynomial G on [0, 1], of real degree `n`. It takes a ufunc's keywords."""
     result: ndarray = _sh_jacobi(n, paired(p, q), x, out=out, **options)
     return result
 
 
-lpmv = table("harmonics", REAL_3, 150)(
+lpmv = table("fractional_degrees", REAL_3, 150)(
     "lpmv",
-    "special::lpmv(a, b, c)",
-    "The associated Legendre function of order m and degree v, at x. NaN unless both are whole.",
+    _of_any_degree("b", "lpmv(a, b, c)"),
+    "The associated Legendre function of whole order m and real degree v, at x.",
 )
 
 _polar = [
@@ -115,8 +127,8 @@ def sph_harm_y(n: Any, m: Any, theta: Any, phi: Any, *, diff_n: int = 0) -> Any:
     if not isinstance(diff_n, int | numpy.integer) or not 0 <= diff_n <= 2:
         raise ValueError(f"diff_n must be 0, 1 or 2, but is {diff_n!r}")
     angles = [a if type(a) in (int, float) else plain(a) for a in (theta, phi)]
-    dtypes = [a.dtype for a in angles if not isinstance(a, int | float)]
-    dtype = numpy.result_type(numpy.complex64, *dtypes or [numpy.float64])
+    # As in SciPy, a Python number counts as 64 bits wide.
+    dtype = numpy.result_type(numpy.complex64, *(getattr(a, "dtype", float) for a in angles))
     polar = [row(n, m, angles[0]) for row in _polar[: diff_n + 1]]
     phases = [_azimuthal(m, angles[1])]
     for _ in range(diff_n):
