@@ -4,9 +4,9 @@ import math
 
 import numpy
 import pytest
+from scipy import special, stats
 
 import gpuarray as xp
-from scipy import special, stats
 from support.regimes import CASES
 
 _TAIL = numpy.geomspace(1e-6, 0.01, 9)

@@ -4,11 +4,11 @@ import itertools
 
 import numpy
 import pytest
+from scipy import stats
 
 import gpuarray as xp
 from gpuarray.random import default_rng
 from gpuarray.testing import assert_allclose, assert_array_equal
-from scipy import stats
 from support.outcomes import assert_follows, assert_frequencies, assert_rows_follow, draws
 
 METHODS = ("svd", "eigh", "cholesky")

@@ -7,12 +7,12 @@ import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import gpuarray as xp
 from gpuarray.random import Philox, default_rng
 from gpuarray.random._permutations import permutations
 from gpuarray.testing import assert_array_equal
-from scipy import stats
 from support.arrays import pairs, shapes
 from support.outcomes import assert_frequencies, assert_rows_follow, draws
 

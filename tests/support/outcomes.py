@@ -1,9 +1,9 @@
 """Tests of samples whose possible outcomes can be listed."""
 
 import numpy
+from scipy import stats
 
 import gpuarray
-from scipy import stats
 
 LEAST_P_VALUE = 1e-5
 

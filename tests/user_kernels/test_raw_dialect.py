@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import special
 
 import gpuarray as ga
 from gpuarray._runtime import backend
 from gpuarray.cuda.runtime import CUDARuntimeError
-from scipy import special
 from support.tiers import needs_compiler
 
 SOURCE = Path(__file__).with_name("dialect.cu").read_text()

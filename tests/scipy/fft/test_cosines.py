@@ -4,11 +4,11 @@ import itertools
 
 import numpy
 import pytest
+import scipy.fft
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gpuarray
-import scipy.fft
 from gpuarray.scipy import fft
 from support.arrays import pair, pairs, shapes
 from support.fourier import assert_close

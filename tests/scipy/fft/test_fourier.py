@@ -7,9 +7,9 @@ import sys
 
 import numpy
 import pytest
+import scipy.fft
 
 import gpuarray
-import scipy.fft
 from gpuarray.scipy import fft
 from support.arrays import pair
 from support.fourier import assert_close

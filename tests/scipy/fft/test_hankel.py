@@ -4,8 +4,8 @@ import math
 
 import numpy
 import pytest
-
 import scipy.fft
+
 from gpuarray.scipy import fft
 from support.arrays import pair
 from support.fourier import assert_close

@@ -4,10 +4,10 @@ import math
 
 import numpy
 import pytest
+import scipy.linalg
 from numpy.testing import assert_allclose
 
 import gpuarray
-import scipy.linalg
 from gpuarray.scipy import linalg
 from support.arrays import sample
 

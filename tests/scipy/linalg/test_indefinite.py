@@ -1,8 +1,8 @@
 import numpy
 import pytest
+import scipy.linalg
 
 import gpuarray
-import scipy.linalg
 from gpuarray.scipy.linalg import ldl
 
 KINDS = [("f", True), ("d", True), ("F", True), ("F", False), ("D", True), ("D", False)]

@@ -4,9 +4,9 @@ import math
 
 import numpy
 import pytest
+import scipy.linalg
 
 import gpuarray
-import scipy.linalg
 from gpuarray.scipy import linalg
 from support.arrays import sample
 

@@ -1,6 +1,5 @@
 """Constructors, conversions and changes of structure."""
 
-
 import numpy
 import pytest
 import scipy.sparse

@@ -17,7 +17,7 @@ ROWS = ChainMap(LATE_ROWS, OPERATIONS)
 """Every elementwise operation. A late row's key is not its name, which NumPy may have too."""
 
 NAMES = [COPY, *OPERATIONS, *REDUCTIONS]
-"""The keys by number. A late row's number depends on the order of imports, so it is never stored."""
+"""The keys by number. A late row's depends on the order of imports, so it is never stored."""
 
 _MOST = 512  # what the keys in gpuarray/_core/kernel.pyx have room for
 _lock = threading.Lock()

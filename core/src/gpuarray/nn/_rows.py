@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.dedicated import Launcher, alignment_of, on_demand
-from gpuarray._core.element import type_code
-from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.operands import plain
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
-__all__ = ["accumulator", "ctype", "dense", "floats", "launch"]
+__all__ = ["accumulator", "dense", "floats", "launch"]
 
 _PACK_BYTES = 16
 _MOST_LANES = 1024
@@ -42,11 +41,6 @@ def dense(a: ndarray) -> ndarray:
 def accumulator(dtype: numpy.dtype[Any]) -> numpy.dtype[Any]:
     """What floats of this type are computed in."""
     return _DOUBLE if dtype.itemsize == 8 else _SINGLE
-
-
-def ctype(dtype: numpy.dtype[Any]) -> str:
-    """The name of a dtype in kernels."""
-    return BY_CODE[type_code(dtype)].ctype
 
 
 def _division(packs: int, itemsize: int) -> tuple[int, int]:

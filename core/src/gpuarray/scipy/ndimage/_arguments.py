@@ -21,7 +21,6 @@ from numpy.exceptions import AxisError
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import may_overlap
 from gpuarray._core.subclassing import plain_view
-from gpuarray._kernels.dtypes import TYPES
 from gpuarray._routines.operands import on_host, plain
 
 __all__ = [
@@ -31,7 +30,6 @@ __all__ = [
     "as_mode",
     "as_origin",
     "as_output",
-    "ctype",
     "deliver",
     "for_each_axis",
     "kernel_dtype",
@@ -44,18 +42,12 @@ __all__ = [
 MODES = ("reflect", "mirror", "nearest", "wrap", "constant", "grid-wrap", "grid-constant")
 
 _MODE_NUMBERS = {name: number for number, name in enumerate(MODES)} | {"grid-mirror": 0}
-_CTYPES = {numpy.dtype(t.name): t.ctype for t in TYPES if t.name != "bfloat16"}
 _FLOAT32 = numpy.dtype("f")
 
 
 def kernel_dtype(dtype: numpy.dtype[Any]) -> numpy.dtype[Any]:
     """The dtype in which kernels meet an array: its own, but float32 for the 16-bit floats."""
     return _FLOAT32 if dtype.itemsize == 2 and dtype.kind not in "iu" else dtype
-
-
-def ctype(dtype: numpy.dtype[Any]) -> str:
-    """The name of a `kernel_dtype` in C++."""
-    return _CTYPES[dtype]
 
 
 def as_input(input: Any, *, real: bool = False) -> ndarray:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.construction import to_array
+from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.operands import on_host
-from gpuarray.scipy.ndimage._arguments import as_axes, as_input, as_output, ctype, packed
+from gpuarray.scipy.ndimage._arguments import as_axes, as_input, as_output, packed
 from gpuarray.scipy.ndimage._line_plans import run_passes
 from gpuarray.scipy.ndimage._passes import box_passes
 from gpuarray.scipy.ndimage._patches import as_volume, patch_for, patch_step

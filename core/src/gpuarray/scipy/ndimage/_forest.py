@@ -13,8 +13,8 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Written, on_demand
+from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.creation import zeros
-from gpuarray.scipy.ndimage._arguments import ctype
 from gpuarray.scipy.ndimage._bits import WORD, Layout, layout_of
 
 if TYPE_CHECKING:

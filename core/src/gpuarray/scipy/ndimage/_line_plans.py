@@ -10,7 +10,8 @@ import numpy
 
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import on_demand
-from gpuarray.scipy.ndimage._arguments import ctype, packed
+from gpuarray._core.kernel_types import ctype
+from gpuarray.scipy.ndimage._arguments import packed
 from gpuarray.scipy.ndimage._steps import (
     FLOAT64,
     LARGE,

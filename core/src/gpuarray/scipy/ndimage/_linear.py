@@ -10,8 +10,9 @@ from numpy.lib.array_utils import normalize_axis_index
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import may_overlap
+from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.operands import host_or_device, on_host
-from gpuarray.scipy.ndimage._arguments import as_axes, as_input, ctype, packed
+from gpuarray.scipy.ndimage._arguments import as_axes, as_input, packed
 from gpuarray.scipy.ndimage._line_plans import run_passes
 from gpuarray.scipy.ndimage._parts import by_parts
 from gpuarray.scipy.ndimage._passes import plain_pass

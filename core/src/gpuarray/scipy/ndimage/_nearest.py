@@ -9,9 +9,10 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Written, on_demand
+from gpuarray._core.kernel_types import ctype
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.indexing.taking import take_along_axis
-from gpuarray.scipy.ndimage._arguments import ctype, packed
+from gpuarray.scipy.ndimage._arguments import packed
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpuarray._core.dedicated import on_demand
-from gpuarray.scipy.ndimage._arguments import ctype
+from gpuarray._core.kernel_types import ctype
 from gpuarray.scipy.ndimage._steps import (
     LARGE,
     DType,

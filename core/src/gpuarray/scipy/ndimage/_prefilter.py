@@ -13,6 +13,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Launcher, Written, on_demand
+from gpuarray._core.kernel_types import ctype
 from gpuarray._core.subclassing import plain_view
 from gpuarray._routines.operands import with_extent
 from gpuarray.scipy.ndimage._arguments import (
@@ -20,7 +21,6 @@ from gpuarray.scipy.ndimage._arguments import (
     as_input,
     as_mode,
     as_output,
-    ctype,
     deliver,
     kernel_dtype,
     packed,

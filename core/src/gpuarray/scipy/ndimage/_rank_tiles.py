@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy
 
 from gpuarray._core.dedicated import on_demand
-from gpuarray.scipy.ndimage._arguments import ctype
+from gpuarray._core.kernel_types import ctype
 from gpuarray.scipy.ndimage._steps import NARROW, WIDE, DType, Step, slot
 
 if TYPE_CHECKING:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Launcher, Written, on_demand
+from gpuarray._core.kernel_types import ctype
 from gpuarray._core.subclassing import plain_view
 from gpuarray._kernels.dtypes import TYPES
 from gpuarray._routines.ranges import arange
-from gpuarray.scipy.ndimage._arguments import MODES, as_mode, ctype, deliver, packed, target_for
+from gpuarray.scipy.ndimage._arguments import MODES, as_mode, deliver, packed, target_for
 from gpuarray.scipy.ndimage._prefilter import as_order, filter_axis, working_dtype
 
 if TYPE_CHECKING:

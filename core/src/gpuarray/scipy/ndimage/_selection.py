@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy
 
 from gpuarray._core.construction import to_array
-from gpuarray.scipy.ndimage._arguments import ctype, packed
+from gpuarray._core.kernel_types import ctype
+from gpuarray.scipy.ndimage._arguments import packed
 from gpuarray.scipy.ndimage._networks import network
 from gpuarray.scipy.ndimage._patches import as_volume, patch_for, patch_step
 from gpuarray.scipy.ndimage._rank_tiles import tile_step

@@ -9,6 +9,7 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Written, alignment_of, on_demand
+from gpuarray._core.kernel_types import ctype
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.manipulation.joining import stack
@@ -16,7 +17,7 @@ from gpuarray._routines.operands import host_or_device, plain
 from gpuarray._routines.ordering.searching import searchsorted
 from gpuarray._routines.ordering.sorting import sort
 from gpuarray._routines.selection import where
-from gpuarray.scipy.ndimage._arguments import ctype, packed
+from gpuarray.scipy.ndimage._arguments import packed
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

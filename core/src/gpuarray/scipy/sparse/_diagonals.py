@@ -9,8 +9,7 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Divisor, Written, on_demand
-from gpuarray._core.element import type_code
-from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing.searching import flatnonzero
 from gpuarray._routines.manipulation.joining import concatenate
@@ -148,7 +147,7 @@ class DiagonalFormat(Operations):
         dtype = numpy.promote_types(data.dtype, "f" if x.dtype.char in "eE" else x.dtype)
         y = ndarray((height, *x.shape[1:]), dtype)
         if y.size:
-            types = f"{BY_CODE[type_code(dtype)].ctype}, i{8 * offsets.itemsize}"
+            types = f"{ctype(dtype)}, i{8 * offsets.itemsize}"
             kernel = on_demand("sparse/diagonals.cuh", f"formats::DiagonalProduct<{types}>")
             kernel(
                 -(-y.size // kernel.threads),

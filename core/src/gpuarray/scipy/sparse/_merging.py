@@ -6,8 +6,7 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Written, on_demand
-from gpuarray._core.element import type_code
-from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.scans import cumsum
 from gpuarray.scipy.sparse._arguments import INT64, index_dtype, packed
 from gpuarray.scipy.sparse._compressed_rows import Compressed
@@ -36,7 +35,7 @@ def merge(operation: str, a: Compressed, b: Compressed) -> Compressed:
         fields += side.indptr, rows, side.data.size, side.indices, packed(side.data, dtype)
     fields.append(_OPERATIONS.index(operation))
 
-    types = f"{BY_CODE[type_code(dtype)].ctype}, i{8 * index.itemsize}"
+    types = f"{ctype(dtype)}, i{8 * index.itemsize}"
     kernel = on_demand("sparse/merge.cuh", f"formats::Merge<{types}>")
     blocks = -(-(most + rows) // _TILE)
     totals = ndarray(blocks, INT64)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.dedicated import Launcher, Written, on_demand
-from gpuarray._kernels.dtypes import BY_CODE
+from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.creation import zeros
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _TILE_BYTES = 32 * THREADS
 
 
 def krylov_kernel(header: str, name: str, dtype: numpy.dtype[Any], resident: int) -> Launcher:
-    struct = f"krylov::{name}<{BY_CODE[dtype.char].ctype}>"
+    struct = f"krylov::{name}<{ctype(dtype)}>"
     return on_demand(f"krylov/{header}.cuh", struct, THREADS, resident)
 
 

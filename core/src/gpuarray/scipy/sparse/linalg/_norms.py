@@ -27,7 +27,7 @@ def _read_axes(axis: Any, shape: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(range(len(shape)))
     axes = axis if isinstance(axis, tuple) else (axis,)
     if not all(isinstance(each, numbers.Integral) for each in axes):
-        raise TypeError(f"axis must be None, an integer or a tuple of integers, but got {axis!r}")
+        raise TypeError(f"name the axes by integers, alone or in a tuple, not by {axis!r}")
     if not axes or not all(-len(shape) <= each < len(shape) for each in axes):
         raise ValueError(f"Invalid axis {axis} for the shape {shape}")
     axes = tuple(operator.index(each) % len(shape) for each in axes)
@@ -48,14 +48,14 @@ def _of_lines(sizes: Any, order: Any, axis: int) -> Any:
         return sizes.sum(axis=axis)
     order = 2 if order is None else order
     if isinstance(order, str):
-        raise ValueError(f"Invalid norm order for vectors: {order!r}")
+        raise ValueError(f"a vector has no norm of order {order!r}")
     sizes.data **= order
     return sizes.sum(axis=axis) ** (1 / order)
 
 
 def _of_matrix(sizes: Any, order: Any, axes: tuple[int, ...]) -> Any:
     if order not in (1, -1, math.inf, -math.inf):
-        raise ValueError(f"Invalid norm order for matrices: {order!r}")
+        raise ValueError(f"a matrix has no norm of order {order!r}")
     sums = sizes.sum(axis=axes[abs(order) != 1])
     return sums.max(initial=0) if order > 0 else sums.min()
 
