@@ -20,7 +20,7 @@ SHAPES = {
 
 def torch_quantize(x: Any) -> Any:
     scales = x.abs().amax(-1, keepdim=True).float() / 127
-    return (x / scales).round().char(), scales
+    return (x / scales).round().char()
 
 
 def cases(name: str, xp: Any, put: Put) -> Cases:
@@ -48,7 +48,7 @@ def cases(name: str, xp: Any, put: Put) -> Cases:
                     "log_softmax": partial(xp.nn.log_softmax, x),
                     "layer_norm": partial(xp.nn.layer_norm, x, w, b),
                     "rms_norm": partial(xp.nn.rms_norm, x, w),
-                    "quantize": partial(xp.nn.quantize_symmetric, x),
+                    "quantize": partial(lambda x: xp.nn.quantize_symmetric(x)[0], x),
                 }
             for operation, call in calls.items():
                 written = 1 if operation == "quantize" else x.itemsize

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 
+from gpuarray._core.array import ndarray
+from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Launcher, alignment_of, on_demand
 from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.operands import plain
-
-if TYPE_CHECKING:
-    from gpuarray._core.array import ndarray
 
 __all__ = ["accumulator", "dense", "floats", "launch"]
 
@@ -25,17 +24,18 @@ _SINGLE, _DOUBLE = numpy.dtype("f"), numpy.dtype("d")
 
 def floats(x: Any, function: str) -> ndarray:
     """The input on the device, with integers as float64."""
-    array = plain(x)
-    if array.dtype.kind == "c":
+    array = x if type(x) is ndarray else plain(x)  # a small call is mostly Python's time
+    if (kind := array.dtype.kind) == "c":
         raise TypeError(f"{function} takes real numbers, not {array.dtype}")
     if array.ndim == 0:
         raise ValueError(f"{function} works along an axis, but the input has none")
-    return array.astype(_DOUBLE) if array.dtype.kind in "biu" else array
+    return array.astype(_DOUBLE) if kind in "biu" else array
 
 
 def dense(a: ndarray) -> ndarray:
     """`a`, or a copy if its layout does not allow whole packs."""
-    return a if a.flags.c_contiguous and alignment_of(a) == _PACK_BYTES else a.copy("C")
+    a = to_array(a, None, "C", None)
+    return a if alignment_of(a) == _PACK_BYTES else a.copy()
 
 
 def accumulator(dtype: numpy.dtype[Any]) -> numpy.dtype[Any]:
