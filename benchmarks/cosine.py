@@ -3,17 +3,15 @@
 python cosine.py cupy gpuarray [--json FILE]
 """
 
-import importlib
 from typing import Any
 
-from harness import Cases, Put, main
+from harness import Cases, Put, main, scipy_module
 
 N = 1 << 24
 
 
 def cases(name: str, xp: Any, put: Put) -> Cases:
-    scipy = "cupyx.scipy" if name == "cupy" else f"{name}.scipy"
-    fft, linalg = (importlib.import_module(f"{scipy}.{part}") for part in ("fft", "linalg"))
+    fft, linalg = scipy_module(name, "fft"), scipy_module(name, "linalg")
     d = xp.sin(xp.arange(N, dtype="f8") ** 2)
     a = d.astype("f4")
     m, cube, small = a.reshape(4096, 4096), a.reshape(256, 256, 256), a[:1000]

@@ -3,19 +3,16 @@
 python filters.py cupy gpuarray [--json FILE]
 """
 
-import importlib
 from typing import Any
 
 import numpy
-from harness import Cases, Put, main
+from harness import Cases, Put, main, scipy_module
 
 N = 1 << 24
 
 
 def cases(name: str, xp: Any, put: Put) -> Cases:
-    nd = importlib.import_module(
-        "cupyx.scipy.ndimage" if name == "cupy" else f"{name}.scipy.ndimage"
-    )
+    nd = scipy_module(name, "ndimage")
     rng = numpy.random.default_rng(0)
     a = put(rng.random(N, "f4"))
     image, cube, small = a.reshape(4096, 4096), a.reshape(256, 256, 256), a[:4096].reshape(64, 64)

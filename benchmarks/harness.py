@@ -7,6 +7,7 @@ least time that an operation can take.
 """
 
 import argparse
+import importlib
 import json
 import os
 import statistics
@@ -39,6 +40,11 @@ def adapter(name: str) -> tuple[Any, Put, Callable[[Any], Any], Callable[[], Any
             lambda: xp.block_until_ready(last[0]),
         )
     return xp, xp.asarray, getattr(xp, "evaluate", lambda r: None), xp.cuda.Device().synchronize
+
+
+def scipy_module(name: str, part: str) -> Any:
+    """A library's counterpart of `scipy.<part>`."""
+    return importlib.import_module(f"{'cupyx' if name == 'cupy' else name}.scipy.{part}")
 
 
 def measure(name: str, table: Table, only: str) -> dict[str, tuple[float, float]]:

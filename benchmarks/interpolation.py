@@ -3,11 +3,10 @@
 python interpolation.py cupy gpuarray [--json FILE]
 """
 
-import importlib
 from typing import Any
 
 import numpy
-from harness import Cases, Put, main
+from harness import Cases, Put, main, scipy_module
 
 N = 1 << 24
 
@@ -25,8 +24,7 @@ def turning(shape: tuple[int, ...]) -> tuple[Any, Any]:
 
 
 def cases(name: str, xp: Any, put: Put) -> Cases:
-    scipy = "cupyx.scipy" if name == "cupy" else f"{name}.scipy"
-    nd = importlib.import_module(f"{scipy}.ndimage")
+    nd = scipy_module(name, "ndimage")
     a = xp.sin(xp.arange(N, dtype="f8") ** 2).astype("f4")
     image, cube, small = a.reshape(4096, 4096), a.reshape(256, 256, 256), a[:4096].reshape(64, 64)
     double, octets, spectrum = image.astype("f8"), (image * 127 + 128).astype("u1"), image + 1j

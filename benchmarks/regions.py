@@ -6,11 +6,10 @@ Noise is thresholded near the density at which its regions first span the image.
 """
 
 import functools
-import importlib
 from typing import Any
 
 import numpy as np
-from harness import Cases, Put, main
+from harness import Cases, Put, main, scipy_module
 
 N = 1 << 24
 SHAPES = {"2-d": (4096, 4096), "3-d": (256, 256, 256)}
@@ -27,7 +26,7 @@ def blobs(xp: Any, noise: Any, width: float) -> Any:
 
 
 def cases(name: str, xp: Any, put: Put) -> Cases:
-    ndi = importlib.import_module(f"{'cupyx' if name == 'cupy' else name}.scipy.ndimage")
+    ndi = scipy_module(name, "ndimage")
     values = put(np.random.default_rng(0).random(N, "f4"))
     table: Cases = {}
 

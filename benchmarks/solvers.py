@@ -8,12 +8,11 @@ The first call of each case checks its answer.
 """
 
 import functools
-import importlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy
-from harness import Cases, Put, main
+from harness import Cases, Put, main, scipy_module
 from sparse_matrices import laplacian
 
 
@@ -30,9 +29,8 @@ def checked_once(call: Callable[[], Any], check: Callable[[Any], bool]) -> Calla
 
 
 def cases(name: str, xp: Any, put: Put) -> Cases:
-    scipy = "cupyx.scipy" if name == "cupy" else f"{name}.scipy"
-    sparse = importlib.import_module(f"{scipy}.sparse")
-    linalg = importlib.import_module(f"{scipy}.sparse.linalg")
+    sparse = scipy_module(name, "sparse")
+    linalg = scipy_module(name, "sparse.linalg")
 
     @functools.cache
     def problem(sides: tuple[int, int, int]) -> tuple[Any, Any]:

@@ -3,17 +3,14 @@
 python sparse_products.py cupy gpuarray [--json FILE]
 """
 
-import importlib
 from typing import Any
 
-from harness import Cases, Put, main
+from harness import Cases, Put, main, scipy_module
 from sparse_matrices import laplacian, power_law
 
 
 def cases(name: str, xp: Any, put: Put) -> Cases:
-    sparse = importlib.import_module(
-        "cupyx.scipy.sparse" if name == "cupy" else f"{name}.scipy.sparse"
-    )
+    sparse = scipy_module(name, "sparse")
 
     def times(a: Any, *width: int) -> tuple[Any, int]:
         x = xp.sin(xp.arange(a.shape[1] * (width[0] if width else 1), dtype="f8"))

@@ -31,3 +31,9 @@ def compiler(toolkit):
         return nvrtc.find(toolkit.cuda) or pytest.fail(f"there is no NVRTC {toolkit.cuda}")
     library = find_hiprtc(toolkit, find_libraries(sys.prefix, sys.path))
     return hiprtc.Hiprtc(library.path) if library else pytest.fail("there is no hipRTC")
+
+
+@pytest.fixture
+def target(toolkit, compiler):
+    """The oldest architecture."""
+    return f"sm_{compiler.architectures[0]}" if toolkit.cuda else toolkit.gfx[0]

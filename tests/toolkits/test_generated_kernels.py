@@ -55,6 +55,5 @@ KERNELS = {
 
 
 @pytest.mark.parametrize("name", KERNELS)
-def test_a_generated_kernel_compiles(toolkit, compiler, name):
-    target = f"sm_{compiler.architectures[0]}" if toolkit.cuda else toolkit.gfx[0]
+def test_a_generated_kernel_compiles(compiler, target, name):
     assert b"probed" in image_for(compiler, target, KERNELS[name]().cached_code).code

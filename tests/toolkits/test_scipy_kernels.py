@@ -24,11 +24,6 @@ AREAS = {
 }
 
 
-@pytest.fixture
-def target(toolkit, compiler):
-    return f"sm_{compiler.architectures[0]}" if toolkit.cuda else toolkit.gfx[0]
-
-
 @pytest.mark.parametrize("area", AREAS)
 def test_an_instance_of_each_kernel_compiles(compiler, target, area):
     for number, entry in enumerate(AREAS[area]):

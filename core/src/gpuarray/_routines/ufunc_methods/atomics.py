@@ -8,10 +8,9 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Typed, Walk, dedicated
-from gpuarray._core.element import type_code
 from gpuarray._core.fold_types import DType, row_for
+from gpuarray._core.kernel_types import ctype
 from gpuarray._core.ufunc import UFUNCS
-from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._routines.creation import full
 from gpuarray._routines.ufunc_methods.loops import ROWS
@@ -103,7 +102,7 @@ def _launch(
 ) -> None:
     row, dtype = row_for(name, a.dtype)
     is_array = isinstance(values, ndarray)
-    launch = dedicated(f"atomic_update_{BY_CODE[type_code(dtype)].ctype}")
+    launch = dedicated(f"atomic_update_{ctype(dtype)}")
     launch(
         -(-positions.size // (_UPDATES_PER_THREAD * launch.threads)),
         None,

@@ -10,10 +10,9 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import FAULT, Typed, Walk, Written, dedicated
-from gpuarray._core.element import type_code
 from gpuarray._core.fold_types import DType, row_for
+from gpuarray._core.kernel_types import ctype
 from gpuarray._kernels.dedicated.ufunc_methods import CONVERTING
-from gpuarray._kernels.dtypes import BY_CODE
 from gpuarray._kernels.generic import SEGMENT_PADDING
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._routines.operands import with_extent
@@ -53,7 +52,7 @@ def _kernel_for(fold: Fold) -> _Kernel:
         return _Kernel(case.kernel, case.operation, fold.element, fold.dtype, case.faults)
     row, accumulator = row_for(ROWS[fold.name], fold.dtype)
     reducer, mode = REDUCTIONS[row]
-    name = f"segments_{reducer.lower()}_{BY_CODE[type_code(accumulator)].ctype}"
+    name = f"segments_{reducer.lower()}_{ctype(accumulator)}"
     return _Kernel(name, mode, accumulator, accumulator, is_reducer=True)
 
 
