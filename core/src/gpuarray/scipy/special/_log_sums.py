@@ -8,6 +8,7 @@ import numpy
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from gpuarray import nn
+from gpuarray._core.fold_types import is_inexact, widened
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import full_like
 from gpuarray._routines.operands import plain, with_rank
@@ -33,19 +34,15 @@ _finish = table("log_sums", "fff->ff ddd->dd FFf->FF DDd->DD", 100)(
 )
 
 
-def _is_inexact(dtype: numpy.dtype[Any]) -> bool:
-    return dtype.kind not in "biu"
-
-
 def _widened(x: ndarray) -> ndarray:
-    return x.astype(numpy.float32) if x.itemsize == 2 else x
+    return x.astype(widened(x.dtype), copy=False)
 
 
 def _operands(a: Any, b: Any) -> tuple[ndarray, Any, numpy.dtype[Any]]:
     """The exponents in the shape of both, the weights, and the dtype of the result."""
     given = [x if type(x) in (int, float, complex) else plain(x) for x in (a, b) if x is not None]
     dtype = numpy.result_type(*(getattr(x, "dtype", x) for x in given))
-    dtype = dtype if _is_inexact(dtype) else numpy.dtype(numpy.float64)
+    dtype = dtype if is_inexact(dtype) else numpy.dtype(numpy.float64)
     a, *weights = (_widened(plain(x).astype(dtype, copy=False)) for x in given)
     if not weights:
         return with_rank(a, 1), 1, dtype
@@ -86,7 +83,7 @@ def logsumexp(
 def _exponents(x: Any) -> ndarray:
     """`x` in the dtype of its exponential. Integers could wrap around when they are shifted."""
     array = plain(x)
-    if _is_inexact(array.dtype):
+    if is_inexact(array.dtype):
         return array
     return array.astype(numpy.result_type(array.dtype, numpy.float16))
 
