@@ -4,10 +4,9 @@ Run it to rewrite core/cuda/special/cylinder_coefficients.cuh, or with --check t
 """
 
 import functools
-from pathlib import Path
 
-from chebyshev_fits import WORKING_BITS, Series, expand, function_lines, preamble
-from generate_math_coefficients import F32, F64, HEADER, Real, update
+from chebyshev_fits import WORKING_BITS, Series, expand, function_lines
+from generate_math_coefficients import F32, F64, HEADER, Real, header_text, update
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["render"]
@@ -66,13 +65,13 @@ SERIES = [
 
 def render() -> str:
     """The text of the header."""
-    lines = preamble(Path(__file__).name, "cylinder")
+    lines = ["using elementary::horner;\n"]
     with mp.workprec(WORKING_BITS):
         for series in SERIES:
             chebyshev = expand(series)
             for form in (F32, F64):
                 lines += function_lines(series, chebyshev, form)
-    return "\n".join([*lines, "}  // namespace ga::special::cylinder", ""])
+    return header_text(__file__, "ga::special::cylinder", lines)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,8 @@
 Run it to rewrite core/cuda/special/integral_coefficients.cuh, or with --check to compare.
 """
 
-from pathlib import Path
-
-from chebyshev_fits import WORKING_BITS, Series, expand, function_lines, preamble
-from generate_math_coefficients import F64, HEADER, Real, literal, update, wrap
+from chebyshev_fits import WORKING_BITS, Series, expand, function_lines
+from generate_math_coefficients import F64, HEADER, Real, header_text, literal, table, update
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["render"]
@@ -49,19 +47,18 @@ SERIES = [
 
 def render() -> str:
     """The text of the header."""
-    lines = preamble(Path(__file__).name, "integrals")
+    lines = ["using elementary::horner;\n"]
     with mp.workprec(WORKING_BITS):
         root = ei_root()
         constants = {"euler": mp.euler, "ei_root": root, "ei_root_low": root - float(root)}
         for name, value in constants.items():
             lines.append(f"inline constexpr f64 {name} = {literal(value, F64)};")
         evens = range(2, 2 * BERNOULLI_TERMS + 1, 2)
-        ratios = [literal(mp.bernoulli(k) / mp.factorial(k + 1), F64) for k in evens]
-        lines += ["", "// B(2k) / (2k + 1)! from k = 1.", "GA_TABLE f64 bernoulli_ratios[] = {"]
-        lines += [*wrap("    ", ratios, "};"), ""]
+        ratios = [mp.bernoulli(k) / mp.factorial(k + 1) for k in evens]
+        lines += ["", *table("bernoulli_ratios", "B(2k) / (2k + 1)! from k = 1.", ratios)]
         for series in SERIES:
             lines += function_lines(series, expand(series), F64)
-    return "\n".join([*lines, "}  // namespace ga::special::integrals", ""])
+    return header_text(__file__, "ga::special::integrals", lines)
 
 
 if __name__ == "__main__":
