@@ -78,20 +78,10 @@ CASES = [
     Case("boxcox", lambda x, p: mp.powm1(x, p) / p, x=_MODERATE, lmbda=_LAMBDA),
     Case("boxcox1p", lambda x, p: mp.expm1(p * mp.log1p(x)) / p, x=_ABOVE_MINUS_ONE, lmbda=_LAMBDA),
     *(
-        Case(
-            name,
-            lambda y, p, last=last: last(mp.log1p(p * y) / p),
-            y=uniform(-0.19, 0.19) | logarithmic(1e-20, 0.19, "±"),
-            lmbda=_LAMBDA,
-        )
-        for name, last in (("inv_boxcox", mp.exp), ("inv_boxcox1p", mp.expm1))
-    ),
-    *(
-        Case(
-            name,
-            lambda y, p, last=last: last(mp.log1p(p * y) / p),
-            y=logarithmic(0.1, 100),
-            lmbda=uniform(0, 5),
+        Case(name, lambda y, p, last=last: last(mp.log1p(p * y) / p), y=y, lmbda=lmbda)
+        for y, lmbda in (
+            (uniform(-0.19, 0.19) | logarithmic(1e-20, 0.19, "±"), _LAMBDA),
+            (logarithmic(0.1, 100), uniform(0, 5)),
         )
         for name, last in (("inv_boxcox", mp.exp), ("inv_boxcox1p", mp.expm1))
     ),
