@@ -1,4 +1,4 @@
-"""Elementary functions, with SciPy's dtypes: none gives float16 or an integer."""
+"""Elementary functions, with SciPy's dtypes: never an integer, and float16 only from `sinc`."""
 
 from gpuarray._routines.numerics.functions import sinc
 from gpuarray.scipy.special._rows import COMPLEX_1, REAL_1, REAL_2, REAL_3, row, table
