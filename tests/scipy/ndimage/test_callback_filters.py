@@ -1,11 +1,14 @@
 """Filters that run a user's function, against SciPy's."""
 
+import functools
+
 import numpy
 import pytest
 import scipy.ndimage
 from numpy.testing import assert_allclose
 
 import gpuarray
+from gpuarray import jit
 from gpuarray.scipy import ndimage
 from gpuarray.scipy.ndimage import _callbacks
 from support.filtering import MODES, check, holes, image
@@ -61,6 +64,20 @@ def test_a_function_that_branches_matches_in_batches(monkeypatch):
     extras = {"extra_arguments": (9,), "extra_keywords": {"scale": 1.5}}
     check("generic_filter", X.astype("b"), branches, footprint=holes((3, 4)), origin=1, **extras)
     check("generic_filter", X, numpy.max, 3, axes=0)
+
+
+class Counter:
+    def count(self, x, floor, scale=1):
+        return branches(x, floor, scale)
+
+
+@pytest.mark.parametrize(
+    "function", [functools.partial(branches), Counter().count, jit.rawkernel(device=True)(branches)]
+)
+def test_keywords_reach_any_callable_that_is_compiled(function):
+    extras = {"extra_arguments": (9,), "extra_keywords": {"scale": 1.5}}
+    expected = scipy.ndimage.generic_filter(X, branches, 3, **extras)
+    assert_allclose(ndimage.generic_filter(X, function, 3, **extras).get(), expected)
 
 
 def test_a_function_that_cannot_run_on_the_device_is_refused():

@@ -60,7 +60,8 @@ class _Function:
             # Arguments that it does not take are the caller's mistake, which compiling would hide.
             arrays = [None] * (1 if returns else 2)
             inspect.signature(self.function).bind(*arrays, *self.arguments, **self.keywords)
-        function, arguments = self._by_position()
+        # The transpiler cannot unpack a dict into a call.
+        function, arguments = functools.partial(self.function, **self.keywords), self.arguments
 
         def each_window(windows: Any, results: Any) -> None:
             n = grid(1)
@@ -84,20 +85,6 @@ class _Function:
                 ) from None
 
         return launch
-
-    def _by_position(self) -> tuple[Any, tuple[Any, ...]]:
-        """The transpiler takes no dict, so keywords become the defaults of a copy."""
-        function = self.function
-        if self.keywords and isinstance(function, FunctionType):
-            code = function.__code__
-            names = code.co_varnames[: code.co_argcount]
-            known = dict(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False))
-            known |= self.keywords
-            defaults = tuple(known[name] for name in names if name in known)
-            copy = FunctionType(code, function.__globals__, None, defaults, function.__closure__)
-            copy.__kwdefaults__ = (function.__kwdefaults__ or {}) | self.keywords
-            function = copy
-        return function, self.arguments
 
 
 def _refuse_extras(arguments: Sequence[Any], keywords: Mapping[str, Any] | None) -> None:
