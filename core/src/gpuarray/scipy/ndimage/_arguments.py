@@ -25,6 +25,7 @@ from gpuarray._routines.operands import on_host, plain
 
 __all__ = [
     "MODES",
+    "apart",
     "as_axes",
     "as_input",
     "as_mode",
@@ -130,6 +131,11 @@ def target_for(
         if may_overlap(result, source):
             return ndarray(result.shape, wanted)
     return result if type(result) is ndarray else plain_view(result)
+
+
+def apart(a: ndarray, result: ndarray) -> ndarray:
+    """`a`, or a copy if writing to `result` could change it."""
+    return a.copy() if may_overlap(a, result) else a
 
 
 def deliver(target: ndarray, result: ndarray) -> ndarray:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
-from gpuarray._core.dedicated import may_overlap
 from gpuarray._core.subclassing import plain_view
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.operands import on_host
-from gpuarray.scipy.ndimage._arguments import as_input, as_output
+from gpuarray.scipy.ndimage._arguments import apart, as_input, as_output
 from gpuarray.scipy.ndimage._extremes import extreme
 from gpuarray.scipy.ndimage._steps import numeric_dtype
 from gpuarray.scipy.ndimage._windows import warn_of_size
@@ -85,7 +84,7 @@ def _operator(body: Callable[[_Element, ndarray, ndarray], None]) -> _Operator:
         result = as_output(output, input)
         footprint, structure = (x if x is None else on_host(x) for x in (footprint, structure))
         element = _Element((size, footprint, structure), (mode, cval, origin, axes))
-        body(element, input.copy() if may_overlap(input, result) else input, plain_view(result))
+        body(element, apart(input, result), plain_view(result))
         return result
 
     operator.__name__ = operator.__qualname__ = body.__name__

@@ -9,10 +9,9 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
-from gpuarray._core.dedicated import may_overlap
 from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.operands import host_or_device, on_host
-from gpuarray.scipy.ndimage._arguments import as_axes, as_input, packed
+from gpuarray.scipy.ndimage._arguments import apart, as_axes, as_input, packed
 from gpuarray.scipy.ndimage._line_plans import run_passes
 from gpuarray.scipy.ndimage._parts import by_parts
 from gpuarray.scipy.ndimage._passes import plain_pass
@@ -33,10 +32,6 @@ from gpuarray.scipy.ndimage._windows import Window, place_window, run_padded
 __all__ = ["convolve", "convolve1d", "correlate", "correlate1d"]
 
 
-def _apart(weights: ndarray, result: ndarray) -> ndarray:
-    return weights.copy() if may_overlap(weights, result) else weights
-
-
 def _correlate1d(
     input: Any, weights: Any, axis: int, output: Any, mode: str, cval: Any, origin: int, flip: bool
 ) -> ndarray:
@@ -49,7 +44,7 @@ def _correlate1d(
             weights, one = weights[::-1], one.mirrored()
         # Whether the weights are symmetric decides the order of the sum, and so an integer result.
         if isinstance(weights, ndarray) and result.dtype.kind not in "biu":
-            return run_passes((one,), part, result, _apart(weights, result))
+            return run_passes((one,), part, result, apart(weights, result))
         values = on_host(weights).astype(FLOAT64).tobytes()
         return run_passes((one._replace(weights=values),), part, result)
 
@@ -90,7 +85,7 @@ def _over_window(
     if step and not on_device:
         field: Any = slot(weights, value, window.size)
     else:
-        field = _apart(packed(to_array(weights), value), result)
+        field = apart(packed(to_array(weights), value), result)
     if step:
         return run_steps([step._replace(fields=(*step.fields, field))], input, result)
     struct = f"Windows<{ctype(read)}, {ctype(written)}, ndimage::Correlation<{ctype(value)}, 0>>"

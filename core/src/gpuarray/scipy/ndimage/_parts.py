@@ -6,9 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.dedicated import may_overlap
 from gpuarray._core.subclassing import plain_view
-from gpuarray.scipy.ndimage._arguments import as_output
+from gpuarray.scipy.ndimage._arguments import apart, as_output
 
 __all__ = ["by_parts"]
 
@@ -31,10 +30,9 @@ def by_parts(
     result, cval = as_output(output, input, complex_output=True), complex(cval)
     if cval.imag and not complex_input:
         raise ValueError(f"cval is {cval}, but the input is real: give a real cval")
-    if may_overlap(input, result):
-        input = input.copy()
-    if isinstance(weights, ndarray) and may_overlap(weights, result):
-        weights = weights.copy()
+    input = apart(input, result)
+    if isinstance(weights, ndarray):
+        weights = apart(weights, result)
     real, imaginary = plain_view(result).real, plain_view(result).imag
     if not complex_input:
         apply(input, weights.real, cval.real, real)

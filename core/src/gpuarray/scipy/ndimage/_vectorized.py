@@ -10,10 +10,9 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
-from gpuarray._core.dedicated import may_overlap
 from gpuarray._routines.manipulation.windows import sliding_window_view
-from gpuarray._routines.operands import host_or_device, on_host, plain
-from gpuarray.scipy.ndimage._arguments import as_axes, as_input, as_mode, as_origin, spread
+from gpuarray._routines.operands import along, host_or_device, on_host, plain, with_extent
+from gpuarray.scipy.ndimage._arguments import apart, as_axes, as_input, as_mode, as_origin, spread
 from gpuarray.scipy.ndimage._windows import Window, padded
 
 __all__ = ["vectorized_filter"]
@@ -54,10 +53,10 @@ def _in_batches(
 ) -> ndarray:
     length = view.shape[axis]
     for start in range(0, length, step):
-        batch = (*[slice(None)] * axis, slice(start, start + step))
+        batch = along(axis, slice(start, start + step))
         part = apply(view[batch])
         if output is None:
-            output = ndarray((*part.shape[:axis], length, *part.shape[axis + 1 :]), part.dtype)
+            output = ndarray(with_extent(part.shape, axis, length), part.dtype)
         output[batch] = part
     assert output is not None
     return output
@@ -103,8 +102,8 @@ def vectorized_filter(
         before = spread(map(as_origin, origins, sizes), axes, input.ndim, 0)
         window = Window(tuple(shape), tuple(before), as_mode(mode), 0.0)
         input = padded(input, window, 0 if cval is None else on_host(cval))
-    if output is not None and may_overlap(input, output):
-        input = input.copy()
+    if output is not None:
+        input = apart(input, output)
     view = sliding_window_view(input, sizes, axes)
     taps = None if mask is None else tuple(map(to_array, numpy.nonzero(numpy.atleast_1d(mask))))
 
