@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Launcher, Written, on_demand
-from gpuarray._core.kernel_types import ctype
+from gpuarray._core.kernel_types import ctype, type_id
 from gpuarray._core.subclassing import plain_view
-from gpuarray._kernels.dtypes import TYPES
 from gpuarray._routines.ranges import arange
 from gpuarray.scipy.ndimage._arguments import MODES, as_mode, deliver, packed, target_for
 from gpuarray.scipy.ndimage._prefilter import as_order, filter_axis, working_dtype
+from gpuarray.scipy.ndimage._steps import is_constant
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -25,7 +25,6 @@ __all__ = ["Affine", "Spline", "resample"]
 
 _Shape = tuple[int, ...]
 
-_TYPE_IDS = {element.ctype: number for number, element in enumerate(TYPES)}
 # The prefilter has no closed form in these modes, so SciPy surrounds the image with a margin.
 _MARGINS = {MODES.index("nearest"): 12, MODES.index("grid-constant"): 12}
 _HIGHEST_RANK = 16  # the matrix must fit in a kernel's parameters
@@ -163,7 +162,7 @@ def _resample_real(
     rest = struct.pack(
         "qqdd4I",
         *(math.prod(lengths), math.prod(shape), cval, margin, mode),
-        *(_TYPE_IDS[ctype(target.dtype)], 0 if table is None else _TYPE_IDS[ctype(table.dtype)]),
+        *(type_id(target.dtype), 0 if table is None else type_id(table.dtype)),
         steps,
     )
     blocks *= math.prod(input.shape[:stacked])
@@ -185,7 +184,7 @@ def resample(
     if not result.size:
         return result
     if not input.size:
-        if not MODES[spline.mode].endswith("constant"):
+        if not is_constant(spline.mode):
             raise ValueError(
                 f"an empty input of shape {input.shape} has no values to continue in mode "
                 f"{MODES[spline.mode]!r}: use mode 'constant'"

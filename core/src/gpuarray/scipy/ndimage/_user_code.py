@@ -6,7 +6,7 @@ import functools
 import re
 from typing import TYPE_CHECKING
 
-from gpuarray._kernels.dtypes import TYPES
+from gpuarray._core.kernel_types import type_id
 from gpuarray._user_kernels.declarations import CTYPES
 from gpuarray._user_kernels.elementwise import ElementwiseKernel
 from gpuarray._user_kernels.raw_kernel import RawKernel
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from gpuarray.scipy.ndimage._steps import DType
 
 __all__ = ["line_kernel", "window_kernel"]
-
-_IDS = {element.name: n for n, element in enumerate(TYPES)}
 
 # The pieces of a ReductionKernel, run in sequence over one window.
 _REDUCTION = """
@@ -52,7 +50,7 @@ def _reduction(kernel: ReductionKernel, read: DType, written: DType) -> str:
         raise TypeError(f"{kernel.name} must have one input, which is not raw, and one output")
     x, y = *kernel.in_params, *kernel.out_params
     open_types = {p.ctype: dtype for p, dtype in ((y, written), (x, read)) if p.dtype is None}
-    types = "".join(f"typedef {CTYPES[_IDS[t.name]]} {name};" for name, t in open_types.items())
+    types = "".join(f"typedef {CTYPES[type_id(t)]} {name};" for name, t in open_types.items())
     return _REDUCTION.format(types=types, kernel=kernel, x=x, y=y)
 
 
