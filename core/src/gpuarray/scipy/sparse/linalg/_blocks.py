@@ -9,7 +9,6 @@ import numpy
 from gpuarray._core.construction import to_array
 from gpuarray._routines.algebra.derived.norms import norm
 from gpuarray._routines.manipulation.joining import concatenate
-from gpuarray.scipy.sparse.linalg._operator_kinds import conjugated
 from gpuarray.scipy.sparse.linalg._vectors import epsilon, wide
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def joined(blocks: Sequence[Block]) -> Block:
 
 def gram(left: ndarray, right: ndarray) -> NDArray[Any]:
     """The Hermitian part of `left^H right`, on the host and in double precision."""
-    product: NDArray[Any] = (conjugated(left).T @ right).get()
+    product: NDArray[Any] = (left.conj().T @ right).get()
     if not numpy.isfinite(product).all():
         raise ValueError("lobpcg met an inf or a NaN: check A, B, M and X")
     product = product.astype(wide(product.dtype))
@@ -86,7 +85,7 @@ def orthonormal(
     for _ in range(3):
         taken: Any = 0
         for other in against:
-            parts = conjugated(other.B).T @ X
+            parts = other.B.conj().T @ X
             X, taken = X - other.X @ parts, taken + norm(parts, axis=0) ** 2
         block = Block(X, times_B(X))
         products = gram(block.X, block.B)

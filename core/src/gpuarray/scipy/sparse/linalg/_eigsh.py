@@ -16,7 +16,6 @@ from gpuarray.scipy.sparse.linalg._inverses import inverse
 from gpuarray.scipy.sparse.linalg._lanczos import Lanczos
 from gpuarray.scipy.sparse.linalg._maps import Map
 from gpuarray.scipy.sparse.linalg._matrices import as_matrix, is_matrix, is_sparse
-from gpuarray.scipy.sparse.linalg._operator_kinds import conjugated
 from gpuarray.scipy.sparse.linalg._pencil_refinement import refined
 from gpuarray.scipy.sparse.linalg._random_vectors import device_generator
 from gpuarray.scipy.sparse.linalg._square_systems import read_vector, square_operator
@@ -55,7 +54,7 @@ def _require_orthonormal(vectors: ndarray, weight: Map) -> None:
 
     So can a singular one, once the vectors have grown large in its null space.
     """
-    products = (conjugated(vectors).T @ weight.of_columns(vectors)).get()
+    products = (vectors.conj().T @ weight.of_columns(vectors)).get()
     if not abs(products - numpy.eye(len(products))).max() < 0.1:
         message = (
             "the vectors are not orthonormal in M (or A, in buckling mode): it must be positive "

@@ -21,7 +21,7 @@ from gpuarray.scipy.sparse.linalg._blocks import (
     whitening,
 )
 from gpuarray.scipy.sparse.linalg._matrices import as_matrix, is_matrix, is_sparse
-from gpuarray.scipy.sparse.linalg._operator_kinds import aslinearoperator, conjugated
+from gpuarray.scipy.sparse.linalg._operator_kinds import aslinearoperator
 from gpuarray.scipy.sparse.linalg._vectors import epsilon, floating
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class _Problem:
         """With their lengths. What the constraints forbid is no part of them."""
         R = block.residuals(values)
         for Y in self.constraints:
-            R = R - Y.B @ (conjugated(Y.X).T @ R)
+            R = R - Y.B @ (Y.X.conj().T @ R)
         return R, norm(R, axis=0).get()
 
     def improve(self, held: Block, W: ndarray, active: NDArray[Any]) -> tuple[NDArray[Any], Block]:
@@ -135,7 +135,7 @@ def _history(rows: list[NDArray[Any]], dtype: numpy.dtype[Any]) -> list[ndarray]
 
 def _warn_unless_hermitian(block: Block) -> None:
     for name, product in (("A", block.A), ("B", block.B)):
-        small = (conjugated(block.X).T @ product).get()
+        small = (block.X.conj().T @ product).get()
         if abs(small - small.conj().T).max() > math.sqrt(epsilon(small.dtype)) * abs(small).max():
             _warn(f"{name} is not Hermitian: its projection onto X is {small}")
 

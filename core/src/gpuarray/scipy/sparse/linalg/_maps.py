@@ -35,11 +35,11 @@ def _of_matrix(matrix: Any, dtype: numpy.dtype[Any], adjoint: bool) -> Product:
     if not is_sparse(matrix):
         dense = matrix.astype(dtype, casting="same_kind", copy=False)
         if adjoint:
-            dense = kinds.conjugated(dense).T
+            dense = dense.conj().T
         return functools.partial(matmul, dense)
     rows, by_columns = matrix._lines()
     data = rows.data.astype(dtype, casting="same_kind", copy=False)
-    data = kinds.conjugated(data) if adjoint else data
+    data = data.conj() if adjoint else data
     return prepare(rows._replace(data=data), dtype, by_columns ^ adjoint)
 
 

@@ -33,10 +33,6 @@ def _is_scalar(value: Any) -> bool:
     return numpy.isscalar(value) or getattr(value, "shape", None) == ()
 
 
-def _operand(value: Any) -> Any:
-    return as_matrix(value) if is_sparse(value) else plain(value)
-
-
 def _read_shape(shape: Any) -> tuple[int, ...]:
     extents = tuple(shape)
     if len(extents) < 2 or not all(
@@ -147,14 +143,14 @@ class LinearOperator:
         return plain(product(x[:, 0])).reshape((*self.shape[:-2], rows, 1))
 
     def _times_matrix(self, product: Any, X: Any, columns: int) -> Any:
-        X = _operand(X)
+        X = as_matrix(X)
         if X.ndim < 2 or X.shape[-2] != columns:
             raise ValueError(
                 f"Dimension mismatch: X must be at least 2-d with {columns} rows, but its shape is "
                 f"{X.shape}"
             )
         try:
-            return _operand(product(X))
+            return as_matrix(product(X))
         except Exception as error:
             if not is_sparse(X):
                 raise
@@ -184,7 +180,7 @@ class LinearOperator:
             return _kinds().ProductOperator(self, x)
         if _is_scalar(x):
             return _kinds().ScaledOperator(self, x)
-        x = _operand(x)
+        x = as_matrix(x)
         if x.ndim == 1:
             return self.matvec(x.toarray() if is_sparse(x) else x)
         return self.matmat(x)
@@ -195,7 +191,7 @@ class LinearOperator:
             return _kinds().ProductOperator(x, self)
         if _is_scalar(x):
             return _kinds().ScaledOperator(self, x)
-        x = _operand(x)
+        x = as_matrix(x)
         if x.ndim == 1:
             return self.T.dot(x)
         product = self.T.matmat(x.T if is_sparse(x) else x.mT)

@@ -17,8 +17,8 @@ from gpuarray.scipy.sparse.linalg._operator import LinearOperator
 __all__ = ["aslinearoperator"]
 
 
-def conjugated(x: Any) -> Any:
-    """Its complex conjugate, which for real numbers is no copy."""
+def _conjugated(x: Any) -> Any:
+    """`x.conj()`, without the copy that this makes of a real sparse matrix."""
     return x.conj() if x.dtype.kind == "c" else x
 
 
@@ -109,10 +109,10 @@ class MatrixLinearOperator(LinearOperator):
 
     # Conjugating the vectors spares a copy of the matrix, which would also miss changes to it.
     def _rmatvec(self, x: ndarray) -> Any:
-        return conjugated(self._transpose()._matvec(conjugated(x)))
+        return _conjugated(self._transpose()._matvec(_conjugated(x)))
 
     def _rmatmat(self, X: Any) -> Any:
-        return conjugated(self._transpose()._matmat(conjugated(X)))
+        return _conjugated(self._transpose()._matmat(_conjugated(X)))
 
 
 class AdjointOperator(LinearOperator):
@@ -142,16 +142,16 @@ class TransposedOperator(LinearOperator):
         self.A, self.args = A, (A,)
 
     def _matvec(self, x: ndarray) -> Any:
-        return conjugated(self.A._rmatvec(conjugated(x)))
+        return _conjugated(self.A._rmatvec(_conjugated(x)))
 
     def _rmatvec(self, x: ndarray) -> Any:
-        return conjugated(self.A._matvec(conjugated(x)))
+        return _conjugated(self.A._matvec(_conjugated(x)))
 
     def _matmat(self, X: Any) -> Any:
-        return conjugated(self.A.rmatmat(conjugated(X)))
+        return _conjugated(self.A.rmatmat(_conjugated(X)))
 
     def _rmatmat(self, X: Any) -> Any:
-        return conjugated(self.A.matmat(conjugated(X)))
+        return _conjugated(self.A.matmat(_conjugated(X)))
 
     def _transpose(self) -> LinearOperator:
         return self.A

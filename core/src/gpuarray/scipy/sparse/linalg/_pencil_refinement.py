@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray.scipy.sparse.linalg._blocks import Block, rayleigh_ritz
-from gpuarray.scipy.sparse.linalg._operator_kinds import conjugated
 from gpuarray.scipy.sparse.linalg._vectors import length
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def refined(
     errors along each other.
     """
     R, basis = _with_products(X, A, M).residuals(values), lanczos.rows.basis[: len(others.vectors)]
-    parts = others.vectors.conj().T @ (conjugated(basis) @ R).get()
+    parts = others.vectors.conj().T @ (basis.conj() @ R).get()
     gaps = others.values[:, None] - values
     is_small = abs(parts) < _LARGEST_STEP * abs(gaps)
     steps = numpy.divide(parts, gaps, out=numpy.zeros_like(parts), where=is_small)

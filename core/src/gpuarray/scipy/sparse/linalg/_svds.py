@@ -14,7 +14,6 @@ from gpuarray.scipy.sparse.linalg._eigsh import lanczos_pairs, usual_size
 from gpuarray.scipy.sparse.linalg._failures import ArpackNoConvergence, shortfall
 from gpuarray.scipy.sparse.linalg._lobpcg import lobpcg
 from gpuarray.scipy.sparse.linalg._maps import Map
-from gpuarray.scipy.sparse.linalg._operator_kinds import conjugated
 from gpuarray.scipy.sparse.linalg._random_vectors import device_generator, random_vectors
 from gpuarray.scipy.sparse.linalg._square_systems import one_operator
 from gpuarray.scipy.sparse.linalg._vectors import floating, length, unit_near, wide
@@ -127,7 +126,7 @@ def svds(
     if not return_singular_vectors:
         return svd(image, compute_uv=False)[::-1].copy()
     left, values, turn = svd(image, full_matrices=False)
-    left, right = left[:, ::-1], basis @ conjugated(turn[::-1]).T
+    left, right = left[:, ::-1], basis @ turn[::-1].conj().T
     u, v = (left, right) if is_tall else (right, left)
     # SciPy leaves out a side only where that saves it work.
     drops_u = return_singular_vectors == "vh" and (rows > columns or solver == "propack")
@@ -135,5 +134,5 @@ def svds(
     return (
         None if drops_u else u.copy(),
         values[::-1].copy(),
-        None if drops_v else conjugated(v).T.copy(),
+        None if drops_v else v.conj().T.copy(),
     )

@@ -9,7 +9,6 @@ import numpy
 
 from gpuarray._routines.algebra.products import matvec
 from gpuarray._routines.algebra.products.tensors import vdot
-from gpuarray.scipy.sparse.linalg._operator_kinds import conjugated
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -74,7 +73,7 @@ def orthogonalise(
     """
     total = numpy.zeros(len(basis), wide(x.dtype))
     for _ in range(3):
-        found = conjugated(matvec(basis, conjugated(weight(x) if weight else x)))
+        found = matvec(basis, (weight(x) if weight else x).conj()).conj()
         x -= found @ basis
         rest, parts = length(x, weight), found.get()
         if not math.isfinite(rest):
