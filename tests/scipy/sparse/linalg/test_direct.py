@@ -17,14 +17,10 @@ from gpuarray.scipy.sparse.linalg import (
     spsolve,
     spsolve_triangular,
 )
+from support.krylov_problems import noise
 
 thorough = pytest.mark.thorough
 DTYPES = ["d", "D", pytest.param("f", marks=thorough), pytest.param("F", marks=thorough)]
-
-
-def noise(shape, dtype="d", seed=0):
-    real, imaginary = numpy.random.default_rng(seed).normal(size=(2, *numpy.atleast_1d(shape)))
-    return (real + 1j * imaginary if numpy.dtype(dtype).kind == "c" else real).astype(dtype)
 
 
 def band(n, offsets, dtype="d"):
