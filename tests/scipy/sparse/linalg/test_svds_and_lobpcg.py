@@ -79,6 +79,11 @@ def test_svds_raises_what_scipy_raises(error, options):
         svds(noise((40, 30)), **options)
 
 
+def test_svds_refuses_options_that_it_would_not_use():
+    with pytest.raises(NotImplementedError, match="options"):
+        svds(noise((9, 6)), 2, options={"shift": 1})
+
+
 @every_dtype
 @pytest.mark.parametrize("largest", [True, False])
 def test_lobpcg_finds_an_end_of_a_pencil(dtype, largest):
