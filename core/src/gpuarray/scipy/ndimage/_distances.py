@@ -82,8 +82,7 @@ class _Outputs(NamedTuple):
         return tuple(results) if len(results) == 2 else results[0] if results else None
 
 
-def _foreground(input: Any) -> ndarray:
-    image = as_input(input)
+def _foreground(image: ndarray) -> ndarray:
     found: ndarray = image if image.dtype.kind == "b" else image != 0
     return found if found.ndim else found[None]
 
@@ -116,7 +115,7 @@ def distance_transform_edt(
     """
     if block_params is not None:
         raise NotImplementedError("block_params tunes CuPy's kernels: leave it out")
-    foreground = _foreground(input)
+    foreground = _foreground(as_input(input))
     shape, dtype = foreground.shape, "float64" if float64_distances else "float32"
     outputs = _Outputs(return_distances, return_indices, distances, indices, shape, dtype)
     outputs.check(RuntimeError)
@@ -150,7 +149,8 @@ def distance_transform_cdt(
     `metric` is "chessboard", "taxicab", or a structure of 3 elements along each axis. For a
     structure, or for the indices, it waits, and its time grows with the greatest distance.
     """
-    image, foreground = as_input(input), _foreground(input)
+    image = as_input(input)
+    foreground = _foreground(image)
     rank = foreground.ndim
     if isinstance(metric, str):
         if metric not in _METRICS:
@@ -199,7 +199,8 @@ def distance_transform_bf(
     It gives the answers of SciPy's search through all pairs, by the faster method of the other
     transforms. As there, only the Euclidean metric has a `sampling`. Chessboard indices wait.
     """
-    image, foreground = as_input(input), _foreground(input)
+    image = as_input(input)
+    foreground = _foreground(image)
     name = (_METRICS | {"euclidean": "euclidean"}).get(metric.lower())
     if name is None:
         raise RuntimeError(f"metric {metric!r} is not 'euclidean' or one of {[*_METRICS]}")
