@@ -13,6 +13,7 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._routines.creation import zeros
+from gpuarray._routines.operands import on_host
 from gpuarray.scipy.ndimage._arguments import as_axes, as_input, as_output, for_each_axis, spread
 from gpuarray.scipy.ndimage._bits import WORD, layout_of, pack, unpack
 from gpuarray.scipy.ndimage._erosion import Sweep, Window
@@ -86,6 +87,8 @@ def _morph(
         if isinstance(border_value, numpy.bool_)
         else _integer(border_value, "border_value")
     )
+    if isinstance(structure, ndarray):
+        structure = on_host(structure)  # so that two windows wait once
     windows = [_window(structure, origin, axes, image.ndim, mirrored=value) for value in values]
     if mask is not None:
         mask = as_input(mask, real=True)
