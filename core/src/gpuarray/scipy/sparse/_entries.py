@@ -28,6 +28,7 @@ __all__ = [
     "locate",
     "pointers_for",
     "row_lengths",
+    "running_sum",
     "scan_diagonal",
     "scatter",
     "values_at",
@@ -66,10 +67,17 @@ def row_lengths(indptr: ndarray) -> ndarray:
     return lengths
 
 
+def running_sum(counts: ndarray) -> ndarray:
+    """Zero, and then the running sums, in int64."""
+    sums = ndarray(counts.size + 1, INT64)
+    sums[:1] = 0
+    cumsum(counts, dtype=INT64, out=sums[1:])
+    return sums
+
+
 def pointers_for(lengths: ndarray) -> tuple[ndarray, int]:
     """The int64 pointers of rows with these lengths, and the total, for which it waits."""
-    indptr = zeros(lengths.size + 1, INT64)
-    cumsum(lengths, dtype=INT64, out=indptr[1:])
+    indptr = running_sum(lengths)
     return indptr, int(indptr[-1])
 
 

@@ -16,6 +16,7 @@ from gpuarray._routines.selection import where
 from gpuarray.scipy.sparse import _ordering
 from gpuarray.scipy.sparse._arguments import packed
 from gpuarray.scipy.sparse._compressed_rows import Compressed
+from gpuarray.scipy.sparse._entries import row_lengths
 from gpuarray.scipy.sparse._products._operands import (
     converted,
     fields_of,
@@ -154,4 +155,4 @@ def prepare(
         return lambda x, out: out.fill(0)
     if transposed:
         a = _transpose(a)
-    return _vector_product(a, int((a.indptr[1:] - a.indptr[:-1]).max()) > _SLACK)
+    return _vector_product(a, int(row_lengths(a.indptr).max()) > _SLACK)

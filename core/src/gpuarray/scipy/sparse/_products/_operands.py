@@ -7,26 +7,12 @@ from typing import Any
 
 import numpy
 
-from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Launcher, on_demand
-from gpuarray._routines.scans import cumsum
-from gpuarray.scipy.sparse._arguments import packed
+from gpuarray._core.kernel_types import ctype
+from gpuarray.scipy.sparse._arguments import index_dtype, packed
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 
-__all__ = [
-    "INT32_MAX",
-    "converted",
-    "fields_of",
-    "is_empty",
-    "kernel",
-    "product_dtypes",
-    "running_sum",
-]
-
-INT32_MAX = 2**31 - 1
-
-# Integers go to the kernels as unsigned ones, which wrap around to the same bits.
-_VALUES = {"f": "f32", "d": "f64", "F": "c64", "D": "c128"}
+__all__ = ["converted", "fields_of", "is_empty", "kernel", "product_dtypes"]
 
 
 @cache
@@ -52,7 +38,8 @@ def kernel(
     """A kernel of `core/cuda/sparse_products/`, for these dtypes of values and of indices."""
     arguments = [f"i{8 * index.itemsize}", *map(str, more)]
     if value is not None:
-        arguments.insert(0, _VALUES.get(value.char, f"u{8 * value.itemsize}"))
+        # Integers go to the kernels as unsigned ones, which wrap around to the same bits.
+        arguments.insert(0, ctype(value) if value.kind in "fc" else f"u{8 * value.itemsize}")
     name = f"sparse_products::{struct}<{', '.join(arguments)}>"
     return on_demand(f"sparse_products/{header}.cuh", name, threads, resident)
 
@@ -67,9 +54,7 @@ def converted(a: Compressed, dtype: numpy.dtype[Any], index: Any = None) -> Comp
             f"{indices.shape}"
         )
     if index is None:
-        narrow = indices.itemsize <= 4 and indptr.itemsize <= 4
-        index = "i4" if narrow and max(*shape, data.size) <= INT32_MAX else "i8"
-    index = numpy.dtype(index)
+        index = index_dtype(max(*shape, data.size), indices, indptr)
     return Compressed(packed(data, dtype), packed(indices, index), packed(indptr, index), shape)
 
 
@@ -81,11 +66,3 @@ def is_empty(a: Compressed) -> bool:
 def fields_of(a: Compressed) -> tuple[Any, ...]:
     """A `Matrix` of `tiles.cuh`."""
     return a.data, a.indices, a.indptr, int(a.shape[0]), int(a.shape[1]), a.data.size
-
-
-def running_sum(counts: ndarray) -> ndarray:
-    """Zero, and then the running sums, in int64."""
-    sums = ndarray(counts.size + 1, "i8")
-    sums[:1] = 0
-    cumsum(counts, dtype="i8", out=sums[1:])
-    return sums

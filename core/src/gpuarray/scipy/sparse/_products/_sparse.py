@@ -17,16 +17,15 @@ from gpuarray._routines.ordering.sorting import argsort
 from gpuarray._routines.ordering.uniqueness import unique
 from gpuarray._routines.ranges import arange
 from gpuarray._runtime.backend import memory_info
+from gpuarray.scipy.sparse._arguments import index_dtype
 from gpuarray.scipy.sparse._compressed_rows import Compressed
-from gpuarray.scipy.sparse._entries import keep
+from gpuarray.scipy.sparse._entries import keep, pointers_for, row_lengths, running_sum
 from gpuarray.scipy.sparse._products._operands import (
-    INT32_MAX,
     converted,
     fields_of,
     is_empty,
     kernel,
     product_dtypes,
-    running_sum,
 )
 
 __all__ = ["times_sparse"]
@@ -135,8 +134,7 @@ def _multiply(terms: _Terms, census: _Census) -> Compressed:
         )
         piece_starts = running_sum(found)
         del leading, second
-    indptr = running_sum(counts)
-    entries = int(indptr[-1])
+    indptr, entries = pointers_for(counts)
     data, indices = (ndarray(entries, dtype) for dtype in types)
     if entries:
         kernel("join_pieces", "PackPieces", *types)(
@@ -162,7 +160,7 @@ def _in_batches(terms: _Terms, most: int) -> Compressed:
     return Compressed(
         concatenate([part.data for part in parts]),
         concatenate([part.indices for part in parts]),
-        running_sum(concatenate([part.indptr[1:] - part.indptr[:-1] for part in parts])),
+        running_sum(concatenate([row_lengths(part.indptr) for part in parts])),
         (height, terms.b.shape[1]),
     )
 
@@ -198,5 +196,5 @@ def times_sparse(a: Compressed, b: Compressed) -> Compressed:
     if dtype.kind in "iu" and dtype != working:
         # A sum may wrap around to zero only now.
         data, indices, indptr, _ = keep(Compressed(data, indices, indptr, shape), data)
-    final = index if data.size <= INT32_MAX else indptr.dtype
+    final = index_dtype(data.size, a.indices, b.indices)
     return Compressed(data, to_array(indices, final), to_array(indptr, final), shape)
