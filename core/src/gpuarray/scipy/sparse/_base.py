@@ -16,14 +16,7 @@ from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing.searching import flatnonzero
 from gpuarray.scipy.sparse._arguments import DType, Shape, checked_dtype, plane_of, read_values
 from gpuarray.scipy.sparse._entries import scatter
-from gpuarray.scipy.sparse._ordering import (
-    Triplets,
-    canonical,
-    compress,
-    dense_triplets,
-    transposed,
-    triplets_of,
-)
+from gpuarray.scipy.sparse._ordering import Triplets, canonical, transposed, triplets_of
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -100,8 +93,7 @@ class Sparse(ABC):
 
     def _from_dense(self, a: ndarray) -> Any:
         """A CSC object if this is one, and otherwise a CSR one."""
-        flipped = self.format == "csc"
-        return self._from_lines(compress(dense_triplets(a.T if flipped else a)), flipped, a.ndim)
+        return self._class("csc" if self.format == "csc" else "csr")._from_nonzeros(a)
 
     def _as_diagonals(self, result: Sparse) -> Any:
         """A canonical result of DIA operands in their format, with no warning about its size."""

@@ -31,6 +31,7 @@ __all__ = [
     "sort_with_order",
     "transposed",
     "triplets_of",
+    "unravel",
 ]
 
 
@@ -68,7 +69,8 @@ def triplets_of(a: Compressed) -> Triplets:
     return Triplets(a.data, expand(a.indptr, a.data.size), a.indices, a.shape)
 
 
-def _unravel(keys: ndarray, width: int, index: DType) -> tuple[ndarray, ndarray]:
+def unravel(keys: ndarray, width: int, index: DType) -> tuple[ndarray, ndarray]:
+    """The rows and columns of these positions in C order."""
     rows = keys // max(width, 1)
     return rows.astype(index, copy=False), (keys - rows * width).astype(index, copy=False)
 
@@ -77,7 +79,7 @@ def dense_triplets(a: ndarray) -> Triplets:
     """The elements of a vector or matrix that are not zero, in order. Waits for their number."""
     shape, flat = plane_of(a.shape), a.ravel()
     kept = flatnonzero(flat)
-    return Triplets(flat[kept], *_unravel(kept, shape[1], index_dtype(max(shape))), shape)
+    return Triplets(flat[kept], *unravel(kept, shape[1], index_dtype(max(shape))), shape)
 
 
 def in_order(a: Triplets) -> Triplets:
@@ -87,7 +89,7 @@ def in_order(a: Triplets) -> Triplets:
         return a.taken(lexical_order([a.columns, a.rows]))
     key = index_dtype(height * width)
     keys, order = sort_with_order(a.rows.astype(key) * width + a.columns.astype(key))
-    return Triplets(a.data[order], *_unravel(keys, width, a.rows.dtype), a.shape)
+    return Triplets(a.data[order], *unravel(keys, width, a.rows.dtype), a.shape)
 
 
 def first_of_each(a: Triplets) -> ndarray:

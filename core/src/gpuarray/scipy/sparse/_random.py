@@ -15,13 +15,12 @@ from gpuarray.scipy.sparse._arguments import (
     DType,
     checked_dtype,
     index_dtype,
-    packed,
     plane_of,
     read_shape,
     read_values,
 )
 from gpuarray.scipy.sparse._base import class_for
-from gpuarray.scipy.sparse._ordering import Triplets, canonical_triplets
+from gpuarray.scipy.sparse._ordering import Triplets, canonical_triplets, unravel
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -52,8 +51,7 @@ def _places(rng: Any, shape: tuple[int, int], count: int) -> tuple[ndarray, ndar
     """Distinct coordinates in C order. Every set of that many is equally likely."""
     total, index = math.prod(shape), index_dtype(max(shape))
     if 4 * count >= total or not count:
-        flat, width = sort(rng.permutation(total if count else 0)[:count]), max(shape[1], 1)
-        return packed(flat // width, index), packed(flat % width, index)
+        return unravel(sort(rng.permutation(total if count else 0)[:count]), shape[1], index)
     drawn = [rng.integers(0, extent, 0, dtype=index) for extent in shape]
     while (missing := count - drawn[0].size) > 0:
         more = (

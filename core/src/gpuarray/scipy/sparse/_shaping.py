@@ -24,7 +24,7 @@ from gpuarray.scipy.sparse._arguments import (
 from gpuarray.scipy.sparse._assignment import assigned
 from gpuarray.scipy.sparse._base import Sparse
 from gpuarray.scipy.sparse._entries import scan_diagonal, values_at
-from gpuarray.scipy.sparse._ordering import Triplets, canonical
+from gpuarray.scipy.sparse._ordering import Triplets, canonical, unravel
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -54,8 +54,7 @@ def _reshaped(a: Triplets, shape: tuple[int, int]) -> Triplets:
     if math.prod(shape) >= 2**63:
         raise ValueError(f"reshape counts elements in 64 bits, too few for the shape {shape}")
     flat = a.rows.astype(INT64) * a.shape[1] + a.columns
-    index, width = index_dtype(max(shape), a.rows), max(shape[1], 1)
-    return Triplets(a.data, packed(flat // width, index), packed(flat % width, index), shape)
+    return Triplets(a.data, *unravel(flat, shape[1], index_dtype(max(shape), a.rows)), shape)
 
 
 def _diagonal_places(k: int, length: int, flipped: bool) -> tuple[ndarray, ndarray]:
