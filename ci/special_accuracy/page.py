@@ -23,7 +23,7 @@ _INTRODUCTION = """\
 The largest error found in each function of [`gpuarray.scipy.special`](special.md), in units in the
 last place (ULP), against mpmath at 120 bits. One ULP is a relative error of at most 1.2e-7 in
 float32 and 2.2e-16 in float64, and a correctly rounded result errs by up to 0.5. These are
-measurements on a few hundred seeded samples a row, not proofs, and they say nothing about
+measurements on up to a few hundred seeded samples a row, not proofs, and they say nothing about
 arguments outside the domain given.
 
 - `[a, b]` is sampled evenly, `log[a, b]` evenly in the logarithm, and `a..b` is whole numbers.

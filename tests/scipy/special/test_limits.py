@@ -161,3 +161,23 @@ def test_python_scalars_adapt_in_a_function_of_four_arguments():
     out = xp.empty(1)
     assert special.eval_jacobi(1, 0, 0, x, out=out) is out
     assert out.item() == 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("eval_jacobi", (3, 0.1, np.float32([0.5]), np.array([0.3]))),
+        ("eval_sh_jacobi", (3, np.float32([2.5]), 1.1, np.array([0.3]))),
+        ("elliprj", (0.1, np.float32([0.5]), np.array([0.3]), 2.0)),
+    ],
+)
+def test_a_python_number_beside_float32_keeps_its_digits_in_a_float64_result(name, arguments):
+    expected = getattr(pytest.importorskip("scipy.special"), name)(*arguments)
+    np.testing.assert_allclose(getattr(special, name)(*arguments).get(), expected, 1e-13)
+
+
+def test_a_python_number_keeps_its_digits_if_float64_is_asked_for():
+    narrow = np.float32([0.5])
+    assert special.elliprj(0.1, narrow, narrow, 2.0).dtype == "f"
+    found = special.elliprj(0.1, narrow, narrow, 2.0, dtype="d")
+    assert found.item() == value("elliprj", 0.1, 0.5, 0.5, 2.0)

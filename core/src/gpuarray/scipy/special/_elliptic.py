@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.ufunc import UFUNCS
-from gpuarray.scipy.special._rows import COMPLEX_2, REAL_1, REAL_2, REAL_3, paired, row, table
+from gpuarray.scipy.special._rows import COMPLEX_2, REAL_1, REAL_2, REAL_3, call_paired, row, table
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -56,7 +56,7 @@ def elliprj(x: Any, y: Any, z: Any, p: Any, /, out: Any = None, **options: Any) 
 
     It takes a ufunc's keywords.
     """
-    result: ndarray = _elliprj(paired(x, y), z, p, out=out, **options)
+    result: ndarray = call_paired(_elliprj, (x, y, z, p), 0, out=out, **options)
     return result
 
 

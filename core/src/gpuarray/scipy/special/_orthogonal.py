@@ -9,7 +9,7 @@ import numpy
 
 from gpuarray._routines.manipulation.joining import stack
 from gpuarray._routines.operands import plain
-from gpuarray.scipy.special._rows import REAL_3, paired, table
+from gpuarray.scipy.special._rows import REAL_3, call_paired, table
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -91,13 +91,13 @@ def eval_jacobi(
     n: Any, alpha: Any, beta: Any, x: Any, /, out: Any = None, **options: Any
 ) -> ndarray:
     """Jacobi's polynomial P of real degree `n`. It takes a ufunc's keywords."""
-    result: ndarray = _jacobi(n, paired(alpha, beta), x, out=out, **options)
+    result: ndarray = call_paired(_jacobi, (n, alpha, beta, x), 1, out=out, **options)
     return result
 
 
 def eval_sh_jacobi(n: Any, p: Any, q: Any, x: Any, /, out: Any = None, **options: Any) -> ndarray:
     """Jacobi's monic polynomial G on [0, 1], of real degree `n`. It takes a ufunc's keywords."""
-    result: ndarray = _sh_jacobi(n, paired(p, q), x, out=out, **options)
+    result: ndarray = call_paired(_sh_jacobi, (n, p, q, x), 1, out=out, **options)
     return result
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.ufunc import ufunc
+from gpuarray._routines.operands import plain
 from gpuarray.scipy.special._definition import define
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ __all__ = [
     "REAL_2",
     "REAL_3",
     "WITH_ORDER",
-    "paired",
+    "call_paired",
     "row",
     "table",
 ]
@@ -47,11 +48,26 @@ def row(name: str, loops: str, header: str, summary: str, cost: int = 150) -> uf
 _pair = table("mixed_arithmetic", "ff->F dd->D", 1)("pair", "c128{a, b}", "a + bi, exactly.")
 
 
-def paired(first: Any, second: Any) -> Any:
-    """Two real arguments as one complex one, for a function of more inputs than a ufunc takes."""
-    if {type(first), type(second)} <= {int, float}:
-        return complex(first, second)  # which adapts to the arrays' precision, as they would
+def _kind(value: Any) -> Any:
+    if type(value) in (int, float, complex):
+        return type(value)
+    return value.dtype if hasattr(value, "dtype") else plain(value).dtype
+
+
+def call_paired(function: ufunc, arguments: tuple[Any, ...], at: int, **options: Any) -> Any:
+    """For a function of more inputs than a ufunc takes: two reals from `at` go as one complex."""
+    before, reals, after = arguments[:at], arguments[at : at + 2], arguments[at + 2 :]
+    if set(map(type, reals)) <= {int, float}:  # it adapts to the arrays' precision, as they would
+        return function(*before, complex(*reals), *after, **options)
     try:
-        return _pair(first, second)
+        pair = _pair(*reals)
     except TypeError as error:
         raise TypeError(f"this function's parameters must be real numbers: {error}") from None
+    if pair.dtype == "F":
+        # That has rounded a Python number among the two, which is wrong if the loop is wider.
+        kinds = (*map(_kind, (*before, pair, *after)), None)
+        signature = options.get("signature") or (*[None] * function.nin, options.get("dtype"))
+        loop = function.resolve_dtypes(kinds, signature=signature, casting=options.get("casting"))
+        if loop[at] == "D":
+            pair = _pair(*reals, dtype="D")
+    return function(*before, pair, *after, **options)
