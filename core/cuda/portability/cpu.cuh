@@ -116,20 +116,13 @@ GA_INLINE u64 compare_and_swap(u64* address, u64 expected, u64 word) {
 }
 
 template <class T, class Change>
-GA_INLINE T update_atomically(T* address, Change change) {
+GA_INLINE void update_atomically(T* address, Change change) {
   T seen, changed;
   __atomic_load(address, &seen, __ATOMIC_RELAXED);
   do {
     changed = change(seen);
   } while (!__atomic_compare_exchange(address, &seen, &changed, true, __ATOMIC_RELAXED,
                                       __ATOMIC_RELAXED));
-  return seen;
-}
-GA_INLINE u32 lower_to(u32* address, u32 word) {
-  return update_atomically(address, [word](u32 seen) { return word < seen ? word : seen; });
-}
-GA_INLINE u64 lower_to(u64* address, u64 word) {
-  return update_atomically(address, [word](u64 seen) { return word < seen ? word : seen; });
 }
 GA_INLINE void raise_to(u32* address, u32 word) {
   update_atomically(address, [word](u32 seen) { return seen < word ? word : seen; });

@@ -111,8 +111,6 @@ GA_INLINE void count_in_block(u32* address) { atomicAdd(address, 1); }
 GA_INLINE void raise_to(u32* address, u32 word) { atomicMax(address, word); }
 GA_INLINE void raise_to(u64* address, u64 word) { atomicMax(address, word); }
 // These return what the address held.
-GA_INLINE u32 lower_to(u32* address, u32 word) { return atomicMin(address, word); }
-GA_INLINE u64 lower_to(u64* address, u64 word) { return atomicMin(address, word); }
 GA_INLINE u32 compare_and_swap(u32* address, u32 expected, u32 word) {
   return atomicCAS(address, expected, word);
 }
