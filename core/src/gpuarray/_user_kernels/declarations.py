@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from gpuarray._core.element import supported_dtype, type_code
+from gpuarray._core.element import supported_dtype
+from gpuarray._core.kernel_types import type_id
 from gpuarray._kernels.dtypes import TYPES
 
 __all__ = [
@@ -67,10 +68,6 @@ def check_name(name: object, what: str) -> None:
         raise ValueError(f"Invalid {what} {name!r}: use letters, digits and _, and no digit first")
 
 
-def _id_of(dtype: Any) -> int:
-    return _IDS[type_code(dtype)]
-
-
 def _dtype_of(number: int) -> numpy.dtype[Any]:
     return numpy.dtype(TYPES[number].name)
 
@@ -106,7 +103,7 @@ def _parse(declaration: str, is_const: bool) -> ParameterInfo:
         check_name(word, "type placeholder")
         return ParameterInfo(name, None, word, raw, is_const)
     dtype = _named_dtype(word, declaration)
-    return ParameterInfo(name, dtype, CTYPES[_id_of(dtype)], raw, is_const)
+    return ParameterInfo(name, dtype, CTYPES[type_id(dtype)], raw, is_const)
 
 
 def parse_parameters(
@@ -153,7 +150,7 @@ def decide_types(name: str, parameters: Sequence[ParameterInfo], kinds: bytes) -
             number = _IDS["L"] if kind == _HANDLE else kind - _NUMPY_SCALAR
             value = _WEAK[kind] if kind in _WEAK else _dtype_of(number)
             scalars.setdefault(parameter.ctype, []).append(value)
-    placeholders |= {key: _id_of(numpy.result_type(*each)) for key, each in scalars.items()}
+    placeholders |= {key: type_id(numpy.result_type(*each)) for key, each in scalars.items()}
 
     ids = []
     for parameter in parameters:
@@ -163,7 +160,7 @@ def decide_types(name: str, parameters: Sequence[ParameterInfo], kinds: bytes) -
                 "pass the output arrays too"
             )
         fixed = parameter.dtype is not None
-        ids.append(_id_of(parameter.dtype) if fixed else placeholders[parameter.ctype])
+        ids.append(type_id(parameter.dtype) if fixed else placeholders[parameter.ctype])
     for parameter, kind, wanted in zip(parameters, kinds, ids, strict=False):
         given = _IDS["L"] if kind == _HANDLE else kind
         if given < _NUMPY_SCALAR and given != wanted:
