@@ -224,6 +224,11 @@ def test_validity_matches():
         distance.is_valid_y([1, 2], warning=True, name="mine")
 
 
+def test_directed_hausdorff_refuses_rng_beside_seed():
+    with pytest.raises(TypeError, match="only one"):
+        distance.directed_hausdorff([[1]], [[2]], rng=1, seed=2)
+
+
 def test_directed_hausdorff_matches():
     u, v = numpy.split(numpy.random.default_rng(0).random((90, 3)), [50])
     result = [each.item() for each in distance.directed_hausdorff(u, v)]

@@ -143,6 +143,8 @@ def directed_hausdorff(
 
     `rng`, or `seed`, chooses among pairs that tie.
     """
+    if seed is not None and not (type(rng) is int and rng == 0):
+        raise TypeError("seed is the older name of rng: give only one of the two")
     a, b = as_points(u=u, v=v)
     if not (len(a) and len(b)):
         raise ValueError(f"u and v must each hold a point, but hold {len(a)} and {len(b)}")
