@@ -31,9 +31,11 @@ def assert_pairs(found, a, expected, tolerance, weight=None, mass=None):
 @pytest.mark.parametrize("which", ["LM", "SM", "LA", "SA", "BE"])
 @pytest.mark.parametrize("dtype", ["d", *(pytest.param(code, marks=thorough) for code in "fFD")])
 def test_the_pairs_and_their_order_are_scipys(which, dtype):
-    if which == "BE" and dtype in "FD":
-        return
     a, tolerance = with_spectrum(SPECTRUM, dtype), 200 * np.finfo(dtype).eps
+    if which == "BE" and dtype in "FD":
+        with pytest.raises(ValueError, match="needs a real matrix"):
+            eigsh(a, 5, which=which)
+        return
     expected = oracle.eigsh(a.astype(np.promote_types(dtype, "d")), 5, which=which)[0]
     if dtype in "FD":
         keys = abs(expected) if which[1] == "M" else expected
