@@ -28,6 +28,7 @@ def read(name):
         ("CPU_WARP_SIZE", 32),
         ("CPU_DEVICES", 1),
         ("DEVICE", 0),
+        ("CACHE_SIZE", 2**30),
     ],
 )
 def test_unset_and_empty_give_the_default(monkeypatch, name, default):
@@ -58,6 +59,10 @@ def test_unset_and_empty_give_the_default(monkeypatch, name, default):
         ("CPU_WARP_SIZE", "64", 64),
         ("CPU_DEVICES", "4", 4),
         ("DEVICE", " 3", 3),
+        *(("CACHE_SIZE", text, 500 * 2**20) for text in ("500M", "500 MiB", "500mi", "524288000")),
+        ("CACHE_SIZE", "1.5 GB", 1_500_000_000),
+        ("CACHE_SIZE", "0", 0),
+        ("CACHE_SIZE", "Unlimited", _settings.UNLIMITED),
     ],
 )
 def test_values_are_read_as_people_type_them(monkeypatch, name, text, value):
@@ -76,6 +81,7 @@ def test_values_are_read_as_people_type_them(monkeypatch, name, text, value):
         ("CPU_WARP_SIZE", "16", "32, 64"),
         ("CPU_DEVICES", "0", "15, 16"),
         ("DEVICE", "-1", "from 0"),
+        *(("CACHE_SIZE", text, "0 or unlimited") for text in ("-1", "1,5G", "G", "50%", "1e9")),
     ],
 )
 def test_a_bad_value_raises_and_lists_the_valid_ones(monkeypatch, name, text, valid):
@@ -125,3 +131,13 @@ def test_the_cache_directory_follows_the_most_specific_setting(monkeypatch, tmp_
     ]:
         monkeypatch.setenv(name, text)
         assert _settings.cache_dir() == str(tmp_path / expected)
+
+
+@pytest.mark.parametrize("home", [None, "relative", "/nonexistent/home"])
+def test_with_no_home_the_cache_is_a_temporary_folder_of_the_users(monkeypatch, tmp_path, home):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("HOME", home or "")
+    if home is None:
+        monkeypatch.delenv("HOME")
+        monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert _settings.cache_dir() == str(tmp_path / f"gpuarray-cache-{os.geteuid()}")

@@ -83,7 +83,7 @@ def test_only_modules_whose_headers_changed_are_compiled_again(tmp_path):
     second = tool(tmp_path, "report", sources=sources)
     assert "1 cached, 1 to compile" in second.stderr
     assert "old_a" in second.stdout and "new_b" in second.stdout
-    for entry in (tmp_path / "cache").rglob("*.zip"):
+    for entry in (tmp_path / "cache").rglob("*.gpuarray"):
         entry.write_bytes(entry.read_bytes()[:-30])
     assert "0 cached, 2 to compile" in tool(tmp_path, "report", sources=sources).stderr
 

@@ -14,11 +14,13 @@ from typing import Literal, TypeVar
 from gpuarray._matrix import WHEELS, Toolkit
 
 __all__ = [
+    "UNLIMITED",
     "JitMode",
     "architectures",
     "architectures_variable",
     "backend",
     "cache_dir",
+    "cache_size",
     "check",
     "cpu_devices",
     "cpu_warp_size",
@@ -32,6 +34,9 @@ __all__ = [
 ]
 
 JitMode = Literal["background", "blocking", "off"]
+
+UNLIMITED = 1 << 62
+"""The size that stands for no limit."""
 
 _Value = TypeVar("_Value")
 
@@ -136,19 +141,39 @@ def cpu_devices() -> int:
 
 def cache_dir() -> str:
     """The absolute path of the kernel cache, which may not exist yet."""
-    if chosen := os.environ.get("GPUARRAY_CACHE_DIR", "").strip():
-        return os.path.abspath(os.path.expanduser(chosen))
     base = os.environ.get("XDG_CACHE_HOME", "")
     # The XDG specification has a relative path ignored.
-    if not os.path.isabs(base):
-        base = os.path.expanduser("~/.cache")
-    return os.path.abspath(os.path.join(base, "gpuarray"))
+    usual = os.path.join(base if os.path.isabs(base) else "~/.cache", "gpuarray")
+    chosen = os.environ.get("GPUARRAY_CACHE_DIR", "").strip() or usual
+    if chosen.partition("/")[0] == "~" and not _has_home():
+        scratch = os.environ.get("TMPDIR", "")
+        chosen = f"{scratch if os.path.isabs(scratch) else '/tmp'}/gpuarray-cache-{os.geteuid()}"
+    return os.path.abspath(os.path.expanduser(chosen))
+
+
+def _has_home() -> bool:
+    """Docker gives `/` to a user that its image does not list, who may have a `/.cache`."""
+    home = os.path.expanduser("~")
+    return os.path.isabs(home) and os.path.isdir("/.cache" if home == "/" else home)
+
+
+def cache_size() -> int:
+    """The bytes that the kernel cache may hold. K, M, G and T are KiB and so on; KB is 1,000."""
+    text = os.environ.get("GPUARRAY_CACHE_SIZE", "")
+    if (word := text.strip().lower() or "1g") == "unlimited":
+        return UNLIMITED
+    if not (size := re.fullmatch(r"([0-9]{1,19}(?:\.[0-9]+)?) *(?:b?|([kmgt])(i?b?))", word)):
+        valid = "a size such as 500M or 2G, 0 or unlimited"
+        raise ValueError(f"GPUARRAY_CACHE_SIZE={text!r} is not valid: use {valid}")
+    unit: int = (1000 if size[3] == "b" else 1024) ** " kmgt".index(size[2] or " ")
+    return min(int(float(size[1]) * unit), UNLIMITED)
 
 
 def check() -> None:
     """Raise `ValueError` if any setting that is read at run time has a bad value."""
     for setting in (backend, device, fusion, jit, sync, tf32, cpu_warp_size, cpu_devices):
         setting()
+    cache_size()
 
 
 def system_root() -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
+import marshal
 import multiprocessing
 import os
 import re
@@ -13,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
@@ -26,13 +27,14 @@ from gpuarray import _settings
 from gpuarray._backends.hiprtc import Hiprtc
 from gpuarray._backends.interface import CompileError
 from gpuarray._backends.nvrtc import Nvrtc
+from gpuarray._cache import entries
+from gpuarray._cache.folders import BUILDS
 from gpuarray._matrix import Toolkit
 
 __all__ = ["Compiled", "Job", "Sources", "compile_all", "load_compiler", "staged_sources"]
 
 _CORE = Path(__file__).resolve().parents[3]
 _INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
-_PARTS = ("code", "ptx", "log", "seconds")
 
 
 class Sources(NamedTuple):
@@ -94,18 +96,15 @@ def compile_all(
         known = compiler.architectures
         if unknown := list(dict.fromkeys(a for _, a in jobs if a not in known)):
             raise BuildError(f"{compiler.name} cannot compile for {unknown}: it knows {known}.")
-    cache = Path(_settings.cache_dir(), "toolkit-build")
     try:
-        cache.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=cache).close()
-    except OSError as error:
-        print(f"Building with no cache: {error}", file=sys.stderr)
-        cache = include.parent
+        _settings.cache_size()
+    except ValueError as error:
+        raise BuildError(f"{error}.") from None
     digests = {module: _digest(module, include, compiler.identity) for module, _ in jobs}
-    entries = {job: cache / f"{digests[job.module]}-{job.architecture}.zip" for job in jobs}
-    done = {job: found for job, entry in entries.items() if (found := _read(entry))}
+    keys = {job: entries.key_for(digests[job.module], job.target) for job in jobs}
+    done = {job: found for job, key in keys.items() if (found := _read(key))}
     # The longest first, as far as one can tell, so that no core is left with it at the end.
-    missing = sorted(entries.keys() - done, key=lambda job: (-job.module.stat().st_size, job))
+    missing = sorted(keys.keys() - done, key=lambda job: (-job.module.stat().st_size, job))
     print(f"{len(done)} cached, {len(missing)} to compile", file=sys.stderr, flush=True)
 
     # Processes, because parts of NVRTC hold a lock for the whole process.
@@ -113,7 +112,7 @@ def compile_all(
         min(processes, len(missing)) or 1, multiprocessing.get_context("fork")
     )
     try:
-        running = {pool.submit(_compile, toolkit, include, j, entries[j]): j for j in missing}
+        running = {pool.submit(_compile, toolkit, include, j, keys[j]): j for j in missing}
         for count, future in enumerate(as_completed(running), start=1):
             job = running[future]
             label = f"{job.module.stem} for {job.target}"
@@ -156,16 +155,12 @@ def _digest(module: Path, include: Path, identity: str) -> str:
     return digest.hexdigest()[:32]
 
 
-def _read(entry: Path) -> Compiled | None:
-    try:
-        with zipfile.ZipFile(entry) as archive:
-            code, ptx, log, seconds = map(archive.read, _PARTS)
-    except Exception:  # Absent or damaged, which zipfile reports in many ways: compile it again.
-        return None
-    return Compiled(code, ptx, log.decode(), float(seconds))
+def _read(key: str) -> Compiled | None:
+    entry = entries.read(key, BUILDS)
+    return None if entry is None else Compiled(*marshal.loads(zlib.decompress(entry)))
 
 
-def _compile(toolkit: Toolkit, include: Path, job: Job, entry: Path) -> Compiled:
+def _compile(toolkit: Toolkit, include: Path, job: Job, key: str) -> Compiled:
     start = time.process_time()
     output = load_compiler(toolkit).build(
         job.module.read_text(encoding="utf-8"),
@@ -174,12 +169,7 @@ def _compile(toolkit: Toolkit, include: Path, job: Job, entry: Path) -> Compiled
         name=job.module.name,
         verbose=True,
     )
-    seconds = time.process_time() - start
-    contents = (output.code, output.ptx, output.log.encode(), str(seconds).encode())
-    with tempfile.NamedTemporaryFile(dir=entry.parent, delete=False) as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for part, content in zip(_PARTS, contents, strict=True):
-                archive.writestr(part, content)
-        file.flush()
-        os.replace(file.name, entry)
-    return Compiled(output.code, output.ptx, output.log, seconds)
+    compiled = Compiled(output.code, output.ptx, output.log, time.process_time() - start)
+    # Every Python of ours reads this version of marshal.
+    entries.write(key, zlib.compress(marshal.dumps(tuple(compiled), 4), 1), BUILDS)
+    return compiled

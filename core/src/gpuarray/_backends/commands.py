@@ -3,24 +3,51 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import os
+import re
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 
 from gpuarray._backends.interface import CompileError
 
 __all__ = ["run", "scratch_folder"]
 
+_PREFIX = "gpuarray-compiling-"
+_ABANDONED_SECONDS = 24 * 3600
+
+
+@functools.cache
+def _remove_abandoned(parent: str) -> None:
+    """Those of this user's processes that were killed while they compiled."""
+    with contextlib.suppress(OSError):
+        for name in filter(re.compile(_PREFIX + r"\w{8}").fullmatch, os.listdir(parent)):
+            with contextlib.suppress(OSError):
+                found = os.lstat(folder := os.path.join(parent, name))
+                is_old = time.time() - found.st_mtime > _ABANDONED_SECONDS
+                if is_old and found.st_uid == os.geteuid():
+                    shutil.rmtree(folder)
+
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[str]:
     """Not a TemporaryDirectory, which the exit of a forked child would remove."""
-    folder = tempfile.mkdtemp(prefix="gpuarray-")
     try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        _remove_abandoned(tempfile.gettempdir())
+        folder = tempfile.mkdtemp(prefix=_PREFIX)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+    except OSError as error:
+        if error.errno is None:  # such as the TimeoutError of a signal's handler
+            raise
+        raise CompileError(
+            f"The compiler has nowhere to work ({error}). Set TMPDIR to a writable folder."
+        ) from error
 
 
 def run(

@@ -44,6 +44,7 @@ def examine(report: Report) -> Findings:
         notes += _left_out(facts, in_use) if not problems else []
         notes += _missing_compiler(report, in_use)
         notes += trial.missing
+    notes += report.cache_problems
     best = decide(facts)
     return Findings(
         healthy=not problems,

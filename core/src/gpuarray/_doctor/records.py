@@ -63,6 +63,8 @@ class Report(NamedTuple):
     requested: str = ""
     """The back end that `GPUARRAY_BACKEND` names."""
     install_time_choice: str = ""
+    cache_dir: str = ""
+    cache_problems: tuple[Problem, ...] = ()
 
     @property
     def seen(self) -> Facts:

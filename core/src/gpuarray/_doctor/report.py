@@ -9,6 +9,7 @@ import sys
 import tempfile
 
 from gpuarray import _settings
+from gpuarray._cache import health
 from gpuarray._doctor.codec import decode
 from gpuarray._doctor.records import Report, Step, Trial
 from gpuarray._machine import probe
@@ -32,7 +33,9 @@ def collect(self_test: bool) -> Report:
     if facts.environment.keys() & HIDING:
         working = [family for family in FAMILIES if facts.driver(family).state == "working"]
         visible = probe.ask_in_children(facts, working, visible_only=True)
-    requested = ""
+    requested = cache_dir = ""
+    with contextlib.suppress(OSError):  # it is among the cache's problems
+        cache_dir = _settings.cache_dir()
     with contextlib.suppress(ValueError):  # the trial reports it
         requested = _settings.backend() or ""
 
@@ -51,6 +54,8 @@ def collect(self_test: bool) -> Report:
         settings={k: v for k, v in sorted(os.environ.items()) if k.startswith("GPUARRAY_")},
         requested=requested,
         install_time_choice=install_time_choice(),
+        cache_dir=cache_dir,
+        cache_problems=tuple(health.problems()),
     )
 
 

@@ -22,6 +22,7 @@ def full(report: Report, findings: Findings, recorded: Decision | None) -> str:
     """The doctor's output. `recorded` is the decision in a report that is being replayed."""
     variables = {**report.facts.environment, **report.settings}
     found = [*_hardware(report), *((describe_library(x), x.path) for x in report.facts.libraries)]
+    found += [("kernel cache", report.cache_dir)] if report.cache_dir else []
     found += [("setting", f"{name}={value}") for name, value in variables.items()]
     choices = [("now", str(findings.decision))]
     if report.install_time_choice:

@@ -118,20 +118,20 @@ def at_first_use(recipe: Recipe, device: int) -> Function:
 
 
 def _built(recipe: Recipe, device: int) -> Function | None:
-    from gpuarray._kernels import disk_cache  # its imports are slow, and tier 0 needs none
+    from gpuarray._cache import entries  # its imports are slow, and tier 0 needs none
 
     compiler = backend.active().compiler()
     if compiler is None:
         return None
     source, target = module_source([recipe]), backend.properties(device).target
-    key = disk_cache.key_for(source, target, compiler.identity, sources_hash())
-    if (image := disk_cache.read(key)) is not None:
+    key = entries.key_for(source, target, compiler.identity, sources_hash())
+    if (image := entries.read(key)) is not None:
         try:
             return Module.load(device, image).function(recipe.name)
         except RuntimeError:
             pass  # built on another machine that shares the cache
     image = compiler.compile(source, target)
-    disk_cache.write(key, image)
+    entries.write(key, image)
     return Module.load(device, image).function(recipe.name)
 
 

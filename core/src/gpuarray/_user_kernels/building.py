@@ -13,7 +13,7 @@ from gpuarray._backends.missing_compiler import required_compiler
 from gpuarray._backends.programs import Image, Kernel, Program
 from gpuarray._backends.signatures import Signature, kernel_names
 from gpuarray._backends.sources import sources_hash
-from gpuarray._kernels import disk_cache
+from gpuarray._cache import entries
 from gpuarray._runtime import backend
 from gpuarray._runtime.errors import CUDARuntimeError
 from gpuarray._runtime.launch import Module
@@ -58,7 +58,7 @@ def build(
     built = Built(Module.load(device, image.code), image)
     # A header may have been edited meanwhile.
     if key and (program.self_contained or key == _prepare(*request).key):
-        disk_cache.write(key, _packed(image))
+        entries.write(key, _packed(image))
         return _loaded.setdefault((key, device), built)
     return built
 
@@ -132,7 +132,7 @@ def _prepare(
     if fingerprint is None or hides_files(flags):
         return _Prepared(program, None)
     parts = (_FORMAT, repr(program), target, compiler.identity, fingerprint)
-    return _Prepared(program, disk_cache.key_for(*parts, sources_hash()))
+    return _Prepared(program, entries.key_for(*parts, sources_hash()))
 
 
 def _packed(image: Image) -> bytes:
@@ -142,7 +142,7 @@ def _packed(image: Image) -> bytes:
 
 
 def _from_disk(key: str, device: int) -> Built | None:
-    if (entry := disk_cache.read(key)) is None:
+    if (entry := entries.read(key)) is None:
         return None
     code, log, listed = marshal.loads(entry)
     kernels = {name: Kernel(symbol, known and Signature(*known)) for name, symbol, known in listed}

@@ -15,7 +15,7 @@ from gpuarray._backends.cuda_text import COMMENT_OR_LITERAL
 from gpuarray._backends.interface import CompileException
 from gpuarray._backends.programs import Folders
 from gpuarray._backends.sources import include_directory
-from gpuarray._kernels.disk_cache import key_for
+from gpuarray._cache.entries import key_for
 
 __all__ = ["Included", "included_by", "is_self_contained"]
 

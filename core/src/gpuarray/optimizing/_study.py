@@ -59,7 +59,7 @@ def _new_study() -> Any:
 
         raise LibraryUnavailable(
             f"Tuning needs Optuna, which cannot be imported ({error}). Install it with:\n"
-            f"    {find_installer().install('optuna')}"
+            f"    {find_installer().install_extra('optuna')}"
         ) from None
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
