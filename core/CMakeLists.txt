@@ -10,6 +10,13 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 option(GPUARRAY_IN_PLACE "Put the binaries beside the sources, for development" OFF)
 set(PACKAGE_ROOT "${CMAKE_CURRENT_SOURCE_DIR}/src")
 
+option(GPUARRAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(GPUARRAY_SANITIZE)
+  include(sanitizers.cmake)
+elseif(GPUARRAY_IN_PLACE)
+  file(REMOVE "${PACKAGE_ROOT}/gpuarray/_backends/sanitizers.txt")
+endif()
+
 # Sends a built target to `folder`, a path that starts with gpuarray/.
 function(gpuarray_place target folder)
   if(GPUARRAY_IN_PLACE)
@@ -75,7 +82,8 @@ foreach(module IN LISTS modules)
   # The same arithmetic as gpuarray/_backends/host_compiler.py asks for. GCC 12 loses roundings in
   # the vectoriser of straight-line code. That of loops stays: it makes `a + a` thrice as fast.
   target_compile_options(module_${module} PRIVATE
-    -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fwrapv -fno-tree-slp-vectorize)
+    -ffp-contract=off -fno-math-errno -fno-strict-aliasing -fwrapv -fno-tree-slp-vectorize
+    ${SANITIZED_KERNEL_OPTIONS})
   gpuarray_place(module_${module} gpuarray/_backends/modules)
   add_dependencies(kernel_modules module_${module})
 endforeach()

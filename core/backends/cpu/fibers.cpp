@@ -9,6 +9,7 @@
 
 #include "platform/system.h"
 #include "processor.h"
+#include "stack_switch.h"
 
 namespace ga::cpu {
 namespace {
@@ -57,6 +58,7 @@ struct Fibers {
   Fiber* current = nullptr;
   Fiber* ready = nullptr;
   void* caller = nullptr;
+  StackBounds caller_bounds = {};
   unsigned warp_shift = 0;
   void (*body)(void*, unsigned) = nullptr;
   void* closure = nullptr;
@@ -73,6 +75,9 @@ struct Fibers {
   }
 
   Word& bottom(unsigned thread) { return *reinterpret_cast<Word*>(stacks + thread * stack_bytes); }
+
+  char* top(unsigned thread) { return stacks + (thread + 1) * stack_bytes; }
+  StackBounds bounds(Fiber* fiber) { return {stacks + (fiber - all) * stack_bytes, stack_bytes}; }
 
   bool reserve(unsigned threads) {
     if (threads <= capacity) return true;
@@ -98,9 +103,9 @@ struct Fibers {
   const Word* yield(const Word* result) {
     Fiber* self = current;
     current = ready;
-    if (!current) return ga_switch_stack(&self->stack, caller, result);
+    if (!current) return switch_stack(&self->stack, caller, caller_bounds, result);
     ready = current->next;
-    return ga_switch_stack(&self->stack, current->stack, result);
+    return switch_stack(&self->stack, current->stack, bounds(current), result);
   }
 };
 
@@ -133,6 +138,7 @@ const Word* exchange(ga_cpu_block* block, Word word) {
 void run_fiber(void* erased) {
   Fibers& fibers = *static_cast<Fibers*>(erased);
   const unsigned thread = fibers.current - fibers.all;
+  arrive_on_stack(thread == 0 ? &fibers.caller_bounds : nullptr);
   fibers.body(fibers.closure, thread);
   if (fibers.bottom(thread) != canary) {
     std::fprintf(stderr, "gpuarray: a kernel's thread overflowed its stack of %zu KiB\n",
@@ -169,13 +175,16 @@ void run_fibers(ga_cpu_block* plain, void (*body)(void*, unsigned), void* closur
     static_cast<Group&>(fibers.warps[first >> fibers.warp_shift]) = {{}, lanes, lanes};
   }
   for (unsigned thread = 0; thread < threads; ++thread) {
-    char* top = fibers.stacks + (thread + 1) * stack_bytes;
-    fibers.all[thread] = {prepare_stack(top, run_fiber, &fibers), fibers.all + thread + 1};
+    void* stack = prepare_stack(fibers.top(thread), run_fiber, &fibers);
+    fibers.all[thread] = {stack, fibers.all + thread + 1};
   }
   fibers.all[threads - 1].next = nullptr;
   fibers.current = fibers.all;
   fibers.ready = fibers.current->next;
-  ga_switch_stack(&fibers.caller, fibers.current->stack, nullptr);
+  switch_stack(&fibers.caller, fibers.current->stack, fibers.bounds(fibers.current), nullptr);
+  for (unsigned thread = 0; thread < threads; ++thread) {
+    abandon_frames(fibers.all[thread].stack, fibers.top(thread));
+  }
   if (fibers.block.live) {
     BlockFailure none = BlockFailure::none;
     block.failure->compare_exchange_strong(none, BlockFailure::deadlock);

@@ -6,13 +6,14 @@ import functools
 import os
 import shlex
 import shutil
+from pathlib import Path
 
 from gpuarray._backends import host_programs
 from gpuarray._backends.commands import run, scratch_folder
 from gpuarray._backends.programs import Folders, Image, Program
 from gpuarray._backends.sources import include_directory
 
-__all__ = ["OPTIONS", "HostCompiler", "find"]
+__all__ = ["OPTIONS", "HostCompiler", "find", "sanitizer_options"]
 
 OPTIONS = (
     "-std=c++17",
@@ -31,6 +32,15 @@ OPTIONS = (
 # Kernels use nothing of the C++ library, and reading it takes most of the linker's time.
 _SHORTCUTS = ("-pipe", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-nodefaultlibs")
 _LIBRARIES = ("-lm", "-lc", "-lgcc")
+_SANITIZER_LIBRARIES = ("-lasan", "-lubsan")
+
+
+def sanitizer_options() -> list[str]:
+    """What core/sanitizers.cmake added for the precompiled kernels. An ordinary build has none."""
+    try:
+        return Path(__file__).with_name("sanitizers.txt").read_text("utf-8").split()
+    except FileNotFoundError:
+        return []
 
 
 class HostCompiler:
@@ -40,7 +50,9 @@ class HostCompiler:
 
     def __init__(self, command: list[str]) -> None:
         self.path = command[0]
-        self._command = [*command, *OPTIONS, *_SHORTCUTS]
+        sanitizers = sanitizer_options()
+        self._command = [*command, *OPTIONS, *_SHORTCUTS, *sanitizers]
+        self._libraries = [*(_SANITIZER_LIBRARIES if sanitizers else ()), *_LIBRARIES]
 
     @functools.cached_property
     def identity(self) -> str:
@@ -57,7 +69,8 @@ class HostCompiler:
             path, output = os.path.join(folder, "kernel.cpp"), os.path.join(folder, "kernel.so")
             with open(path, "w", encoding="utf-8") as text:
                 text.write(source)
-            run([*self._command, "-I", include_directory(), path, *_LIBRARIES, "-o", output], "CXX")
+            files = [path, *self._libraries, "-o", output]
+            run([*self._command, "-I", include_directory(), *files], "CXX")
             with open(output, "rb") as file:
                 return file.read()
 
@@ -68,7 +81,7 @@ class HostCompiler:
     def compile_program(self, program: Program, target: str) -> Image:
         """The shared object for a user's CUDA C++."""
         _check_target(target)
-        return host_programs.compile_program(self._command, list(_LIBRARIES), program)
+        return host_programs.compile_program(self._command, self._libraries, program)
 
 
 def _check_target(target: str) -> None:
