@@ -15,6 +15,7 @@ COMPILED_AT_FIRST_USE = {"ndimage", "nn", "sparse", "spatial", "special"}
 
 def pytest_addoption(parser):
     parser.addoption("--toolkit", help="an installed toolkit wheel, for the tests in toolkits/")
+    parser.addoption("--sanitizers", choices=["host", "device"], help="run tests/sanitizers")
     parser.addoption("--thorough", action="store_true", help="also run the tests marked thorough")
 
 
@@ -33,5 +34,6 @@ def pytest_runtest_setup(item):
 
 
 def pytest_ignore_collect(collection_path, config):
-    if collection_path.parts[-2:] == ("tests", "toolkits") and not config.getoption("toolkit"):
-        return True
+    for folder, option in ("toolkits", "toolkit"), ("sanitizers", "sanitizers"):
+        if collection_path.parts[-2:] == ("tests", folder) and not config.getoption(option):
+            return True

@@ -94,16 +94,18 @@ def build_wheelhouse(
     folder: Path,
     toolkit_names: Sequence[str],
     settings: Mapping[str, str] | None = None,
+    sanitized: bool = False,
 ) -> list[Path]:
     """Put in `folder` the core, these toolkits and their meta-wheel. Return the new wheels.
 
-    `settings` are environment variables for the toolkits' builds.
+    `settings` are environment variables for the toolkits' builds. A `sanitized` core has ASan and
+    UBSan, and is for tests only.
     """
     for name in toolkit_names:
         if not can_build(name):
             session.error(f"{name} needs hipRTC: install ROCm, or micromamba, mamba or conda.")
     with tempfile.TemporaryDirectory() as built:
-        _build_core(session, built)
+        _build_core(session, built, sanitized)
         for name in toolkit_names:
             build_toolkit(session, name, Path(built), settings)
         # It must not choose a wheel that is not beside it.
@@ -143,7 +145,7 @@ def build_toolkit(
         return Path(shutil.copy(wheel, folder))
 
 
-def _build_core(session: nox.Session, folder: str) -> None:
+def _build_core(session: nox.Session, folder: str, sanitized: bool) -> None:
     """Recompile only what changed since any session last built the core for this Python.
 
     That takes tools that stay at one path, so they get an environment that those sessions share.
@@ -158,10 +160,13 @@ def _build_core(session: nox.Session, folder: str) -> None:
     pip = (tools / "python", "-m", "pip")
     requires = PYPROJECT["build-system"]["requires"]
     session.run(*pip, "install", "--quiet", "cmake", "ninja", *requires, external=True)
+    options = [f"build-dir={build / ('sanitized' if sanitized else 'core')}"]
+    if sanitized:
+        options += ["cmake.define.GPUARRAY_SANITIZE=ON", "install.strip=false"]
     session.log("Compiling the core. The first time takes a few minutes.")
     session.run(
         *(*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, ROOT),
-        f"--config-settings=build-dir={build / 'core'}",
+        *(f"--config-settings={option}" for option in options),
         env={"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"},
         external=True,
     )

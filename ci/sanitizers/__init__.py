@@ -1,0 +1,1 @@
+"""Runs the tests under sanitizers. See docs/sanitizers.md."""

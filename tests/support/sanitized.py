@@ -1,0 +1,75 @@
+"""A pytest plugin for every run under a sanitizer. `python -m ci.sanitizers` loads it.
+
+Each array gets an allocation of its exact size, since a pool's rounding and reuse would hide an
+access past its end or after its death. Each test leaves a record of the kernels that it launched.
+"""
+
+import json
+import os
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from gpuarray import cuda
+from gpuarray._runtime.stream import thread_state
+
+# These look at the default pool, or at what only a pool does.
+KEEP_THE_POOL = (
+    "tests/faults/",
+    "tests/runtime/",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--records", type=Path, help="the folder of this run's records and reports")
+
+
+def write_record(config, **fields):
+    with (config.getoption("records") / f"tests.{os.getpid()}").open("a") as file:
+        print(json.dumps(fields), file=file)
+
+
+def own_reports(config):
+    """What the host's sanitizers have said of this process."""
+    path = config.getoption("records") / f"report.{os.getpid()}"
+    return path.read_text(errors="replace") if path.exists() else ""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    pooled = item.nodeid.startswith(KEEP_THE_POOL)
+    cuda.set_allocator(cuda.get_default_memory_pool().malloc if pooled else None)
+    write_record(item.config, test=item.nodeid, outcome="unfinished")
+    thread_state().keep_journal(journal := [])
+    item.outcomes, started = set(), time.process_time()
+    try:
+        return (yield)
+    finally:
+        thread_state().keep_journal(None)
+        launches = Counter(entry for entry in journal if isinstance(entry, str))
+        write_record(
+            item.config,
+            test=item.nodeid,
+            outcome=next((o for o in ("failed", "skipped") if o in item.outcomes), "passed"),
+            seconds=round(time.process_time() - started, 4),
+            launches=launches,
+        )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    item.outcomes.add(report.outcome)
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """Name the test behind a report. The run fails by its reports whether or not this sees them."""
+    before = len(own_reports(item.config))
+    result = yield
+    if news := own_reports(item.config)[before:]:
+        pytest.fail(news, pytrace=False)
+    return result
