@@ -60,6 +60,35 @@ jobs:
         python-version: '3.11'
     - run: pip install nox
     - run: nox -s ecosystem
+  docs:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+    - uses: actions/checkout@v5
+      with:
+        persist-credentials: false
+    - uses: actions/setup-python@v6
+      with:
+        python-version: '3.11'
+    - run: pip install nox
+    - run: nox -s docs
+    - uses: actions/upload-artifact@v4
+      with:
+        name: manual
+        path: build/docs/html/
+        if-no-files-found: error
+  sanitize:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 240
+    steps:
+    - uses: actions/checkout@v5
+      with:
+        persist-credentials: false
+    - uses: actions/setup-python@v6
+      with:
+        python-version: '3.11'
+    - run: pip install nox
+    - run: nox -s sanitize
   numpy:
     runs-on: ubuntu-24.04
     strategy:

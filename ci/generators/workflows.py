@@ -28,7 +28,13 @@ _MICROMAMBA: list[_Yaml] = [
 
 def files(matrix: Matrix) -> dict[str, str]:
     """The workflows that test, build wheels, build images and release."""
-    workflows = {"test": _test, "wheels": _wheels, "images": _images, "release": _release}
+    workflows = {
+        "test": _test,
+        "faults": _faults,
+        "wheels": _wheels,
+        "images": _images,
+        "release": _release,
+    }
     return {
         f".github/workflows/{name}.yml": _render(name, workflow(matrix))
         for name, workflow in workflows.items()
@@ -100,9 +106,19 @@ def _test(matrix: Matrix) -> _Yaml:
             "lint": _job(matrix, [*_MICROMAMBA, {"run": "nox -s lint workflows"}]),
             "test": _job(matrix, [{"run": "nox -s test"}], _on(matrix, list(matrix.platforms))),
             "ecosystem": _job(matrix, [{"run": "nox -s ecosystem"}]),
+            "docs": _job(matrix, [{"run": "nox -s docs"}, _upload("manual", "build/docs/html/")]),
+            "sanitize": _job(matrix, [{"run": "nox -s sanitize"}]) | {"timeout-minutes": 240},
             "numpy": _job(matrix, [session], suites),
             "toolkit": _job(matrix, [*_MICROMAMBA, session], toolkits),
         },
+    }
+
+
+def _faults(matrix: Matrix) -> _Yaml:
+    # Weekly, and not on the hour, when GitHub is busiest and may drop a scheduled run.
+    return {
+        "on": {"schedule": [{"cron": "23 3 * * 1"}], "workflow_dispatch": {}},
+        "jobs": {"thorough": _job(matrix, [{"run": "nox -s faults"}])},
     }
 
 
