@@ -85,3 +85,11 @@ def test_such_a_mode_still_holds_on_the_host():
     with calling:
         divide_on_the_host()
     assert seen == ["divide by zero"] and gpuarray.geterrcall() is None
+
+
+def test_names_can_be_imported_from_the_modules_that_are_numpys():
+    from gpuarray.dtypes import Float32DType
+    from gpuarray.exceptions import AxisError
+
+    assert AxisError is numpy.exceptions.AxisError
+    assert Float32DType is numpy.dtypes.Float32DType

@@ -1,6 +1,7 @@
 """NumPy on the GPU. Importing it touches no device: the back end is chosen at first use."""
 
 import importlib as _importlib
+import sys as _sys
 import typing as _typing
 
 from gpuarray import cuda, emath, lib
@@ -119,6 +120,10 @@ _register_with_dask()
 _register_with_einops()
 _register_with_xarray()
 _register_with_array_api_compat()
+
+# These are NumPy's own modules, and programs write `from numpy.exceptions import AxisError`.
+_sys.modules["gpuarray.dtypes"] = _numpy_names.dtypes
+_sys.modules["gpuarray.exceptions"] = _numpy_names.exceptions
 
 # These are imported at first use, since most programs need few of them.
 _LAZY = (
