@@ -32,8 +32,8 @@ _INTRODUCTION = f"""\
 # Comparison with NumPy {VERSION}
 
 This page compares names and parameters. A parameter counts if it can be passed as in NumPy: in the
-same position, and by the same keyword. Differences in behaviour are in [arrays.md](arrays.md) and
-on the page of each area."""
+same position, and by the same keyword. [Differences in behaviour](differences.md) have a page of
+their own."""
 _UPDATING = f"""\
 ## Updating this page
 

@@ -48,7 +48,7 @@ DIFFERENCES = [
         r"(ndarray\.\w+|put)\(o\b|ndarray.resize",
         "^scalar",
     ),
-    Difference("A scalar may be updated from itself: docs/arrays.md.", r"divmod.*out", "^scalar"),
+    Difference("A scalar may update itself: docs/differences.md.", r"divmod.*out", "^scalar"),
     Difference(
         "Our scalars are 0-d arrays, with all their members.",
         r".*ndarray\.(mT|dot|(arg)?partition|__(complex|index|contains|repr|r?matmul)__)\("
