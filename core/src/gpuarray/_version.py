@@ -1,3 +1,4 @@
 """The version that every distribution of the project carries."""
 
 __version__ = "0.1.0"
+"""The release that is installed."""

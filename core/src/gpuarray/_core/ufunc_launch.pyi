@@ -2,9 +2,11 @@ from typing import final
 
 class Launcher:
     @property
-    def nin(self) -> int: ...
+    def nin(self) -> int:
+        """The number of inputs."""
     @property
-    def nout(self) -> int: ...
+    def nout(self) -> int:
+        """The number of outputs."""
 
 @final
 class Loop: ...

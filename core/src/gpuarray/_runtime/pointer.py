@@ -35,6 +35,7 @@ class BaseMemory:
 
     @property
     def device(self) -> Device:
+        """The device that holds the memory."""
         return Device(self.device_id)
 
     def __int__(self) -> int:
@@ -129,6 +130,7 @@ class MemoryPointer:
 
     @property
     def mem(self) -> BaseMemory:
+        """The block that it points into."""
         return self._mem
 
     @property
@@ -138,10 +140,12 @@ class MemoryPointer:
 
     @property
     def device_id(self) -> int:
+        """The number of the device that holds the memory."""
         return self._mem.device_id
 
     @property
     def device(self) -> Device:
+        """The device that holds the memory."""
         return Device(self.device_id)
 
     def __int__(self) -> int:

@@ -56,10 +56,15 @@ class vectorize:
             )
         checked = _checked(otypes)
         self.otypes = otypes if isinstance(otypes, str) else checked and list(checked)
+        """The dtypes of the results, or None if the function decides them."""
         self.excluded = set(excluded or ())
+        """The names and positions of the arguments that reach the function whole."""
         self.cache = cache
+        """As it was given. No trial call is made, so there is nothing to keep."""
         self.signature = signature
+        """Always None."""
         self.pyfunc = pyfunc
+        """The function that is translated."""
         self._doc = doc
         self._mapper: Mapper | None = None
         if pyfunc is not _LATER:

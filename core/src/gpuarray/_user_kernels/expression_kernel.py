@@ -22,12 +22,19 @@ class ExpressionKernel:
     """The call, which is in Cython, turns to these methods when it meets something new."""
 
     name: str
+    """The kernel's name, as a profiler shows it."""
     in_params: tuple[ParameterInfo, ...]
+    """The inputs, each with its `name`, `dtype`, `ctype`, `raw` and `is_const`."""
     out_params: tuple[ParameterInfo, ...]
+    """The outputs, described as in `in_params`."""
     params: tuple[ParameterInfo, ...]
+    """The inputs and then the outputs."""
     reduce_dims: bool
+    """Whether a call may merge neighbouring axes."""
     preamble: str
+    """The C++ that comes before the kernel."""
     options: tuple[str, ...]
+    """The options for the compiler."""
     _arguments: dict[str, Any]
     _codes: dict[tuple[numpy.dtype[Any], ...], str]
     _fixed: frozenset[str] = frozenset()

@@ -157,7 +157,9 @@ class Stream(_BaseStream):
     """
 
     null: ClassVar[Stream]
+    """The default stream of whichever device is current, which all threads share."""
     ptds: ClassVar[Stream]
+    """The default stream of whichever thread uses it."""
     _non_blocking: bool | None  # None where only the driver knows
     _external: object
 
@@ -200,6 +202,7 @@ class Stream(_BaseStream):
 
     @property
     def is_non_blocking(self) -> bool:
+        """Whether it runs independently of the null stream."""
         if self._non_blocking is None:
             self._non_blocking = providers.devices.stream_is_non_blocking(self._ptr)
         return self._non_blocking

@@ -65,26 +65,32 @@ class CUDAarray:
 
     @property
     def desc(self) -> ChannelFormatDescriptor:
+        """The format of a texel."""
         return self._desc
 
     @property
     def width(self) -> int:
+        """The number of texels in a row."""
         return self._sizes[0]
 
     @property
     def height(self) -> int:
+        """The number of rows, or 0 if it has one dimension."""
         return self._sizes[1]
 
     @property
     def depth(self) -> int:
+        """The number of planes, or 0 if it has fewer than three dimensions."""
         return self._sizes[2]
 
     @property
     def flags(self) -> int:
+        """`cudaArrayDefault` or `cudaArraySurfaceLoadStore`."""
         return self._flags
 
     @property
     def ndim(self) -> int:
+        """The number of dimensions, from 1 to 3."""
         return len(self._resource.extents)
 
     def copy_from(

@@ -36,6 +36,7 @@ class _KernelArgument:
 
     @property
     def ResDesc(self) -> ResourceDescriptor:
+        """The memory that a kernel reaches through it."""
         return self._over
 
     def _as_kernel_argument(self) -> tuple[int, tuple[ndarray, ...]]:
@@ -60,6 +61,7 @@ class TextureObject(_KernelArgument):
 
     @property
     def TexDesc(self) -> TextureDescriptor:
+        """How a fetch addresses, filters and converts the texels."""
         return self._how
 
 

@@ -88,14 +88,17 @@ class ResourceDescriptor:
 
     @property
     def cuArr(self) -> CUDAarray | None:
+        """The CUDA array that it was given, if any."""
         return self._cuArr
 
     @property
     def arr(self) -> ndarray | None:
+        """The device array that it was given, if any."""
         return self._arr
 
     @property
     def chDesc(self) -> ChannelFormatDescriptor | None:
+        """The format of a texel that it was given, if any."""
         return self._chDesc
 
     def get_resource_desc(self) -> dict[str, Any]:

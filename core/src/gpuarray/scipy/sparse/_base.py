@@ -51,6 +51,7 @@ class Sparse(ABC):
     __class_getitem__ = classmethod(types.GenericAlias)  # type: ignore[var-annotated]
 
     format: ClassVar[str]
+    """The name of the layout: "coo", "csc", "csr" or "dia"."""
     _is_array: ClassVar[bool]
     _fields: ClassVar[tuple[str, ...]]
     """The attributes that hold the shape and the arrays."""

@@ -14,6 +14,7 @@ class Downloading(Sparse):
     """The methods whose results are on the host."""
 
     maxprint = 50
+    """The most entries that `str` shows."""
 
     def get(self, stream: Any = None) -> Any:
         """SciPy's object of the same class, on the host. It waits."""

@@ -76,6 +76,7 @@ class LinearOperator:
 
     @functools.cached_property  # which a subclass may assign to, unlike a property
     def ndim(self) -> int:
+        """The length of `shape`."""
         return len(self.shape)
 
     def __repr__(self) -> str:
@@ -207,10 +208,12 @@ class LinearOperator:
 
     @property
     def H(self) -> Any:
+        """The operator that `adjoint` gives."""
         return self.adjoint()
 
     @property
     def T(self) -> Any:
+        """The operator that `transpose` gives."""
         return self.transpose()
 
     def __call__(self, x: Any) -> Any:
