@@ -102,7 +102,7 @@ def run_examples(page, needs, folder):
     if "gpu" in needs and not gpuarray.is_available():
         pytest.skip("this example needs a GPU")
     for module in sorted(needs - HARDWARE):
-        if not importlib.util.find_spec(module):
+        if not all(map(importlib.util.find_spec, [module.partition(".")[0], module])):
             pytest.skip(f"this example needs {module}")
     paths = [str(ROOT / "tests"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     settings = {"PYTHONPATH": os.pathsep.join(os.path.abspath(path) for path in paths if path)}
