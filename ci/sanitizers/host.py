@@ -65,13 +65,13 @@ def _sanitized(folder: Path) -> dict[str, str]:
         for name in ("libasan.so", "libstdc++.so")
     ]
     # The compiler would run under ASan too, slowly and to no purpose.
-    plain = folder / "c++"
+    plain = folder.parent / "c++"
     plain.write_text(f'#!/bin/sh\nunset LD_PRELOAD\nexec {shlex.join(compiler)} "$@"\n')
     plain.chmod(0o755)
-    log = f'log_path="{folder / "report"}"'
+    # UBSan opens its log at its first report, which would empty ASan's if they had one name.
     return {
-        "ASAN_OPTIONS": ":".join([*_ASAN, log]),
-        "UBSAN_OPTIONS": ":".join([*_UBSAN, log]),
+        "ASAN_OPTIONS": ":".join([*_ASAN, f'log_path="{folder}/report"']),
+        "UBSAN_OPTIONS": ":".join([*_UBSAN, f'log_path="{folder}/report.ubsan"']),
         "LD_PRELOAD": " ".join(libraries),
-        "CXX": shlex.quote(str(plain.replace(folder.parent / "c++"))),
+        "CXX": shlex.quote(str(plain)),
     }

@@ -25,6 +25,7 @@ class Record(NamedTuple):
     """`passed`, `failed`, `skipped` or `unfinished`."""
     seconds: float = 0
     """Of the processor, without the compiler's."""
+    wall_seconds: float = 0
     launches: Mapping[str, int] = {}
 
 

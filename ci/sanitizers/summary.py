@@ -29,6 +29,8 @@ def summarise(folder: Path, survey: Path | None = None) -> bool:
     counts = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
     print(f"\n{folder.name}: {counts or 'no tests'}")
     print(f"  {launches} launches of {len(kernels)} kernels in {len(families)} families")
+    for record in sorted(tests.values(), key=lambda record: -record.wall_seconds)[:3]:
+        print(f"  {record.wall_seconds:.1f} s: {record.test}")
 
     lists = {
         outcome: [test for test, record in tests.items() if record.outcome == outcome]

@@ -1,6 +1,6 @@
 """Faults for the sanitizers to find. test_planted_faults.py runs each test as a whole run would.
 
-None asserts anything, and the CPU's and the GPU's own checks let each pass.
+None asserts anything, so only a sanitizer's report shows the fault.
 """
 
 import subprocess

@@ -45,7 +45,7 @@ def run(request, tmp_path):
 
 
 def assert_reported(done, pattern):
-    assert re.search(rf"/report\.\d+:\n.*{pattern}", done.stdout, re.DOTALL), done.stdout
+    assert re.search(rf"/report\.[.\w]+:\n.*{pattern}", done.stdout, re.DOTALL), done.stdout
     assert done.returncode == 1
 
 

@@ -33,8 +33,9 @@ def write_record(config, **fields):
 
 def own_reports(config):
     """What the host's sanitizers have said of this process."""
-    path = config.getoption("records") / f"report.{os.getpid()}"
-    return path.read_text(errors="replace") if path.exists() else ""
+    folder = config.getoption("records")
+    paths = [folder / f"{name}.{os.getpid()}" for name in ("report", "report.ubsan")]
+    return "".join(path.read_text(errors="replace") for path in paths if path.exists())
 
 
 @pytest.hookimpl(wrapper=True)
@@ -43,7 +44,7 @@ def pytest_runtest_protocol(item):
     cuda.set_allocator(cuda.get_default_memory_pool().malloc if pooled else None)
     write_record(item.config, test=item.nodeid, outcome="unfinished")
     thread_state().keep_journal(journal := [])
-    item.outcomes, started = set(), time.process_time()
+    item.outcomes, processor, wall = set(), time.process_time(), time.monotonic()
     try:
         return (yield)
     finally:
@@ -53,7 +54,8 @@ def pytest_runtest_protocol(item):
             item.config,
             test=item.nodeid,
             outcome=next((o for o in ("failed", "skipped") if o in item.outcomes), "passed"),
-            seconds=round(time.process_time() - started, 4),
+            seconds=round(time.process_time() - processor, 4),
+            wall_seconds=round(time.monotonic() - wall, 4),
             launches=launches,
         )
 
