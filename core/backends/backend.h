@@ -2,7 +2,14 @@
  *
  * Every function may be called from any thread without the GIL. `device` is an ordinal; the back
  * end makes it current for the call. A function returns GA_OK or a status, and then `last_error`
- * describes the failure to the same thread. Change GA_BACKEND_ABI with any change to this file.
+ * describes the failure to the same thread.
+ *
+ * The devices can be lost for good: to a kernel's fault, or in a forked child. Then the functions
+ * that free or destroy do nothing and succeed, and the others fail. `device_count` asks no driver,
+ * so it is how to tell: it fails too, with a count of 0 after a fork and the true one after a fault.
+ * A fault's description has a second line, on how to find its place in the kernel.
+ *
+ * Change GA_BACKEND_ABI with any change to this file.
  */
 #ifndef GPUARRAY_BACKEND_H
 #define GPUARRAY_BACKEND_H
@@ -10,7 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GA_BACKEND_ABI 6
+#define GA_BACKEND_ABI 7
 #define GA_BACKEND_CAPSULE "gpuarray.backend"
 
 enum ga_status { GA_OK = 0, GA_NOT_READY = 1, GA_OUT_OF_MEMORY = 2, GA_FAILED = 3 };

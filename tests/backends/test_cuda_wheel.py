@@ -191,16 +191,16 @@ def test_failures_have_their_status_and_their_values(wheel):
         mock.mock_fail(2); attempt(table.make, "memory_allocate", 12345)
         mock.mock_fail(0); attempt(table.make, "memory_allocate", 1)
         mock.mock_fail(600); attempt(table.call, "stream_query", 0)
-        mock.mock_fail(700); attempt(table.call, "stream_synchronize", 0)
         mock.mock_fail(4); attempt(table.call, "memory_free", 4096)
         mock.mock_fail(0); attempt(table.call, "device_synchronize", device=2)
         attempt(table.load, open(backend.module_path("blocks"), "rb").read()[:-1])
         attempt(table.load, backend.compiler().compile("__global__ void f() {}", "sm_86")[:-1])
+        mock.mock_fail(700); attempt(table.call, "stream_synchronize", 0)
     """
-    full, later, busy, fault, at_exit, absent, *short = wheel.run(script)
+    full, later, busy, at_exit, absent, *short, fault, advice = wheel.run(script)
     assert full.startswith("2 ") and "12345 bytes" in full
     assert (later, busy, at_exit) == ("4096", "1", "0")
-    assert fault.startswith("3 ") and "GPUARRAY_SYNC=1" in fault
+    assert fault.startswith("3 ") and "700" in fault and "compute-sanitizer" in advice
     assert "no device 2" in absent
     assert ["not a whole" in line for line in short] == [True, True]
 

@@ -102,10 +102,23 @@ def test_a_failure_has_its_status_and_leaves_no_error_for_other_libraries(wheel)
             attempt(table.make if error == 2 else table.call, entry, 12345)
             print(mock.hipGetLastError())
     """
-    full, first, busy, second, fault, third = wheel.run(script)
+    full, first, busy, second, fault, advice, third = wheel.run(script)
     assert full.startswith("2 ") and "12345 bytes" in full
-    assert fault.startswith("3 ") and "GPUARRAY_SYNC=1" in fault
+    assert fault.startswith("3 ") and "700" in fault and "rocgdb" in advice
     assert (busy, first, second, third) == ("1", "0", "0", "0")
+
+
+def test_a_launch_failure_is_a_fault_only_where_no_launch_returns_it(wheel):
+    script = """
+        for action in lambda: table.launch(9, 1, 1, b"A"), lambda: table.call("event_query", 6):
+            mock.mock_fail(719)
+            attempt(action)
+            mock.mock_fail(0)
+            attempt(table.call, "memory_info", 0, 0)
+    """
+    refused, usable, *faults = wheel.run(script)
+    assert "for grid" in refused and usable == "0"
+    assert ["rocgdb" in line for line in faults] == [False, True, False, True]
 
 
 def test_a_launch_of_more_threads_than_the_hardware_counts_is_refused(wheel):

@@ -89,8 +89,10 @@ class MockWheel:
         command += [f"-I{path}" for path in [*includes, *headers]]
         sources = [*BACKEND.glob("*.cpp"), *BACKEND.glob(f"{vendor}/*.cpp")]
         sources.append(BACKEND.parent / "platform/linux/system.cpp")
+        # As one file, since nearly all the time goes on the headers.
+        (joined := folder / "joined.cpp").write_text("".join(f'#include "{s}"\n' for s in sources))
         library = [TESTS / "backends" / mock, f"-Wl,-soname,{soname}", "-o", folder / soname]
-        for arguments in ([*sources, "-o", self.package / "_table.abi3.so"], library):
+        for arguments in ([joined, "-o", self.package / "_table.abi3.so"], library):
             subprocess.run([*command, *arguments], check=True)
 
     def python(self, *arguments, backend="", **mock):

@@ -7,10 +7,12 @@
 #include <mutex>
 #include <new>
 
+#include "fault.h"
 #include "fibers.h"
 #include "last_error.h"
 #include "platform/machine.h"
 #include "platform/system.h"
+#include "platform/traps.h"
 #include "processor.h"
 
 namespace ga::cpu {
@@ -77,14 +79,27 @@ class Runner {
     block_.index[0] = position - row * block_.grid[0];
     block_.index[1] = row ? row % block_.grid[1] : 0;
     block_.index[2] = row ? row / block_.grid[1] : 0;
+    in_kernel_ = true;
     block_.run(grid_.entry, grid_.arguments);
+    in_kernel_ = false;
     return true;
   }
 
  private:
+  static void escape(void* erased, platform::Trap trap, const void* address) {
+    Runner& runner = *static_cast<Runner*>(erased);
+    if (!runner.in_kernel_) return;
+    // That one has harmed no memory, so only its launch fails.
+    if (trap == platform::Trap::arithmetic) runner.block_.stop("an integer division overflowed");
+    record_fault(trap, address);
+    runner.block_.stop("the kernel faulted");
+  }
+
   Grid& grid_;
   Block block_;
   FloatMode mode_;
+  volatile bool in_kernel_ = false;
+  platform::TrapGuard guard_{escape, this};
 };
 
 // Threads that help one grid at a time. A launch that finds them busy goes on by itself.
@@ -242,6 +257,7 @@ int run_grid(Function& function, const ga_launch& launch, unsigned warp_size) {
   } else {
     run_blocks(function, grid);
   }
+  if (has_faulted()) return report_fault();
   switch (grid.failure.load()) {
     case BlockFailure::no_memory:
       return fail(GA_OUT_OF_MEMORY, "no memory is left for a block's stacks or shared memory");

@@ -6,6 +6,7 @@
 
 #include "devices.h"
 #include "entries.h"
+#include "fault.h"
 #include "graphs.h"
 #include "grid.h"
 #include "last_error.h"
@@ -16,6 +17,7 @@ namespace {
 
 template <auto entry, class... Arguments>
 int on_device(int device, Arguments... arguments) {
+  if (has_faulted()) return report_fault();
   if (const int count = devices; device < 0 || device >= count) {
     return fail(GA_FAILED, "there is no device %d: the CPU presents %d", device, count);
   }
@@ -26,9 +28,15 @@ int on_device(int device, Arguments... arguments) {
   }
 }
 
+// The heap may be damaged after a fault, and destructors have nobody to tell.
+template <auto entry, class Handle>
+int release(int device, Handle handle) {
+  return has_faulted() ? GA_OK : on_device<entry>(device, handle);
+}
+
 int device_count(int* count) {
   *count = devices;
-  return GA_OK;
+  return has_faulted() ? report_fault() : GA_OK;
 }
 
 template <unsigned warp_size>
@@ -75,21 +83,21 @@ constexpr ga_backend fill_table() {
   table.device_synchronize = on_device<device_synchronize>;
   table.memory_info = on_device<memory_info>;
   table.memory_allocate = on_device<memory_allocate>;
-  table.memory_free = on_device<memory_free>;
+  table.memory_free = release<memory_free>;
   table.pinned_allocate = on_device<pinned_allocate>;
-  table.pinned_free = on_device<pinned_free>;
+  table.pinned_free = release<pinned_free>;
   table.is_pinned = on_device<is_pinned>;
   table.copy_to_device = on_device<copy_to_device>;
   table.copy_to_host = on_device<copy_to_host>;
   table.copy_on_device = on_device<copy_on_device>;
   table.fill_bytes = on_device<fill_bytes>;
   table.stream_create = on_device<stream_create>;
-  table.stream_destroy = on_device<stream_destroy>;
+  table.stream_destroy = release<stream_destroy>;
   table.stream_synchronize = on_device<stream_check>;
   table.stream_query = on_device<stream_check>;
   table.stream_wait_event = on_device<stream_wait_event>;
   table.event_create = on_device<event_create>;
-  table.event_destroy = on_device<event_destroy>;
+  table.event_destroy = release<event_destroy>;
   table.event_record = on_device<event_record>;
   table.event_synchronize = on_device<event_check>;
   table.event_query = on_device<event_check>;
@@ -105,7 +113,7 @@ constexpr ga_backend fill_table() {
   table.capture_begin = on_device<capture_begin>;
   table.capture_end = on_device<capture_end>;
   table.graph_launch = on_device<graph_launch>;
-  table.graph_destroy = on_device<graph_destroy>;
+  table.graph_destroy = release<graph_destroy>;
   table.run_on_device = on_device<run>;
   return table;
 }

@@ -13,6 +13,14 @@ namespace {
 
 std::mutex starting;
 
+int describe(Result result, const char* subject) {
+  const char *name = nullptr, *meaning = nullptr;
+  if (driver.error_name && driver.error_string) vendor::describe(result, &name, &meaning);
+  return fail(result == out_of_memory ? GA_OUT_OF_MEMORY : GA_FAILED, "%s (%s, %d)%s",
+              meaning ? meaning : "unknown error", name ? name : GA_VENDOR " error", int(result),
+              subject);
+}
+
 int open_and_initialise(const char* path) {
   void* library = platform::open_library(path);
   if (!library) return fail(GA_FAILED, "%s", platform::library_error());
@@ -37,10 +45,10 @@ int open_and_initialise(const char* path) {
     return missing ? report(result, " from %s, which has no %s", path, missing) : check(result);
   }
   platform::on_fork(nullptr, nullptr, [] {
-    driver.devices = 0;
+    driver.usable = driver.devices = 0;
     driver.forked = true;
   });
-  driver.devices = count < max_devices ? count : max_devices;
+  driver.usable = driver.devices = count < max_devices ? count : max_devices;
   return GA_OK;
 }
 
@@ -53,29 +61,36 @@ int start_driver(const char* path) {
 }
 
 int report(Result result, const char* format, ...) {
+  if (vendor::is_fatal(result)) {
+    vendor::forget_error();
+    Result none = success;
+    driver.fault.compare_exchange_strong(none, result);
+    driver.usable = 0;
+    return report_unusable(0);
+  }
   char subject[640];
   va_list values;
   va_start(values, format);
   std::vsnprintf(subject, sizeof subject, format, values);
   va_end(values);
-  const char *name = nullptr, *meaning = nullptr;
-  if (driver.error_name && driver.error_string) vendor::describe(result, &name, &meaning);
+  return report_harmless(result, subject);
+}
+
+int report_harmless(Result result, const char* subject) {
+  const int status = describe(result, subject);
   vendor::forget_error();
-  const char* advice = vendor::is_fatal(result)
-                           ? ". An earlier kernel failed, and this process cannot use the GPU "
-                             "again. Run with GPUARRAY_SYNC=1 to find which one"
-                           : "";
-  return fail(result == out_of_memory ? GA_OUT_OF_MEMORY : GA_FAILED, "%s (%s, %d)%s%s",
-              meaning ? meaning : "unknown error", name ? name : GA_VENDOR " error", int(result),
-              subject, advice);
+  return status;
 }
 
 int report_unusable(int device) {
   if (driver.forked) {
-    return fail(GA_FAILED, GA_VENDOR
-                " cannot be used in a process that was forked after its parent used it. "
-                "Fork before the first use, or start processes with 'spawn' or 'forkserver'");
+    return fail(GA_FAILED,
+                "This process was forked after its parent had used the GPU, and " GA_VENDOR
+                " cannot work in such a child. Start it with "
+                "multiprocessing.get_context('spawn') or 'forkserver', or fork before the first "
+                "use, which may be no more than a query about a device.");
   }
+  if (const Result fault = driver.fault) return describe(fault, "\n" GA_FAULT_ADVICE);
   return fail(GA_FAILED, "there is no device %d: the number of GPUs is %d", device, driver.devices);
 }
 

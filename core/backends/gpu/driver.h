@@ -5,6 +5,8 @@
 // beside it define the functions of `vendor` below.
 #pragma once
 
+#include <atomic>
+
 #include "backend.h"
 #include "vendor.h"
 
@@ -19,6 +21,8 @@ struct Driver {
 #undef GA_MEMBER
 
   int devices;  // 0 until the driver has started, and again in a forked child
+  std::atomic<int> usable;  // the same, but 0 after a fault too
+  std::atomic<Result> fault;  // the first fatal result
   bool forked;
 };
 
@@ -31,6 +35,8 @@ void describe(Result result, const char** name, const char** meaning);
 void forget_error();
 // Whether every later call will fail too, so that the call that reports this one is innocent.
 bool is_fatal(Result result);
+// Whether a launch may return this for a fault of its own arguments, although it `is_fatal`.
+bool may_be_refusal(Result result);
 bool has_shut_down();
 
 // Whether this thread's calls go to `device` already. If not, `current` is where they go.
@@ -63,9 +69,15 @@ int start_driver(const char* path);
 
 // Describes a failure in last_error, followed by the values in `format`. Returns its status.
 __attribute__((cold, format(printf, 2, 3))) int report(Result result, const char* format, ...);
+// The same for a result that is not to be taken as fatal.
+__attribute__((cold)) int report_harmless(Result result, const char* subject);
 __attribute__((cold)) int report_unusable(int device);
 
-inline bool is_usable(int device) { return unsigned(device) < unsigned(driver.devices); }
+inline bool is_lost() { return driver.forked || driver.fault.load() != success; }
+
+inline bool is_usable(int device) {
+  return unsigned(device) < unsigned(driver.usable.load(std::memory_order_relaxed));
+}
 
 inline int check(Result result) { return result ? report(result, "%s", "") : GA_OK; }
 

@@ -33,17 +33,18 @@ int query(int device, Entry function, Handle handle) {
   });
 }
 
-// Destructors also run in a forked child and after the driver has shut down. There is nothing to
-// release then, and nothing wrong.
+// Destructors also run in a forked child, after a fault and after the driver has shut down. There
+// is nothing to release then, and nothing wrong.
 template <class Action>
 int release(int device, Action action) {
-  if (driver.forked || vendor::has_shut_down()) return GA_OK;
-  return in_context(device, [&] { return check(action()); });
+  if (is_lost() || vendor::has_shut_down()) return GA_OK;
+  const int status = in_context(device, [&] { return check(action()); });
+  return is_lost() ? GA_OK : status;  // the fault is kept for a call that can raise it
 }
 
 int device_count(int* count) {
   *count = driver.devices;
-  return driver.forked ? report_unusable(0) : GA_OK;
+  return is_lost() ? report_unusable(0) : GA_OK;
 }
 
 int device_properties(int device, ga_device_properties* properties) {
@@ -204,6 +205,18 @@ int function_parameter(int device, ga_function function, int index, size_t* byte
                     [&] { return vendor::parameter_size(as_function(function), index, bytes); });
 }
 
+__attribute__((cold)) int report_launch(Result result, const ga_launch& launch) {
+  const uint32_t *grid = launch.grid, *block = launch.block;
+  char subject[256];
+  std::snprintf(subject, sizeof subject,
+                " for grid (%u, %u, %u), block (%u, %u, %u), %u bytes of "
+                "shared memory and %zu bytes of arguments",
+                grid[0], grid[1], grid[2], block[0], block[1], block[2], launch.shared_bytes,
+                launch.argument_bytes);
+  if (vendor::may_be_refusal(result)) return report_harmless(result, subject);
+  return report(result, "%s", subject);
+}
+
 int launch(int device, ga_function function, const ga_launch* launch, ga_stream stream) {
   return in_context(device, [&] {
     size_t bytes = launch->argument_bytes;
@@ -224,11 +237,7 @@ int launch(int device, ga_function function, const ga_launch* launch, ga_stream 
                               ? start(driver.launch_cooperative)
                               : start(driver.launch, bytes && !launch->separate ? packed : nullptr);
     if (result == success) return int{GA_OK};
-    return report(result,
-                  " for grid (%u, %u, %u), block (%u, %u, %u), %u bytes of "
-                  "shared memory and %zu bytes of arguments",
-                  grid[0], grid[1], grid[2], block[0], block[1], block[2], launch->shared_bytes,
-                  bytes);
+    return report_launch(result, *launch);
   });
 }
 

@@ -20,10 +20,13 @@ void describe(Result result, const char** name, const char** meaning) {
 void forget_error() {}
 
 bool is_fatal(Result result) {
+  constexpr int tensor_memory_leak = 721;  // which headers before 12.8 lack
   return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
-         result == CUDA_ERROR_ASSERT ||
+         result == CUDA_ERROR_ASSERT || int{result} == tensor_memory_leak ||
          (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
+
+bool may_be_refusal(Result) { return false; }
 
 bool has_shut_down() {
   CUcontext current;

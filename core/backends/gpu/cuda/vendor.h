@@ -16,6 +16,9 @@ extern "C" CUresult cuGraphInstantiate(CUgraphExec* replay, CUgraph graph, CUgra
 extern "C" CUresult cuFuncGetParamInfo(CUfunction, size_t index, size_t* offset, size_t* bytes);
 
 #define GA_VENDOR "CUDA"
+#define GA_FAULT_ADVICE                                                                  \
+  "To find the line in the kernel, compile it with options=('-lineinfo',) and run the " \
+  "program under compute-sanitizer."
 
 // These are the symbols without the _ptsz suffix, so stream 0 is the legacy default stream.
 #define GA_DRIVER_FUNCTIONS(X)                     \

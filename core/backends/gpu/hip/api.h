@@ -17,6 +17,7 @@ enum hipError_t : int {
   hipErrorIllegalAddress = 700,
   hipErrorLaunchTimeOut = 702,
   hipErrorAssert = 710,
+  hipErrorLaunchFailure = 719,
 };
 enum hipMemoryType : int { hipMemoryTypeHost = 1 };
 enum hipStreamCaptureMode : int { hipStreamCaptureModeRelaxed = 2 };

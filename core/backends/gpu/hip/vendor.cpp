@@ -17,11 +17,13 @@ void forget_error() {
   if (driver.take_last_error) driver.take_last_error();
 }
 
-// Not hipErrorLaunchFailure, which HIP also returns for a block beyond a kernel's bounds.
 bool is_fatal(Result result) {
   return result == hipErrorIllegalAddress || result == hipErrorLaunchTimeOut ||
-         result == hipErrorAssert;
+         result == hipErrorAssert || result == hipErrorLaunchFailure;
 }
+
+// HIP also returns it for a block beyond a kernel's bounds.
+bool may_be_refusal(Result result) { return result == hipErrorLaunchFailure; }
 
 // HIP has no way to tell, and its exit handlers run after Python's destructors.
 bool has_shut_down() { return false; }

@@ -7,6 +7,9 @@
 #include "backend.h"
 
 #define GA_VENDOR "HIP"
+#define GA_FAULT_ADVICE                                                                       \
+  "To find the line in the kernel, compile it with options=('-g',) and run the program under " \
+  "rocgdb."
 
 #define GA_DRIVER_FUNCTIONS(X)                      \
   X(initialise, hipInit)                            \

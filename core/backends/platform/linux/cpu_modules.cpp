@@ -20,6 +20,7 @@
 #include "cpu/locked.h"
 #include "elf_image.h"
 #include "last_error.h"
+#include "platform/traps.h"
 
 namespace ga::cpu {
 namespace {
@@ -128,6 +129,8 @@ int module_function(int device, ga_module module, const char* name, ga_function*
   void* symbol;
   size_t bytes;
   if (int status = find_symbol(device, module, name, STT_FUNC, &symbol, &bytes)) return status;
+  // Only a user's kernels have such names (host_dialect.py). Other programs keep their handlers.
+  if (std::strncmp(name, "ga_entry_", 9) == 0) platform::catch_traps();
   Locked<Loaded> loaded;
   const auto [place, is_new] = loaded->functions.try_emplace({symbol, device});
   if (is_new) {

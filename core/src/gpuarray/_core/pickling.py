@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
+from gpuarray._core import pool_workers
 from gpuarray._core.construction import stands_for_scalar, to_array
 from gpuarray._core.subclassing import as_new_instance, is_subclass_instance, plain_view
 
@@ -54,9 +55,12 @@ def _rebuild_array(version: int, *fields: Any) -> ndarray:
         )
     cls, name, shape, order, is_scalar, data = fields
     dtype = dtype_named(name)
-    a = to_array(numpy.frombuffer(data, "u1").view(dtype).reshape(shape, order=order))
-    if is_scalar:
-        return a[()]
+    if pool_workers.is_receiving_task():
+        a = pool_workers.without_values(shape, dtype, order)
+    else:
+        a = to_array(numpy.frombuffer(data, "u1").view(dtype).reshape(shape, order=order))
+        if is_scalar:
+            return a[()]
     return a if cls is None else as_new_instance(a, cls)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
+from gpuarray._core import pool_workers
 from gpuarray._core.construction import allocate_like
 from gpuarray._core.subclassing import is_subclass_instance, plain_view
 
@@ -65,6 +66,8 @@ def array_str(a: ndarray, *options: Any) -> str:
 
 def array_repr(a: ndarray, width: int | None = None, *options: Any) -> str:
     """What `numpy.array_repr` gives for the same values."""
+    if pool_workers.is_describing_result():
+        return f"array(<lost>, shape={a.shape}, dtype={a.dtype})"
     host, summarised = _shown(a)
     name = "array"
     if is_subclass_instance(a):

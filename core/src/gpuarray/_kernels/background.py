@@ -7,6 +7,9 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
+from gpuarray._backends.interrupts import ended_by_interrupt
+from gpuarray._runtime import backend
+
 __all__ = ["backlog", "submit", "wait_until_idle"]
 
 _MOST_THREADS = 8
@@ -60,6 +63,8 @@ _workers = _Workers(deque())
 
 def submit(job: Callable[[], None], first: bool = False) -> None:
     """Run `job`, which must not raise, after the waiting jobs or ahead of them."""
+    if backend.is_lost():  # nothing could load what it compiles
+        return
     with _workers.changed:
         (_workers.jobs.appendleft if first else _workers.jobs.append)(job)
         _workers.start()
@@ -79,6 +84,9 @@ def wait_until_idle() -> None:
 
 @atexit.register
 def _close() -> None:
+    if ended_by_interrupt():  # then no library is torn down
+        _workers.pause(0)
+        return
     # A compiler that is still running when its library is torn down crashes the process. The wait
     # is short, so the first Ctrl-C does not end it.
     with contextlib.suppress(KeyboardInterrupt):

@@ -9,6 +9,7 @@ from collections import ChainMap
 from gpuarray._kernels.operations import OPERATIONS, Operation
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import COPY
+from gpuarray._runtime.locks import fork_safe
 
 __all__ = ["LATE_ROWS", "NAMES", "ROWS", "add_row"]
 
@@ -20,7 +21,7 @@ NAMES = [COPY, *OPERATIONS, *REDUCTIONS]
 """The keys by number. A late row's depends on the order of imports, so it is never stored."""
 
 _MOST = 512  # what the keys in gpuarray/_core/kernel.pyx have room for
-_lock = threading.Lock()
+_lock = fork_safe(threading.Lock())
 
 
 def add_row(key: str, row: Operation) -> None:

@@ -1,5 +1,7 @@
 """The active back end, chosen at first use, and what it says about its devices."""
 
+import atexit
+import os
 import re
 import threading
 from collections import namedtuple
@@ -12,6 +14,7 @@ from gpuarray._runtime.table cimport (
 )
 
 from gpuarray import _settings
+from gpuarray._runtime import loss
 from gpuarray._runtime.errors import CUDARuntimeError, Status
 
 Properties = namedtuple(
@@ -23,6 +26,7 @@ cdef const ga_backend* api = NULL
 cdef object backend = None
 cdef object choosing = threading.RLock()
 cdef dict known_properties = {}
+cdef double LONGEST_START = 60  # seconds
 
 
 cdef int activate() except -1:
@@ -44,6 +48,20 @@ cdef int activate() except -1:
     return 0
 
 
+def _wait_for_start():
+    if choosing.acquire(timeout=LONGEST_START):
+        choosing.release()
+
+
+def _forget_other_threads():
+    global choosing
+    choosing = threading.RLock()
+
+
+# A thread that is starting the back end holds locks of the importer and the driver.
+os.register_at_fork(before=_wait_for_start, after_in_child=_forget_other_threads)
+
+
 cdef const ga_backend* table() except NULL:
     if api == NULL:
         activate()
@@ -51,14 +69,70 @@ cdef const ga_backend* table() except NULL:
 
 
 cdef int fail(int status, const char* action) except -1:
-    cdef const char* reason = api.last_error()
-    detail = reason.decode("utf-8", "replace") if reason != NULL else f"status {status}"
+    detail = last_error() or f"status {status}"
+    check_usable()
     message = f"The {backend.name} back end could not {action.decode('ascii')}: {detail}"
     if status == GA_OUT_OF_MEMORY:
         raise MemoryError(message)
-    # A GPU's back end quotes the vendor's name and number for the failure.
+    raise CUDARuntimeError(message, status=quoted_status(detail, Status.UNKNOWN))
+
+
+cdef str last_error():
+    cdef const char* reason = api.last_error()
+    return reason.decode("utf-8", "replace") if reason != NULL else ""
+
+
+cdef object quoted_status(str detail, otherwise):
+    """A GPU's back end quotes the vendor's name and number for a failure."""
     quoted = re.search(r"\((?:CUDA_ERROR_|hipError)\w+, (\d+)\)", detail)
-    raise CUDARuntimeError(message, status=int(quoted[1]) if quoted else Status.UNKNOWN)
+    return int(quoted[1]) if quoted else otherwise
+
+
+cdef enum Condition:
+    USABLE, FAULTED, FORKED
+
+
+cdef Condition condition() noexcept:
+    """Unless it is USABLE, `last_error` then says why. It asks no driver."""
+    cdef int count = 0
+    if api == NULL or api.device_count(&count) == GA_OK:
+        return USABLE
+    return FAULTED if count else FORKED
+
+
+def is_lost():
+    """Whether a kernel is known to have faulted, or this is a forked child that has no devices."""
+    return condition() != USABLE
+
+
+def was_forked():
+    """Whether the back end was started by a parent process, and cannot serve this one."""
+    return condition() == FORKED
+
+
+def check_usable():
+    """Raise if `is_lost`. It is for what would not otherwise reach the back end."""
+    cdef Condition found = condition()
+    if found == FORKED:
+        raise loss.fork_error(last_error(), Status.UNKNOWN)
+    if found == FAULTED:
+        detail = last_error()
+        raise loss.fault_error(detail, quoted_status(detail, Status.ILLEGAL_ADDRESS))
+
+
+def look_for_fault(int device):
+    """Like `check_usable`, but it asks the driver, since a library's status hides a fault."""
+    cdef const ga_backend* calls = table()
+    cdef size_t free, total
+    with nogil:  # this call neither waits nor spoils a capture
+        calls.memory_info(device, &free, &total)
+    check_usable()
+
+
+@atexit.register
+def _report_fault():
+    if condition() == FAULTED:
+        loss.report_unraised(last_error())
 
 
 def active():
@@ -74,15 +148,17 @@ def started():
 
 def device_count():
     cdef const ga_backend* calls = table()
-    cdef int count, status
-    with nogil:
-        status = calls.device_count(&count)
-    check(status, "count its devices")
+    cdef int count = 0
+    cdef int status = calls.device_count(&count)
+    if count == 0:  # not after a fault, so that a `with Device` block can end
+        check(status, "count its devices")
     return count
 
 
 def check_device(device):
     """Raise unless `device` is the number of a device."""
+    if condition() == FORKED and device == _settings.device():
+        return  # so that arrays can exist there, though they cannot be used
     count = device_count()
     if not 0 <= device < count:
         hint = ". Change GPUARRAY_DEVICE." if device == _settings.device() else ""

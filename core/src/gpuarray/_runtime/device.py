@@ -64,6 +64,7 @@ class Device:
 
     @property
     def id(self) -> int:
+        """The device's number, from 0 among those that the process can see."""
         return self._id
 
     @property

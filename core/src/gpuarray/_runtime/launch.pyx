@@ -12,6 +12,7 @@ from gpuarray._runtime.table cimport (
 )
 
 from gpuarray import _settings
+from gpuarray._runtime import loss
 
 cdef bint synchronous = False
 cdef bint settings_read = False
@@ -163,9 +164,18 @@ cdef int launch_planned(Function function, const ga_launch* plan, Stream stream)
         threads = plan.block[0] * plan.block[1] * plan.block[2]
         check(status, f"launch {ascii(function.name)} on {blocks} x {threads} threads".encode())
     if synchronous and stream.capture is None:
-        stream.wait()
-        stream.raise_fault()
+        wait_for_kernel(function, stream)
     return 0
+
+
+cdef int wait_for_kernel(Function function, Stream stream) except -1:
+    try:
+        stream.wait()
+    except RuntimeError as error:
+        if loss.is_loss(error):
+            error.add_note(f"The fault was found right after the launch of {function.name!r}.")
+        raise
+    return stream.raise_fault()
 
 
 def launch_packed(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import TYPE_CHECKING
 
+from gpuarray._runtime import loss
 from gpuarray._runtime.device import queries
 from gpuarray._runtime.errors import CUDARuntimeError
 
@@ -22,7 +23,7 @@ def copy(to: int, to_device: int, source: int, device: int, nbytes: int, stream:
     for pair in (device, to_device), (to_device, device):
         if pair not in _tried:
             _tried.add(pair)
-            with contextlib.suppress(CUDARuntimeError, MemoryError):
+            with contextlib.suppress(CUDARuntimeError, MemoryError), loss.ignored():
                 if devices.can_access_peer(*pair):
                     devices.set_peer_access(*pair, True)
     devices.copy_between(to, to_device, source, device, nbytes, stream)

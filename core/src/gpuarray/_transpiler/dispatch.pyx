@@ -18,6 +18,7 @@ from gpuarray._runtime.table cimport GA_MAX_DYNAMIC_SHARED_BYTES
 from numpy import generic as numpy_scalar
 
 from gpuarray._core.foreign_arrays import all_shared
+from gpuarray._runtime import loss
 
 # An argument's form is its type, these flags and its rank. kernel.py reads them.
 cdef enum:
@@ -119,6 +120,8 @@ cdef make_room(Variant variant, nbytes):
     try:
         variant.launcher.set_attribute(GA_MAX_DYNAMIC_SHARED_BYTES, nbytes)
     except (RuntimeError, ValueError, OverflowError) as error:
+        if loss.is_loss(error):
+            raise
         raise ValueError(f"the device cannot give a block shared_mem={nbytes} bytes") from error
     variant.room = nbytes
 

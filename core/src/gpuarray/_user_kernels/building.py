@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gpuarray import _settings
 from gpuarray._backends.cuda_text import blanked, kernels_in
 from gpuarray._backends.interface import CompileError, CompileException, ProgramCompiler
 from gpuarray._backends.missing_compiler import required_compiler
@@ -14,7 +15,7 @@ from gpuarray._backends.programs import Image, Kernel, Program
 from gpuarray._backends.signatures import Signature, kernel_names
 from gpuarray._backends.sources import sources_hash
 from gpuarray._cache import entries
-from gpuarray._runtime import backend
+from gpuarray._runtime import backend, loss
 from gpuarray._runtime.errors import CUDARuntimeError
 from gpuarray._runtime.launch import Module
 from gpuarray._user_kernels.built import Built
@@ -25,6 +26,7 @@ __all__ = ["Built", "build", "image_for"]
 
 _loaded: dict[tuple[str, int], Built] = {}
 _FORMAT = "program 2"  # of an entry on disk
+_GIVES_LINES = r"--?(lineinfo|generate-line-info|G|device-debug)"
 
 
 class _Prepared(NamedTuple):
@@ -46,7 +48,10 @@ def build(
 
     `title` opens a sentence about it. With `offline`, CUDA's compiler is nvcc.
     """
+    backend.check_usable()
     compiler, target = _compiler(title, offline), backend.properties(device).target
+    if _settings.sync() and not any(re.fullmatch(_GIVES_LINES, each.strip()) for each in options):
+        options = [*options, "-lineinfo"]  # for a sanitizer, since not every kernel takes options
     request = (compiler, target, source, options, tuple(name_expressions))
     program, key = _prepare(*request)
     if key and (built := _loaded.get((key, device)) or _from_disk(key, device)):
@@ -148,5 +153,7 @@ def _from_disk(key: str, device: int) -> Built | None:
     kernels = {name: Kernel(symbol, known and Signature(*known)) for name, symbol, known in listed}
     try:
         return Built(Module.load(device, code), Image(code, log, kernels))
-    except CUDARuntimeError:
+    except CUDARuntimeError as error:
+        if loss.is_loss(error):
+            raise
         return None  # built on another machine that shares the cache

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import atexit
 import re
 
 from gpuarray._backends.programs import Image, Kernel
+from gpuarray._runtime import loss
 from gpuarray._runtime.errors import CUDARuntimeError
 from gpuarray._runtime.launch import Function, Module
 from gpuarray._runtime.pointer import UnownedMemory
+from gpuarray._user_kernels.last_kernels import await_last_kernels
 from gpuarray._user_kernels.launching import Launcher
 from gpuarray._user_kernels.parameters import Parameter
 
 __all__ = ["Built"]
+
+atexit.register(await_last_kernels)
 
 
 class Built:
@@ -27,6 +32,8 @@ class Built:
         try:
             return self.module.function(symbol, name)
         except CUDARuntimeError as error:
+            if loss.is_loss(error):
+                raise
             # Without `extern "C"` the symbol is mangled, and that will do if there is only one.
             pattern = rf"\b_ZL?{len(symbol)}{re.escape(symbol)}(?!I)\w+".encode()
             if len(mangled := set(re.findall(pattern, self.image.code))) == 1:

@@ -6,7 +6,7 @@ import functools
 
 from gpuarray._backends.cuda_text import with_include_replaced
 from gpuarray._backends.programs import Image
-from gpuarray._runtime import backend
+from gpuarray._runtime import backend, loss
 from gpuarray._runtime.errors import CUDARuntimeError
 from gpuarray._runtime.launch import Module
 from gpuarray._user_kernels.building import build
@@ -49,6 +49,8 @@ def load_file(path: str, device: int) -> Built:
     try:
         return _loaded(code, device)
     except CUDARuntimeError as error:
+        if loss.is_loss(error):
+            raise
         raise CUDARuntimeError(f"{path} cannot be loaded. {error}") from None
 
 

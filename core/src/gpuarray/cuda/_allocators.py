@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from typing import SupportsIndex
 
-from gpuarray._runtime import backend
+from gpuarray._runtime import backend, loss
 from gpuarray._runtime.pointer import BaseMemory, MemoryPointer
 from gpuarray._runtime.sizes import LARGEST, byte_count
 from gpuarray._runtime.stream import resolve_stream, stream_on, thread_state
@@ -79,7 +79,8 @@ class _FunctionMemory(BaseMemory):
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         if self.ptr and not is_finalizing() and self._process == os.getpid():
             free = functools.partial(self._allocator._free, self.ptr, self.device_id)
-            backend.call_on_device(self.device_id, free)
+            with loss.ignored():
+                backend.call_on_device(self.device_id, free)
 
 
 class PythonFunctionAllocator:

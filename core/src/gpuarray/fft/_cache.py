@@ -7,6 +7,7 @@ import operator
 import threading
 from typing import TYPE_CHECKING
 
+from gpuarray._runtime.locks import fork_safe
 from gpuarray._runtime.stream import thread_state
 from gpuarray.fft._handles import Handle, destroy_retired
 
@@ -38,9 +39,9 @@ class PlanCache:
         self._size, self._memsize = 16, _UNLIMITED
         self._handles: collections.OrderedDict[Geometry, Handle] = collections.OrderedDict()
         self._hits = self._misses = 0
-        self._lock = threading.RLock()
+        self._lock = fork_safe(threading.RLock())
         # Making a plan takes milliseconds, for which hits in other threads should not wait.
-        self._making = threading.RLock()
+        self._making = fork_safe(threading.RLock())
 
     def _find(self, geometry: Geometry) -> Handle | None:
         with self._lock:

@@ -10,6 +10,7 @@ import gpuarray._providers as providers
 from gpuarray._core.foreign import queue
 from gpuarray._runtime.device import Device
 from gpuarray._runtime.graph import keep_for_graph, outside_capture
+from gpuarray._runtime.locks import fork_safe
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -28,7 +29,7 @@ class Handle:
 
     def __init__(self, geometry: Geometry) -> None:
         destroy_retired()
-        self._lock = threading.Lock()
+        self._lock = fork_safe(threading.Lock())
         self._device = queue().device_id
         self._stream: Stream | None = None
         self._earlier: list[tuple[Stream, int]] = []
@@ -42,8 +43,9 @@ class Handle:
         keep_for_graph(self)
         with self._lock:
             if stream is not self._stream:
+                self._earlier, self._stream = self._uses(), None  # true even after Ctrl-C
                 providers.fft.set_stream(self._plan, stream.handle)
-                self._earlier, self._stream = self._uses(), stream
+                self._stream = stream
             providers.fft.execute(self._plan, source, target, forward)
 
     def _uses(self) -> list[tuple[Stream, int]]:
@@ -66,9 +68,13 @@ def destroy_retired(wait: bool = False) -> None:
             device, plan, uses = retired = _retired.popleft()
         except IndexError:  # another thread took it
             return
-        for stream, ticket in uses if wait else ():
-            stream.wait_for(ticket)
         if wait or all(stream.reached(ticket) for stream, ticket in uses):
+            try:
+                for stream, ticket in uses:
+                    stream.await_ticket(ticket)
+            except BaseException:
+                _retired.append(retired)
+                raise
             with Device(device):
                 providers.fft.destroy(plan)
         else:

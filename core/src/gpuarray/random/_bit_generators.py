@@ -18,6 +18,7 @@ from numpy.random.bit_generator import ISeedSequence, ISpawnableSeedSequence
 
 from gpuarray._core.array import ndarray
 from gpuarray._runtime.errors import CUDARuntimeError
+from gpuarray._runtime.locks import fork_safe
 from gpuarray._runtime.stream import resolve_stream
 from gpuarray.random._launch import fill
 
@@ -75,7 +76,7 @@ class BitGenerator:
         if not isinstance(self, Philox):
             raise NotImplementedError("BitGenerator is only a base class: use Philox")
         self._seed_seq = _seed_sequence(seed)
-        self.lock = threading.RLock()
+        self.lock = fork_safe(threading.RLock())
         """Every draw takes it. Hold it to keep other threads out of a series of draws."""
 
     @property
@@ -188,7 +189,7 @@ class Philox(BitGenerator):
         return {**saved, "attributes": added}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        self.lock = threading.RLock()
+        self.lock = fork_safe(threading.RLock())
         self.state = saved
         seeds = saved["seed_seq"]
         self._seed_seq = SeedSequence(**seeds) if isinstance(seeds, dict) else seeds

@@ -6,6 +6,7 @@ import inspect
 import threading
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from gpuarray._runtime.locks import fork_safe
 from gpuarray.random._bit_generators import Philox
 from gpuarray.random._legacy_state import RandomState
 
@@ -78,7 +79,7 @@ class _Global:
     """Made at first use, so that processes that fork after the import draw different values."""
 
     state: RandomState | None = None
-    lock = threading.Lock()
+    lock = fork_safe(threading.Lock())
 
 
 def get_random_state() -> RandomState:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.foreign import queue
+from gpuarray._runtime import loss
 from gpuarray._runtime.allocation import frees_are_held
 from gpuarray._runtime.device import Device
 from gpuarray._runtime.errors import CUDARuntimeError
@@ -83,6 +84,6 @@ def destroy_dropped() -> None:
             _dropped.append(dropped)
             continue
         # A broken device fails the program's next call anyway.
-        with contextlib.suppress(CUDARuntimeError), Device(dropped.home.device_id):
+        with contextlib.suppress(CUDARuntimeError), loss.ignored(), Device(dropped.home.device_id):
             dropped.home.wait_for(dropped.home.mark())
             dropped.destroy(dropped.value)

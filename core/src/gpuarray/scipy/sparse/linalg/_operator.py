@@ -13,6 +13,7 @@ import numpy
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.manipulation.joining import stack
 from gpuarray._routines.operands import plain
+from gpuarray._runtime import loss
 from gpuarray.scipy.sparse.linalg._matrices import as_matrix, is_sparse
 
 if TYPE_CHECKING:
@@ -153,7 +154,7 @@ class LinearOperator:
         try:
             return as_matrix(product(X))
         except Exception as error:
-            if not is_sparse(X):
+            if not is_sparse(X) or loss.is_loss(error):
                 raise
             raise TypeError(
                 f"{self!r} failed on a sparse matrix: wrap that with aslinearoperator"
