@@ -16,7 +16,7 @@ from gpuarray._kernels.geometry import geometry_of
 from gpuarray._kernels.late_rows import LATE_ROWS
 from gpuarray._kernels.reductions import REDUCTIONS
 from gpuarray._kernels.signature import Geometry, Recipe, Signature
-from gpuarray._runtime import backend
+from gpuarray._runtime import backend, loss
 from gpuarray._runtime.launch import Function, Module
 
 __all__ = [
@@ -128,8 +128,10 @@ def _built(recipe: Recipe, device: int) -> Function | None:
     if (image := entries.read(key)) is not None:
         try:
             return Module.load(device, image).function(recipe.name)
-        except RuntimeError:
-            pass  # built on another machine that shares the cache
+        except RuntimeError as error:
+            if loss.is_loss(error):
+                raise
+            # It was built on another machine that shares the cache.
     image = compiler.compile(source, target)
     entries.write(key, image)
     return Module.load(device, image).function(recipe.name)
@@ -159,6 +161,8 @@ def _job(
         except MemoryError:
             pass  # the device is full for now, and the generic kernel goes on serving
         except Exception as error:
+            if loss.put_off(error):
+                return
             is_first, _broken = not _broken, True
             if is_first and threading.main_thread().is_alive():  # at exit, compilers refuse work
                 _report(name, error)

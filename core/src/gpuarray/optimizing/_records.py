@@ -9,6 +9,8 @@ import shutil
 import threading
 from typing import Any, NamedTuple
 
+from gpuarray._runtime.locks import fork_safe
+
 __all__ = ["DIVISIONS", "Division", "Subject", "add", "read"]
 
 Division = tuple[int, int]
@@ -19,7 +21,7 @@ DIVISIONS = tuple((lanes, each) for lanes in range(9) for each in range(4, 10))
 
 _FORMAT, _VERSION = "gpuarray.optimizing", 1
 _STORED = {(1 << lanes, 1 << each): (lanes, each) for lanes, each in DIVISIONS}
-_saving = threading.Lock()
+_saving = fork_safe(threading.Lock())
 
 
 class Subject(NamedTuple):
@@ -52,7 +54,8 @@ def _results(document: Any) -> dict[Subject, Division]:
         raise ValueError(f'its "format" is not "{_FORMAT}"')
     if type(document.get("version")) is not int or document["version"] != _VERSION:
         raise ValueError(
-            f"it has version {document.get('version')!r}, and this gpuarray reads {_VERSION}"
+            f"it has version {document.get('version')!r}, and this gpuarray reads {_VERSION} "
+            "(a newer one may read it)"
         )
     if not isinstance(document.get("results"), list):
         raise ValueError('it has no list of "results"')
