@@ -10,8 +10,8 @@ import functools
 import importlib
 import inspect
 import pkgutil
-import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
@@ -35,6 +35,7 @@ _BOOKKEEPING = frozenset(
     f"__{name}__"
     for name in (
         *("abstractmethods", "annotate", "annotate_func", "annotations", "annotations_cache"),
+        *("classdictcell", "conditional_annotations"),
         *("class_getitem", "classcell", "dataclass_fields", "dataclass_params", "del", "dict"),
         *("doc", "firstlineno", "getnewargs", "init", "init_subclass", "match_args", "module"),
         *("new", "orig_bases", "parameters", "pyx_vtable", "replace", "slotnames", "slots"),
@@ -87,13 +88,18 @@ def _kind(value: object) -> Kind:
 
 
 @functools.cache
+def _classes_in(file: str) -> dict[str, ast.ClassDef]:
+    statements = ast.parse(Path(file).read_bytes()).body
+    return {node.name: node for node in statements if isinstance(node, ast.ClassDef)}
+
+
 def _set_on_instances(cls: type) -> set[str]:
     """What the methods of a class written in Python assign to `self`, and what it annotates."""
-    try:
-        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(cls))).body
-    except (OSError, TypeError, SyntaxError):
+    # Not by `inspect.getsource`, which a public `__module__` sends to the wrong file.
+    files = {each.__code__.co_filename for each in vars(cls).values() if inspect.isfunction(each)}
+    found = [_classes_in(file).get(cls.__name__) for file in sorted(files) if file.endswith(".py")]
+    if not (definition := next(filter(None, found), None)):
         return set()
-    assert isinstance(definition, ast.ClassDef)
     declared = [node.target for node in definition.body if isinstance(node, ast.AnnAssign)]
     return {node.id for node in declared if isinstance(node, ast.Name)} | {
         node.attr

@@ -75,7 +75,7 @@ def test_the_file_may_be_saved_on_windows(tmp_path, encoding):
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs the repository")
 def test_the_version_is_written_in_one_place():
     # Saved reports are records of a release, and examples are projects with versions of their own.
-    elsewhere = [":!tests/install/reports", ":!examples", ":!docs"]
+    elsewhere = [":!tests/compat", ":!examples", ":!docs"]
     command = ["git", "grep", "-lwF", matrix.version(), "--", *elsewhere]
     found = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.split()
     assert found == ["core/src/gpuarray/_version.py"]

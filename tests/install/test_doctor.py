@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -11,8 +10,7 @@ from gpuarray.__main__ import main
 from gpuarray._doctor import report as observing
 from gpuarray._machine import probe
 from support.fake_machine import BLACKWELL, KEPLER, PASCAL
-
-SAVED = sorted(Path(__file__).with_name("reports").glob("*.json"))
+from support.stored import STORED
 
 
 def commands(report):
@@ -45,6 +43,13 @@ def test_on_the_cpu_it_compiles_a_kernel_and_leaves_the_cache_alone(with_wheels,
     report = with_wheels().report(GPUARRAY_JIT="", GPUARRAY_CACHE_DIR=str(cache))
     assert [step["outcome"] for step in report["trial"]["steps"]] == ["passed"] * 5
     assert report["healthy"] and not cache.exists()
+
+
+def test_a_cache_that_keeps_nothing_is_a_note(with_wheels, tmp_path):
+    (tmp_path / "file").touch()
+    report = with_wheels().report(GPUARRAY_CACHE_DIR=str(tmp_path / "file"))
+    assert report["healthy"] and report["cache_dir"] == str(tmp_path / "file")
+    assert f"{tmp_path}/file is not a folder" in report["notes"][-1]["cause"]
 
 
 def test_a_compiler_that_does_not_work_is_a_problem(with_wheels):
@@ -237,19 +242,7 @@ def replay(tmp_path, capsys, monkeypatch):
 
 @pytest.fixture
 def saved():
-    return json.loads(Path(__file__).with_name("reports").joinpath("stale_wheel.json").read_text())
-
-
-@pytest.mark.parametrize("file", SAVED, ids=lambda file: file.stem)
-def test_each_saved_report_replays_to_what_it_records(replay, file):
-    recorded = json.loads(file.read_text())
-    status, output = replay(file.read_bytes(), "--json")
-    replayed = json.loads(output)
-    assert status == (0 if recorded["healthy"] else 1)
-    assert len(replayed["problems"]) == len(recorded["problems"])
-    assert all(
-        replayed["decision"][key] == recorded["decision"][key] for key in ("variant", "extra")
-    )
+    return json.loads((STORED / "reports" / "stale_wheel.json").read_text())
 
 
 def test_a_replay_decides_again_from_the_facts(replay, saved):

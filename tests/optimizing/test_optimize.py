@@ -12,14 +12,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gpuarray as xp
 from gpuarray._core.tuning import swap_tuner
-from gpuarray._runtime import backend
 from gpuarray.optimizing import _block, _records, _study, optimize
 from support.arrays import sample
+from support.stored import STORED
 from support.tiers import jit_mode, needs_compiler
 
 pytest.importorskip("optuna")
 
-FIXTURE = Path(__file__).with_name("version_1.json")
+FIXTURE = STORED / "tuning_1.json"
 QUICK = {"max_trials": 4, "max_total_time_per_trial": 1e-3}
 ADD_SQUARES = xp.ReductionKernel("T x", "T y", "x * x", "a + b", "y += a", "0", "add_squares")
 
@@ -165,18 +165,8 @@ def test_saved_results_are_used_without_optuna_and_those_of_others_are_kept(
     monkeypatch.setitem(sys.modules, "optuna", None)
     with optimize(path=path):
         assert a.sum() == tuned
-        with pytest.raises(RuntimeError, match="install optuna"):
+        with pytest.raises(RuntimeError, match=r"install .optuna>=3"):
             a[1:].sum()
-
-
-def test_a_file_of_version_1_sets_the_order_of_a_sum(trials, a, monkeypatch):
-    real = backend.properties(0)
-    example = real._replace(name="Example GPU", target="sm_90")
-    monkeypatch.setattr(_block, "backend", type("", (), {"properties": lambda _: example}))
-    with optimize(path=FIXTURE, readonly=True):
-        tuned = a.sum()
-    assert not trials and tuned != a.sum()
-    assert_allclose(tuned.get(), a.get().astype("d").sum(), rtol=1e-5)
 
 
 def test_a_division_that_does_not_suit_the_reduction_is_not_used(trials):

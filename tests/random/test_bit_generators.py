@@ -11,33 +11,6 @@ import pytest
 import gpuarray as xp
 from gpuarray.random import BitGenerator, Generator, Philox, SeedSequence, default_rng
 
-# default_rng(42) after random(5) and spawn(2), as the first release wrote it. Never regenerate it.
-PICKLE = (
-    b"\x80\x04\x95\x05\x01\x00\x00\x00\x00\x00\x00\x8c\x0fgpuarray.random\x94\x8c\tGenerator\x94"
-    b"\x93\x94)\x81\x94}\x94(\x8c\rbit_generator\x94\x8c\x0fgpuarray.random\x94\x8c\x06Philox\x94"
-    b"\x93\x94)\x81\x94}\x94(h\x05\x8c\rPhilox4x32-10\x94\x8c\x07version\x94K\x01\x8c\x05state"
-    b"\x94}\x94(\x8c\x03key\x94\x8a\t\xb7\nT\xcdm.\x1e\x9f\x00\x8c\x07counter\x94K\x03u\x8c\x08se"
-    b"ed_seq\x94}\x94(\x8c\x07entropy\x94K*\x8c\tspawn_key\x94)\x8c\tpool_size\x94K\x04\x8c\x12n_"
-    b"children_spawned\x94K\x02u\x8c\nattributes\x94}\x94ubh\x17}\x94ub."
-)
-# The other classes, likewise. `test_the_other_classes_open_too` says what it holds.
-OTHER_PICKLES = (
-    b"\x80\x04\x955\x02\x00\x00\x00\x00\x00\x00]\x94(\x8c\x0fgpuarray.random\x94\x8c\x0bRandomStat"
-    b"e\x94\x93\x94)\x81\x94}\x94(\x8c\rbit_generator\x94\x8c\x0fgpuarray.random\x94\x8c\x06Philox"
-    b"\x94\x93\x94)\x81\x94}\x94(h\x06\x8c\rPhilox4x32-10\x94\x8c\x07version\x94K\x01\x8c\x05state"
-    b"\x94}\x94(\x8c\x03key\x94\x8a\t[l[}4+C\x91\x00\x8c\x07counter\x94K\x03u\x8c\x08seed_seq\x94}"
-    b"\x94(\x8c\x07entropy\x94K*\x8c\tspawn_key\x94JagelMyc\x86\x94\x8c\tpool_size\x94K\x04\x8c"
-    b"\x12n_children_spawned\x94K\x00u\x8c\nattributes\x94}\x94ubh\x19}\x94ubh\x07\x8c\x06XORWOW"
-    b"\x94\x93\x94)\x81\x94}\x94(h\x06h\x0ch\rK\x01h\x0e}\x94(h\x10\x8a\t,\x07\xb1N\xa1\x9c\xe1"
-    b"\x8a\x00h\x11K\x00uh\x12}\x94(h\x14K\x01h\x15)h\x17K\x04h\x18K\x00uh\x19}\x94ubh\x07\x8c\x08"
-    b"MRG32k3a\x94\x93\x94)\x81\x94}\x94(h\x06h\x0ch\rK\x01h\x0e}\x94(h\x10\x8a\x08J\xfc\x22\x13my"
-    b"\x15Ih\x11K\x00uh\x12}\x94(h\x14K\x01h\x15)h\x17K\x04h\x18K\x00uh\x19}\x94ubh\x07\x8c\x0cPhi"
-    b"lox4x3210\x94\x93\x94)\x81\x94}\x94(h\x06h\x0ch\rK\x01h\x0e}\x94(h\x10\x8a\x08\xff\x91gm\xe5"
-    b"\x8e-gh\x11K\x00uh\x12}\x94(h\x14K\x01h\x15)h\x17K\x04h\x18K\x00uh\x19}\x94ubh\t)\x81\x94}"
-    b"\x94(h\x06h\x0ch\rK\x01h\x0e}\x94(h\x10K\x07h\x11\x8a\r\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-    b"\x00\x00\x00\x10uh\x12Nh\x19}\x94ube."
-)
-
 
 class Labelled(Philox):
     def __init__(self, label):
@@ -158,26 +131,6 @@ def test_a_pickle_keeps_sharing_subclasses_and_their_attributes():
     assert one.bit_generator is other.bit_generator
     assert (type(one.bit_generator), one.bit_generator.label) == (Labelled, "mine")
     assert pickle.loads(pickle.dumps(Philox(key=1))).seed_seq is None
-
-
-def test_a_pickle_of_the_first_release_still_opens():
-    stored, rng = pickle.loads(PICKLE), default_rng(42)
-    rng.random(5), rng.spawn(2)
-    assert stored.bytes(8) == rng.bytes(8)
-    assert stored.spawn(1)[0].bytes(8) == rng.spawn(1)[0].bytes(8)
-    for private in (b"random._", b"numpy"):
-        assert private not in pickle.dumps(rng)
-
-
-def test_the_other_classes_open_too():
-    legacy, *stored = pickle.loads(OTHER_PICKLES)
-    assert type(legacy) is xp.random.RandomState
-    assert legacy.rand(2).tolist() == xp.random.RandomState(42).rand(8)[6:].tolist()
-    kinds = (xp.random.XORWOW, xp.random.MRG32k3a, xp.random.Philox4x3210)
-    fresh = [*(kind(1) for kind in kinds), Philox(key=7, counter=2**100)]
-    assert [(type(bits), raw(bits)) for bits in stored] == [(type(b), raw(b)) for b in fresh]
-    assert stored[0].spawn(1)[0].state == fresh[0].spawn(1)[0].state
-    assert stored[-1].seed_seq is None
 
 
 def test_threads_on_their_own_streams_share_out_the_counters_exactly():

@@ -1,5 +1,4 @@
 import itertools
-import pickle
 
 import numpy
 import pytest
@@ -233,13 +232,3 @@ def test_sets_match_numpy(name, a, b):
 """)
 def test_calls_match_numpy(source):
     assert_expression(source)
-
-
-@pytest.mark.parametrize("name", ["All", "Counts", "Inverse"])
-def test_stored_results_of_unique_find_their_class(name):
-    stored = f"cgpuarray._routines.ordering.uniqueness\nUnique{name}Result\n."
-    result = getattr(gpuarray, f"unique_{name.lower()}")(gpuarray.array([2, 1, 2]))
-    assert pickle.loads(stored.encode()) is type(result)
-    restored = pickle.loads(pickle.dumps(result))
-    assert type(restored) is type(result)
-    assert [each.tolist() for each in restored] == [each.tolist() for each in result]

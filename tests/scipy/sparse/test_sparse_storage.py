@@ -3,7 +3,6 @@
 import copy
 import io
 import pickle
-from pathlib import Path
 
 import numpy
 import pytest
@@ -37,20 +36,6 @@ def test_pickles_and_copies_keep_the_structure(name):
     for twin in pickle.loads(pickle.dumps(a)), copy.copy(a), copy.deepcopy(a):
         assert (type(twin), twin.shape, twin.label) == (type(a), a.shape, "kept")
         assert_same_structure(twin, a)
-
-
-def test_pickles_of_version_1_open():
-    *matrices, vector = pickle.loads(Path(__file__).with_name("version_1.pickle").read_bytes())
-    assert [type(a).__name__ for a in matrices] == CLASSES
-    for a in matrices:
-        assert a.toarray().tolist() == [[1, 0, 2], [0, 0, 3]]
-    assert vector.toarray().tolist() == [0, 4]
-
-
-def test_pickle_of_a_later_version_is_refused():
-    a = sparse.csr_array((1, 1))
-    with pytest.raises(pickle.UnpicklingError, match="upgrade"):
-        a.__setstate__(a.__getstate__() | {"version": 2})
 
 
 @needs_current_scipy
