@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ci import ROOT
 
-__all__ = ["Run", "empty_folder", "findings"]
+__all__ = ["Run", "empty_folder", "faults_in", "findings"]
 
 # What the tools write when nothing is wrong, or when pytest's own status says it already.
 _HARMLESS = re.compile(
@@ -51,7 +51,12 @@ def findings(folder: Path) -> list[str]:
     """The reports of every process of a run, whatever became of its output and its status."""
     found = []
     for path in sorted(folder.glob("report.*")):
-        lines = path.read_text(errors="replace").splitlines()
-        if faults := [line for line in lines if not _HARMLESS.fullmatch(line.strip())]:
-            found.append("\n".join([f"{path}:", *faults]))
+        if faults := faults_in(path):
+            found.append(f"{path}:\n{faults}")
     return found
+
+
+def faults_in(log: Path) -> str:
+    """The lines of a sanitizer's log that tell of a fault."""
+    lines = log.read_text(errors="replace").splitlines()
+    return "".join(f"{line}\n" for line in lines if not _HARMLESS.fullmatch(line.strip()))

@@ -12,7 +12,7 @@ def files_with(pattern, *suffixes):
 
 
 def test_system_headers_are_included_only_under_platform():
-    portable = r"Python\.h|cuda|hip/|cooperative_groups|math|std|string\.h"
+    portable = r"Python\.h|cuda|hip/|cooperative_groups|math|sanitizer/|std|string\.h"
     headers = rf'(#include <|extern from "<)(?!{portable})[\w/]+\.h>'
     found = files_with(rf"{headers}|from posix\b", ".cpp", ".h", ".cuh", ".pyx", ".pxd")
     assert {str(Path(path).parent) for path in found} == {"backends/platform/linux"}

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from ci.sanitizers.run import faults_in
 from gpuarray import cuda
 from gpuarray._runtime.stream import thread_state
 
@@ -35,7 +36,7 @@ def own_reports(config):
     """What the host's sanitizers have said of this process."""
     folder = config.getoption("records")
     paths = [folder / f"{name}.{os.getpid()}" for name in ("report", "report.ubsan")]
-    return "".join(path.read_text(errors="replace") for path in paths if path.exists())
+    return "".join(faults_in(path) for path in paths if path.exists())
 
 
 @pytest.hookimpl(wrapper=True)
