@@ -16,6 +16,7 @@ SOURCE = """extern "C" __global__ void faulty(int kind, int* x) {
   if (kind == 2) __trap();
   assert(kind != 3);
   if (kind == 4) __syncthreads(), x[0] = x[1] / x[2];
+  for (volatile int* p = x; kind == 6; ++p) *p = 1;
   if (kind == 5) printf("<%s>", (char*)x);
 }"""
 module = xp.RawModule(path="kernels.ptx") if IS_MOCK else xp.RawModule(code=SOURCE)
@@ -24,6 +25,7 @@ faulty = module.get_function("faulty")
 def fault(kind=0, x=np.uintp(64), blocks=1):
     faulty((blocks,), (1,), (np.int32(kind), x))
 '''
+NO_CORE = "import ctypes, resource, signal; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
 SENT = "os.kill(os.getpid(), signal.SIGSEGV)"
 WAIT = "cuda.Device().synchronize()"
 
@@ -196,6 +198,13 @@ def test_on_the_cpu_a_fault_is_caught_on_any_thread_and_skeleton(machine, launch
 
 
 @only("cpu")
+@pytest.mark.thorough
+def test_on_the_cpu_a_kernel_that_overwrites_the_heap_is_still_blamed(machine):
+    _, errors = machine.run(FAULTY, NO_CORE, "fault(6, xp.zeros(9, 'i'))", status=None)
+    assert "kernel faulted" in errors
+
+
+@only("cpu")
 def test_on_the_cpu_a_division_that_overflows_fails_only_its_launch(machine):
     script = """
         x = xp.asarray([0, -(2**31), -1], "i")
@@ -218,11 +227,7 @@ def test_on_the_cpu_a_division_that_overflows_fails_only_its_launch(machine):
 def test_on_the_cpu_other_crashes_still_end_the_process_and_reach_faulthandler(
     machine, crash, handler
 ):
-    script = f"""
-        import ctypes, resource, signal
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        {crash}
-    """
-    _, errors = machine.run(FAULTY, script, status=-signal.SIGSEGV, PYTHONFAULTHANDLER=handler)
+    parts = FAULTY, NO_CORE, crash
+    _, errors = machine.run(*parts, status=-signal.SIGSEGV, PYTHONFAULTHANDLER=handler)
     assert ("Fatal Python error" in errors) == bool(handler)
     assert ("inside the C library" in errors) == (crash == "fault(5)")

@@ -16,6 +16,7 @@ class TrapGuard {
 
   void (*const escape)(void*, Trap, const void*);
   void* const data;
+  bool has_trapped = false;
 
  private:
   bool listed_;

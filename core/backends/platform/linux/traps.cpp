@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
+#include <utility>
 
 namespace ga::platform {
 namespace {
@@ -75,19 +76,22 @@ void pass_on(int number, siginfo_t* details, void* context) {
 }
 
 void handle(int number, siginfo_t* details, void* context) {
-  const auto* guard = static_cast<TrapGuard*>(pthread_getspecific(guard_key));
-  if (guard && details->si_code > 0 && is_in_libc(context)) {
+  auto* guard = static_cast<TrapGuard*>(pthread_getspecific(guard_key));
+  // A second trap means that the kernel has overwritten its own way out.
+  const bool is_kernels = guard && details->si_code > 0 && !std::exchange(guard->has_trapped, true);
+  if (is_kernels && is_in_libc(context)) {
     // printf and malloc hold locks, which a jump would leave shut.
     say("gpuarray: a kernel faulted inside the C library, as with a bad pointer for memcpy or "
         "printf. The process cannot go on. `python -X faulthandler` shows the launch.\n");
-  } else if (guard && details->si_code > 0) {
+  } else if (is_kernels) {
     const Trap trap = number == SIGFPE   ? Trap::arithmetic
                       : number == SIGILL ? Trap::instruction
                                          : Trap::address;
     if (trap != Trap::arithmetic) has_escaped = true;
     guard->escape(guard->data, trap, details->si_code == SI_KERNEL ? nullptr : details->si_addr);
   } else if (has_escaped.exchange(false)) {
-    say("gpuarray: a kernel faulted earlier, and may have overwritten this process's memory.\n");
+    say("gpuarray: a kernel faulted, and has probably overwritten this process's memory, which "
+        "cannot go on. `python -X faulthandler` may show the launch.\n");
   }
   pass_on(number, details, context);
 }
