@@ -14,6 +14,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from types import WrapperDescriptorType
 from typing import Any
 from unittest import mock
 
@@ -123,7 +124,7 @@ def _described(public: Public, classes: set[type]) -> str:
     if kind == "ufunc":
         return _line(name, kind, "", f"nin={value.nin}", f"nout={value.nout}")
     if kind == "method":
-        is_slot = inspect.ismethoddescriptor(value) and type(value).__name__ == "wrapper_descriptor"
+        is_slot = isinstance(value, WrapperDescriptorType)
         if is_slot or not _CALLED_BY_KEYWORD.fullmatch(name.rpartition(".")[2]):
             return _line(name, kind)
         function = getattr(value, "__func__", value)

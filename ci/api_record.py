@@ -31,7 +31,8 @@ def _defaults(arguments: ast.arguments) -> dict[str, str | None]:
     names += [each.arg for each in arguments.args + arguments.kwonlyargs]
     values = [*arguments.defaults, *arguments.kw_defaults]
     values = [None] * (len(names) - len(values)) + values
-    return {name: value and ast.unparse(value) for name, value in zip(names, values, strict=True)}
+    texts = [None if value is None else ast.unparse(value) for value in values]
+    return dict(zip(names, texts, strict=True))
 
 
 def _call_faults(before: str, now: str) -> Iterator[str]:

@@ -24,7 +24,7 @@ def python(script, *arguments, before=(), status=0):
     done = subprocess.run(
         command, env=os.environ | {"PYTHONPATH": paths}, capture_output=True, text=True, timeout=600
     )
-    assert (done.returncode, done.stderr) == (status, "")
+    assert (done.returncode, done.stderr) == (status, ""), done.stderr
     return done.stdout
 
 
