@@ -153,3 +153,14 @@ def test_empty_arrays_keep_their_shapes(shape):
 def test_bad_input_is_refused(error, words, call):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize("name", ["softmax", "rms_norm"])
+def test_rounding_does_not_build_up_along_a_very_long_row(name):
+    pattern, turns = numpy.array([1.1, 1.1, 1.1, 1.1, 0.3], "f"), 2**21
+    exact = pattern.astype("d")
+    expected = (
+        special.softmax(exact) / turns if name == "softmax" else normalized(exact, 1, 0, 1e-6, 0)
+    )
+    found = getattr(nn, name)(ga.tile(ga.asarray(pattern), turns))
+    assert_allclose(found[-5:].get(), expected, 1e-6)

@@ -19,21 +19,22 @@ struct Normalize {
     const Value count = (Value)row.length;
     Value mean = 0, drift = 0, variance = 0;  // the drift is what rounding took from the mean
     if constexpr (Centred) {
-      row.each([&](Value x) { mean += x; });
+      row.add_up([&](Value x) { mean += x; }, mean);
       mean = row.sum(0, mean) / count;
       using Sums = Pair<Value, Value>;
       Sums sums = {};
-      row.each([&](Value x) {
+      const auto deviate = [&](Value x) {
         sums.first += x - mean;
         sums.second = fma(x - mean, x - mean, sums.second);
-      });
+      };
+      row.add_up(deviate, sums.first, sums.second);
       sums = row.merged(1, sums, [&](Sums a, Sums b) {
         return Sums{a.first + b.first, a.second + b.second};
       });
       drift = sums.first / count;
       variance = fabs(fma(-drift, drift, sums.second / count));
     } else {
-      row.each([&](Value x) { variance = fma(x, x, variance); });
+      row.add_up([&](Value x) { variance = fma(x, x, variance); }, variance);
       variance = row.sum(0, variance) / count;
     }
     // Squares that overflow would otherwise give a row of plausible zeros.

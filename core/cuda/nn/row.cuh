@@ -72,6 +72,24 @@ struct Row {
     batches([&](Column from) { each_in_batch(from, visit); });
   }
 
+  // The same, where `visit` adds to `sums`. A row that is not held may give a thread millions of
+  // terms, whose rounding would swamp an f32, so each batch starts afresh and is carried in f64.
+  template <class Visit, class... Sum>
+  GA_INLINE void add_up(Visit visit, Sum&... sums) {
+    if constexpr (Held) {
+      each(visit);
+    } else {
+      f64 carried[sizeof...(Sum)] = {};
+      batches([&](Column from) {
+        each_in_batch(from, visit);
+        int n = 0;
+        ((carried[n++] += sums, sums = 0), ...);
+      });
+      int n = 0;
+      ((sums = (Value)carried[n++]), ...);
+    }
+  }
+
   // Writes `result(value, gain, offset)` to this row of `matrix`. The last two come from the
   // vectors, and are 1 and -0 for a null one.
   template <class Out, class Weight, class Result>

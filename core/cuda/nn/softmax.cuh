@@ -39,14 +39,16 @@ struct Softmax {
     } else {
       // One reading, against the greatest value so far. That starts finite, so that -inf adds 0.
       Value mine = bit_cast<Value>(bit_cast<typename UnsignedOf<sizeof(Value)>::type>(top) - 1);
+      f64 carried = 0;  // as in Row::add_up
       row.batches([&](i64 from) {
         const Value earlier = mine;
         row.each_in_batch(from, [&](Value x) { mine = greater(x, mine); });
-        total *= power(earlier - mine);
-        row.each_in_batch(from, [&](Value x) { total += power(x - mine); });
+        Value part = 0;
+        row.each_in_batch(from, [&](Value x) { part += power(x - mine); });
+        carried = fma(carried, (f64)power(earlier - mine), (f64)part);
       });
       top = row.merged(0, mine, greater);
-      total *= power(mine - top);
+      total = (Value)carried * power(mine - top);
     }
     total = row.sum(1, total);
     const Value last = Logarithm ? log(total) : 1 / total;
