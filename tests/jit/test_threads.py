@@ -124,7 +124,8 @@ def test_atomics_lose_no_update():
                 jit.atomic_xor(x, (1, 4), t == 5)
 
     counters, tickets = gpuarray.zeros(3, "I"), gpuarray.zeros(96, int)
-    arrays = [gpuarray.full((2, 5), 100, code) for code in "BhiIlLefd"]
+    dtypes = [*"BhiIlLefd", pytest.importorskip("ml_dtypes").bfloat16]
+    arrays = [gpuarray.full((2, 5), 100, dtype) for dtype in dtypes]
     kernel[3, 32](counters, tickets, *arrays)
     assert (counters.tolist(), tickets.tolist()) == ([96, 6, 4], [1] * 96)
     for x in arrays:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dialect/scalars.cuh"
+#include "dialect/swapping.cuh"
 #include "ops/representation.cuh"
 
 // Neither the class nor its argument is from namespace ga, where a call such as `sqrt(x)` would
@@ -85,45 +86,11 @@ GA_MIXED(min) GA_MIXED(max) GA_MIXED(fmin) GA_MIXED(fmax) GA_MIXED(copysign)
 GA_MIXED(pow) GA_MIXED(atan2) GA_MIXED(fmod) GA_MIXED(hypot)
 #undef GA_MIXED
 
-namespace ga::dialect {
-
-template <bool Brain>
-GA_INLINE ga_half<Brain> add_half_atomically(ga_half<Brain>* address, ga_half<Brain> term) {
-  using Half = ga_half<Brain>;
-#if __CUDA_ARCH__ >= 700
-  if constexpr (!Brain || __CUDA_ARCH__ >= 900) {
-    u16 held;
-    const u16 bits = bit_cast<u16>(term);
-    if constexpr (Brain) {
-      asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
-                   : "=h"(held) : "l"(address), "h"(bits) : "memory");
-    } else {
-      asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
-                   : "=h"(held) : "l"(address), "h"(bits) : "memory");
-    }
-    return bit_cast<Half>(held);
-  } else
-#endif
-  {
-    // Swaps the aligned word that holds the element.
-    const u32 offset = (u64)address & 2, shift = 8 * offset;
-    u32* const word = (u32*)((char*)address - offset);
-    u32 seen = *(volatile u32*)word, expected;
-    do {
-      expected = seen;
-      const u16 held = (u16)(seen >> shift);
-      const u32 changed = held ^ bit_cast<u16>(Half(bit_cast<Half>(held) + term));
-      seen = compare_and_swap(word, expected, expected ^ changed << shift);
-    } while (seen != expected);
-    return bit_cast<Half>((u16)(seen >> shift));
-  }
-}
-
-}  // namespace ga::dialect
-
 GA_INLINE float16 atomicAdd(float16* address, float16 term) {
-  return ga::dialect::add_half_atomically(address, term);
+  return ga::bit_cast<float16>(
+      ga::dialect::add_half_atomically((ga::f16*)address, ga::bit_cast<ga::f16>(term)));
 }
 GA_INLINE bfloat16 atomicAdd(bfloat16* address, bfloat16 term) {
-  return ga::dialect::add_half_atomically(address, term);
+  return ga::bit_cast<bfloat16>(
+      ga::dialect::add_half_atomically((ga::bf16*)address, ga::bit_cast<ga::bf16>(term)));
 }

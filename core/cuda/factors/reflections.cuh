@@ -6,9 +6,9 @@
 // A team has one matrix. Each lane keeps the same rows throughout, so no two share an element.
 #pragma once
 
-#include "factors/scalars.cuh"
 #include "factors/team.cuh"
 #include "math/arithmetic.cuh"
+#include "math/real_or_complex.cuh"
 #include "skeletons/frame.cuh"
 
 namespace ga {

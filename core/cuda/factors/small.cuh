@@ -8,7 +8,7 @@
 // usually is so here.
 #pragma once
 
-#include "factors/scalars.cuh"
+#include "factors/reciprocal.cuh"
 #include "factors/team.cuh"
 #include "skeletons/walk.cuh"
 

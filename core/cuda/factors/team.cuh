@@ -1,6 +1,7 @@
 // The neighbouring lanes that share one matrix.
 #pragma once
 
+#include "math/integers.cuh"
 #include "skeletons/group.cuh"
 
 namespace ga {
@@ -40,10 +41,7 @@ struct Team {
   }
 
   // The first lane whose flag is set, or 32.
-  GA_INLINE u32 first_with(bool flag) const {
-    const u32 votes = vote(flag);
-    return count_lanes(~votes & (votes - 1));
-  }
+  GA_INLINE u32 first_with(bool flag) const { return lowest_bit(vote(flag)); }
 
   template <class T>
   GA_INLINE T sum(T value) const {

@@ -6,8 +6,8 @@
 // its buffers have one column more than `width`, and the columns that it does not use are zero.
 #pragma once
 
+#include "math/real_or_complex.cuh"
 #include "types/complex.cuh"
-#include "types/traits.cuh"
 
 namespace ga {
 
@@ -41,16 +41,6 @@ struct IndefinitePanel {
   };
 
   // NVRTC 13 leaves the imaginary part of `T{x}` unset in a conditional expression.
-  static GA_INLINE T from_real(R x) {
-    if constexpr (is_complex<T>) return {x, 0};
-    else return x;
-  }
-
-  static GA_INLINE R size_of(T x) {
-    if constexpr (is_complex<T>) return fabs(x.re) + fabs(x.im);
-    else return fabs(x);
-  }
-
   static GA_INLINE T minus_product(T sum, T a, T b) {
     if constexpr (is_complex<T>) {
       return {fma(a.im, b.im, fma(-a.re, b.re, sum.re)),
@@ -143,7 +133,7 @@ struct IndefinitePanel {
           if (i == q && p.hermitian) value.im = 0;
         }
         target[i] = value;
-        if (i != q) largest = larger(largest, {size_of(value), i});
+        if (i != q) largest = larger(largest, {taxicab(value), i});
       }
       return largest_of_all(largest);
     }
@@ -181,8 +171,8 @@ struct IndefinitePanel {
         const T off = source[k + 1], last = source[n + k + 1];
         first_ratio = quotient(last, off);
         second_ratio = quotient(pivot, mirrored(off));
-        const T remainder = minus_product(from_real(1), first_ratio, second_ratio);
-        scale = quotient(from_real(-1), remainder * off);
+        const T remainder = minus_product(of_real<T>(1), first_ratio, second_ratio);
+        scale = quotient(of_real<T>(-1), remainder * off);
         if (lane == 0) {
           T* const block = d + k + k * n;
           block[1] = off, block[n] = mirrored(off), block[n + 1] = last;
@@ -197,13 +187,13 @@ struct IndefinitePanel {
         if (step == 2) {
           const T y = source[n + i];
           factor = -minus_product(y, first_ratio, x) * mirrored(scale);
-          const T next = is_below ? -minus_product(x, second_ratio, y) * scale : from_real(i > k);
+          const T next = is_below ? -minus_product(x, second_ratio, y) * scale : of_real<T>(i > k);
           multipliers[slot + n + i] = lu[(u32)order[i] + (k + 1) * n] = next;
         } else if (is_below) {
           columns[slot + i] = x;
           if (pivot != T{}) factor = quotient(x, pivot);
         }
-        multipliers[slot + i] = lu[(u32)order[i] + k * n] = is_below ? factor : from_real(i == k);
+        multipliers[slot + i] = lu[(u32)order[i] + k * n] = is_below ? factor : of_real<T>(i == k);
       }
     }
 
@@ -228,7 +218,7 @@ struct IndefinitePanel {
         GA_NO_UNROLL
         for (T* target = own;; target += n) {
           const Largest largest = bring_up_to_date(row, k, done, target);
-          const R on_diagonal = size_of(target[row]);
+          const R on_diagonal = taxicab(target[row]);
           const bool is_enough = !(on_diagonal < threshold * largest.size);
           if (target == own) {
             if (is_enough) break;

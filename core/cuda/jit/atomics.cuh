@@ -1,30 +1,16 @@
-// Atomic updates of elements. Each returns what the element held. Where the device has no
-// instruction, they swap the aligned word that holds the element.
+// Atomic updates of elements. Each returns what the element held.
 #pragma once
 
+#include "dialect/swapping.cuh"
 #include "ops/arithmetic.cuh"
 #include "ops/comparison.cuh"
 
 namespace ga::jit {
 
-template <class T>
-using BitsOf = choose<sizeof(T) == 1, u8, choose<sizeof(T) == 2, u16, Wrapping<T>>>;
+using dialect::BitsOf;
+using dialect::swap_in;
 
 template <class T> inline constexpr bool is_whole_word = is_integer<T> && sizeof(T) >= 4;
-
-template <class T, class Change>
-GA_INLINE T swap_in(T* address, Change change) {
-  using Word = Wrapping<T>;
-  const u32 skipped = sizeof(T) < 4 ? (u64)address & 3 : 0, shift = 8 * skipped;
-  Word* const word = (Word*)((char*)address - skipped);
-  for (Word seen = *(volatile Word*)word;;) {
-    const Word expected = seen;
-    const BitsOf<T> held = (BitsOf<T>)(seen >> shift);
-    const Word flips = (Word)(held ^ bit_cast<BitsOf<T>>(change(bit_cast<T>(held))));
-    seen = atomicCAS(word, expected, expected ^ flips << shift);
-    if (seen == expected) return bit_cast<T>(held);
-  }
-}
 
 #if defined(__CUDA_ARCH__) && !defined(__HIP__)
 inline constexpr bool adds_doubles = __CUDA_ARCH__ >= 600;
@@ -38,23 +24,14 @@ GA_INLINE T atomic_add(T* address, T value) {
     return (T)atomicAdd((Wrapping<T>*)address, (Wrapping<T>)value);
   } else if constexpr (is_same<T, f32> || (is_same<T, f64> && adds_doubles)) {
     return atomicAdd(address, value);
+  } else if constexpr (is_half<T>) {
+    return dialect::add_half_atomically(address, value);
   } else if constexpr (is_complex<T>) {
     return {atomic_add(&address->re, value.re), atomic_add(&address->im, value.im)};
   } else {
     return swap_in(address, [value](T held) { return op::add(held, value); });
   }
 }
-
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700 && !defined(__HIP__)
-GA_INLINE f16 atomic_add(f16* address, f16 value) {
-  u16 held;
-  asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
-               : "=h"(held)
-               : "l"(address), "h"(value.bits)
-               : "memory");
-  return {held};
-}
-#endif
 
 template <class T>
 GA_INLINE T atomic_sub(T* address, T value) {

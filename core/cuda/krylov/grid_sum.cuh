@@ -2,7 +2,7 @@
 // adds the shares in the order of the blocks, so the bits do not depend on which one that is.
 #pragma once
 
-#include "factors/scalars.cuh"
+#include "math/real_or_complex.cuh"
 #include "skeletons/group.cuh"
 
 namespace ga::krylov {

@@ -16,6 +16,7 @@
 #pragma once
 
 #include "krylov/grid_sum.cuh"
+#include "math/float_traits.cuh"
 
 namespace ga::krylov {
 

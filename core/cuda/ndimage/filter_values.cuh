@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ndimage/boundary.cuh"
+#include "skeletons/walk.cuh"
 
 namespace ga::ndimage {
 
@@ -48,7 +49,6 @@ struct Ordered {
   }
 };
 
-template <class T> GA_INLINE T lesser(T a, T b) { return b < a ? b : a; }
 template <class T> GA_INLINE T greater(T a, T b) { return a < b ? b : a; }
 
 // Up to `Room` weights among the kernel's parameters, or any number in an array if that is 0.

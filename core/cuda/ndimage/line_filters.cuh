@@ -127,7 +127,7 @@ struct Extreme : Ordered<T> {
   GA_INLINE Value constant() const { return this->enter(outside); }
   GA_INLINE Value start(Value x, i64) const { return x; }
   GA_INLINE Value step(Value best, Value x, i64) const {
-    return Greatest ? greater(best, x) : lesser(best, x);
+    return Greatest ? greater(best, x) : smaller(best, x);
   }
 
   template <int Size, class Index, class Load, int V>

@@ -33,7 +33,7 @@ struct Flat : Ordered<T> {
   GA_INLINE Value start() const { return Greatest ? lowest<Value>() : highest<Value>(); }
   GA_INLINE bool takes(i64 k) const { return footprint.has(k); }
   GA_INLINE Value step(Value best, Value x, i64) const {
-    return Greatest ? greater(best, x) : lesser(best, x);
+    return Greatest ? greater(best, x) : smaller(best, x);
   }
 };
 

@@ -107,7 +107,7 @@ struct RankByCounting {
     Key low = highest<Key>(), high = lowest<Key>();
     u32 under_low = 0, up_to_high = 0;
     for_each_key(p, corner, [&](Key key) {
-      low = lesser(low, key);
+      low = smaller(low, key);
       high = greater(high, key);
       ++up_to_high;
     });

@@ -2,6 +2,7 @@
 // number, or keeps the components that hold a seed.
 #pragma once
 
+#include "math/integers.cuh"
 #include "regions/forest.cuh"
 #include "skeletons/block_sum.cuh"
 #include "skeletons/look_back.cuh"
@@ -45,7 +46,7 @@ struct RankRoots {
     const u64 word = (u64)block * threads + thread.index();
     u32 roots = 0;
     for (u32 rest = word < p.words ? p.tile_roots[word] : 0; rest; rest &= rest - 1) {
-      const u32 k = count_lanes(~rest & (rest - 1));
+      const u32 k = lowest_bit(rest);
       const Node node = (word << p.slot_bits) + k, root = find_root(p.parents, node);
       if (root == node) {
         roots |= 1u << k;

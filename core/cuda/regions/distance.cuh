@@ -2,6 +2,7 @@
 // gpuarray/scipy/ndimage/_nearest.py packs the parameters.
 #pragma once
 
+#include "math/integers.cuh"
 #include "skeletons/frame.cuh"
 
 namespace ga::regions {
@@ -56,7 +57,7 @@ struct SurveyPieces {
     p.bits[index] = bits &= ~0u >> (32 - present);
     p.reach[index] = bits ? first + 64 - leading_zeros(bits) : 0;
     p.reach[(2 * p.pieces - 1 - piece) * inner + line] =
-        bits ? p.length - first - count_lanes(~bits & (bits - 1)) : 0;
+        bits ? p.length - first - lowest_bit(bits) : 0;
   }
 };
 
@@ -92,7 +93,7 @@ struct NearestInPieces {
       const i32 at = first + k;
       const u32 rest = bits >> k;
       if (rest & 1) before = at;
-      const i32 after = rest ? at + count_lanes(~rest & (rest - 1)) : later;
+      const i32 after = rest ? at + lowest_bit(rest) : later;
       const i32 best = after < length && (before < 0 || after - at < at - before) ? after : before;
       p.costs[place] = best < 0 ? Rule::unreached() : Rule::of_gap(best - at, p.spacing);
       if (p.nearest) p.nearest[place] = best < 0 ? 0 : best;

@@ -2,6 +2,7 @@
 // complement. gpuarray/scipy/ndimage/_erosion.py packs the parameters.
 #pragma once
 
+#include "math/integers.cuh"
 #include "regions/bits.cuh"
 
 namespace ga::regions {
@@ -63,7 +64,7 @@ struct Erode {
       const u64 first = column + (i64)tap.columns;
       const u64 pair = (u64)read(p, row, first + 1) << 32 | read(p, row, first);
       for (u32 rest = tap.shifts; rest; rest &= rest - 1) {
-        kept &= (u32)(pair >> count_lanes(~rest & (rest - 1)));
+        kept &= (u32)(pair >> lowest_bit(rest));
       }
     }
     const u32 old = p.source[word], open = p.mask ? p.mask[word] : p.stack.valid_bits(column);

@@ -7,6 +7,7 @@
 // gpuarray/scipy/ndimage/_tallies.py packs the parameters.
 #pragma once
 
+#include "math/integers.cuh"
 #include "operands/pack.cuh"
 #include "skeletons/frame.cuh"
 #include "skeletons/group.cuh"
@@ -87,7 +88,7 @@ struct MeasureRegions {
     }
     // The lanes that share a favourite with the first that has one make a single deposit.
     const u32 voters = thread.ballot(favourite != none), t = thread.index();
-    const u64 shared = shuffle_in_team(thread, favourite, count_lanes(~voters & (voters - 1)));
+    const u64 shared = shuffle_in_team(thread, favourite, lowest_bit(voters));
     if (favourite != shared) {
       if (favourite != none) measure.deposit(table + favourite, kept);
       kept = {};

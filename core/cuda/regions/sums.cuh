@@ -4,6 +4,7 @@
 // the same partial sums, and adds them as fixed-point numbers of two words, scaled to that peak.
 #pragma once
 
+#include "math/float_traits.cuh"
 #include "regions/measure.cuh"
 
 namespace ga::regions {
@@ -19,10 +20,10 @@ struct alignas(32) SumCell {
   static GA_INLINE int scale(u64 peak, int digits) { return digits + 1022 - (int)(peak >> 52); }
 };
 
-GA_INLINE f64 power_of_two(int n) { return bit_cast<f64>((u64)(1023 + n) << 52); }
+using Double = FloatTraits<f64>;
 
 GA_INLINE f64 times_power_of_two(f64 x, int n) {
-  return x * power_of_two(n / 2) * power_of_two(n - n / 2);
+  return x * Double::power_of_two(n / 2) * Double::power_of_two(n - n / 2);
 }
 
 enum class Term : u32 { value, squared_deviation, moment };
@@ -69,7 +70,8 @@ struct Sums {
       return;
     }
     const f64 scaled = times_power_of_two(state.sum, Cell::scale(peak, (int)digits));
-    const f64 high = rint(scaled), low = rint((scaled - high) * power_of_two((int)digits));
+    const f64 high = rint(scaled);
+    const f64 low = rint((scaled - high) * Double::power_of_two((int)digits));
     fetch_and_add(&cell->high, (u64)(i64)high);
     if (low != 0) fetch_and_add(&cell->low, (u64)(i64)low);
   }
@@ -93,7 +95,7 @@ struct FinishSums {
     const int digits = (int)p.digits;
     f64 sum = bit_cast<f64>(cell.high);
     if (SumCell::is_scaled(cell.peak)) {
-      sum = (f64)(i64)cell.high + (f64)(i64)cell.low * power_of_two(-digits);
+      sum = (f64)(i64)cell.high + (f64)(i64)cell.low * Double::power_of_two(-digits);
       sum = times_power_of_two(sum, -SumCell::scale(cell.peak, digits));
     }
     p.sums[index] = sum;

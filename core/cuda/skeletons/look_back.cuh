@@ -26,6 +26,19 @@ struct Mailbox {
     for (int i = 0; i < count; ++i) store_relaxed(words + i, 1ull << 32 | halves.half[i]);
   }
 
+  // Whether the value has come, for a thread that must not spin.
+  GA_INLINE bool poll(T& value) const {
+    Halves halves;
+    bool posted = true;
+    GA_UNROLL
+    for (int i = 0; i < count; ++i) {
+      const u64 word = load_relaxed(words + i);
+      posted &= word != 0, halves.half[i] = (u32)word;
+    }
+    value = bit_cast<T>(halves);
+    return posted;
+  }
+
   GA_INLINE T await(const Thread& thread) const {
     Halves halves;
     GA_UNROLL

@@ -2,7 +2,7 @@
 // hold, these functions give only rows and places that exist.
 #pragma once
 
-#include "portability.cuh"
+#include "math/integers.cuh"
 
 namespace ga::formats {
 
@@ -22,10 +22,7 @@ struct Pointers {
   const I* indptr;
   i64 rows, count;  // `count` is the length of the arrays that they point into
 
-  GA_INLINE I start(I row) const {
-    const I place = indptr[row];
-    return place < 0 ? 0 : place > (I)count ? (I)count : place;
-  }
+  GA_INLINE I start(I row) const { return clamp<I>(indptr[row], 0, (I)count); }
 
   // The row among `low` to `high` that holds an entry.
   GA_INLINE I row_of(I entry, I low, I high) const {

@@ -161,7 +161,7 @@ struct SortPieces {
       if ((keys[v] ^ previous) >> shift || keys[v] == no_key) heads |= 1 << v;
       previous = keys[v];
     }
-    const u32 followers = count_lanes(~heads & (heads - 1) & ((1 << V) - 1));
+    const u32 followers = lowest_bit(heads | 1 << V);
     thread.barrier();
 
     // A column is summed by the lane in which it starts, so the later lanes hand it their terms.

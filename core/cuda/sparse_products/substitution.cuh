@@ -33,18 +33,6 @@ struct Substitute {
     u64 lower, unit;
   };
 
-  static GA_INLINE bool poll(const Mailbox<T>& box, T& value) {
-    typename Mailbox<T>::Halves halves;
-    bool posted = true;
-    GA_UNROLL
-    for (int i = 0; i < Mailbox<T>::count; ++i) {
-      const u64 word = load_relaxed(box.words + i);
-      posted &= word != 0, halves.half[i] = (u32)word;
-    }
-    value = bit_cast<T>(halves);
-    return posted;
-  }
-
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared& shared) {
     const u32 t = thread.index();
     if (t == 0) shared.ticket = fetch_and_add(p.tickets, 1), shared.finished = 0;
@@ -81,7 +69,7 @@ struct Substitute {
         if (needed >= first) {
           if (!shared.known[needed - first]) break;
           value = shared.x[needed - first];
-        } else if (!poll(boxes[needed], value)) {
+        } else if (!boxes[needed].poll(value)) {
           break;
         }
         sum = sum - factor * value;

@@ -6,17 +6,13 @@
 // first `slack` entries of a row moves back to the row's start, so a short row is never cut.
 #pragma once
 
+#include "math/integers.cuh"
 #include "skeletons/frame.cuh"
 
 namespace ga::sparse_products {
 
 inline constexpr i64 rows_per_entry = 8;
 inline constexpr i64 slack = 32;
-
-template <class N>
-GA_INLINE N clamp(N value, N low, N high) {
-  return value < low ? low : value > high ? high : value;
-}
 
 // An element of the matrix, which should not push the dense operands out of the caches.
 template <class T>

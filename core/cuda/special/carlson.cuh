@@ -14,7 +14,7 @@ inline constexpr f64 small_spread = 0.008;
 // Whether an argument is NaN or on the cut.
 GA_INLINE bool is_outside(f64 x) { return !(x >= 0); }
 GA_INLINE bool is_outside(c128 z) {
-  return isnan(rough_size(z)) || (z.re < 0 && (z.im == 0 || isinf(z.re)));
+  return isnan(taxicab(z)) || (z.re < 0 && (z.im == 0 || isinf(z.re)));
 }
 
 // The relative error that two roundings leave in `inverse`, which is 1 / sqrt(x).
@@ -28,7 +28,7 @@ GA_INLINE f64 root_shortfall(c128, c128) { return 0; }
 template <class T>
 GA_INLINE int half_exponent(T x) {
   int exponent;
-  frexp(rough_size(0.5 * x), exponent);
+  frexp(taxicab(0.5 * x), exponent);
   return exponent / 2;
 }
 
@@ -39,10 +39,10 @@ struct Triple {
   GA_INLINE bool outside() const { return is_outside(x) || is_outside(y) || is_outside(z); }
   GA_INLINE int zeros() const { return (x == T{}) + (y == T{}) + (z == T{}); }
   GA_INLINE bool infinite() const {
-    return isinf(rough_size(0.5 * x)) || isinf(rough_size(0.5 * y)) || isinf(rough_size(0.5 * z));
+    return isinf(taxicab(0.5 * x)) || isinf(taxicab(0.5 * y)) || isinf(taxicab(0.5 * z));
   }
   GA_INLINE f64 spread(T mean) const {
-    return rough_size(x - mean) + rough_size(y - mean) + rough_size(z - mean);
+    return taxicab(x - mean) + taxicab(y - mean) + taxicab(z - mean);
   }
   // Halved, so that sums of their products cannot overflow.
   GA_INLINE Triple half_roots() const {
@@ -58,7 +58,7 @@ struct Triple {
   GA_INLINE Triple ascending() const {
     const auto order = [](T& a, T& b) {
       const T first = a;
-      if (rough_size(a) > rough_size(b)) a = b, b = first;
+      if (taxicab(a) > taxicab(b)) a = b, b = first;
     };
     Triple sorted = *this;
     order(sorted.x, sorted.y), order(sorted.y, sorted.z), order(sorted.x, sorted.y);
@@ -80,7 +80,7 @@ GA_NOINLINE T elliprf(T x, T y, T z) {
   T mean;
   for (int step = 0; step < most_duplications; ++step) {
     mean = v.x + ((v.y - v.x) / 3.0 + (v.z - v.x) / 3.0);
-    if (v.spread(mean) <= 2 * small_spread * rough_size(mean)) break;
+    if (v.spread(mean) <= 2 * small_spread * taxicab(mean)) break;
     v = v.duplicated(v.half_roots().pair_products());
   }
   const Triple<T> d = v.deviations(mean);
@@ -131,7 +131,7 @@ GA_NOINLINE T third_kind(Triple<T> v, T p) {
   f64 weight = 1;
   for (int step = 0; step < most_duplications; ++step) {
     mean = p + (0.2 * (v.x - p) + 0.2 * (v.y - p) + 0.2 * (v.z - p));
-    if (v.spread(mean) + rough_size(p - mean) <= 2 * small_spread * rough_size(mean)) break;
+    if (v.spread(mean) + taxicab(p - mean) <= 2 * small_spread * taxicab(mean)) break;
     const Triple<T> r = v.half_roots();
     const T shift = r.pair_products(), next = 0.25 * p + shift;
     T term;
@@ -141,7 +141,7 @@ GA_NOINLINE T third_kind(Triple<T> v, T p) {
       term = 0.75 * third_kind_term(weight, r, 0.5 * sqrt(p), next);
     }
     const T total = sum + term, added = total - sum;
-    if (isinf(rough_size(total))) return total;
+    if (isinf(taxicab(total))) return total;
     lost = lost + ((sum - (total - added)) + (term - added));
     sum = total;
     v = v.duplicated(shift);
@@ -157,7 +157,7 @@ GA_NOINLINE T third_kind(Triple<T> v, T p) {
             9.0 / 68 * e5) +
       e3 * (1.0 / 6 + 0.075 * e3 - 9.0 / 68 * e4) - 3.0 / 22 * e4 + 3.0 / 26 * e5;
   const T inverse = 1.0 / sqrt_of(mean), leading = weight * inverse / mean;
-  if (isinf(rough_size(leading))) return leading;
+  if (isinf(taxicab(leading))) return leading;
   const T correction = 0.3 * (d.x + d.y + d.z + 2.0 * q) + root_shortfall(mean, inverse);
   return sum + (leading + (lost + leading * (series + correction)));
 }
@@ -178,7 +178,7 @@ GA_NOINLINE T elliprg(T x, T y, T z) {
   const carlson::Triple<T> v = carlson::Triple<T>{x, y, z}.ascending();
   if (v.outside()) return not_a_number<T>();
   if (v.infinite()) return cast<T>(highest<f64>());
-  if (rough_size(v.y) <= 1e-18 * rough_size(v.z)) return 0.5 * sqrt_of(v.z);
+  if (taxicab(v.y) <= 1e-18 * taxicab(v.z)) return 0.5 * sqrt_of(v.z);
   if (v.y == v.z) return 0.5 * (v.y * elliprc(v.x, v.y) + sqrt_of(v.x));
   const int half = carlson::half_exponent(v.z);
   x = ldexp_of(v.x, -2 * half), y = ldexp_of(v.z, -2 * half), z = ldexp_of(v.y, -2 * half);

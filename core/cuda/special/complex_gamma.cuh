@@ -96,7 +96,7 @@ GA_NOINLINE c128 loggamma(c128 z) {
     value = {fma(-pi<f64>, y, 2 * GammaCoefficients<f64>::half_log_two_pi) - sine.re - value.re,
              y == 0 ? pi<f64> * floor(x) : fma(pi<f64>, x - 0.5, value.im - sine.im)};
   }
-  return signbit(z.im) ? conjugated(value) : value;
+  return signbit(z.im) ? conjugate(value) : value;
 }
 
 GA_DEVICE c128 gamma(c128 z) {

@@ -56,7 +56,7 @@ GA_NOINLINE c128 riemann_zeta(c128 s) {
   const c128 factor = c128{sin_pi(s.re / 2), cos_pi(s.re / 2)} * one_less_turn(above * 0.5) *
                       hurwitz(mirrored, wide(1));
   const c128 value = complex_exp(exponent + log_of(factor));
-  return s.im < 0 ? conjugated(value) : value;
+  return s.im < 0 ? conjugate(value) : value;
 }
 
 GA_NOINLINE c128 hurwitz_zeta(c128 s, f64 q) {

@@ -151,7 +151,7 @@ GA_NOINLINE c128 log_ndtr(c128 z) {
   if (z.im == 0) return {log_ndtr(z.re), z.im};
   if (z.re > 0) {
     const c128 tail = ndtr(-z);
-    if (rough_size(tail) < 1e300) return log1p_of(-tail);
+    if (taxicab(tail) < 1e300) return log1p_of(-tail);
   }
   // ndtr(z) = exp(-z^2 / 2) erfcx(-z / sqrt 2) / 2, where the first factor may underflow.
   const c128 scaled = erfcx(z * -root_half<f64>) * 0.5;

@@ -38,7 +38,7 @@ GA_DEVICE T times(Scaled weight, Recurrence<T> f) {
   using C = elementary::Coefficients<f64>;
   const f64 octaves = rint(weight.exponent.high * log2e<f64>);
   const Wide rest = weight.exponent - wide(C::ln2_high) * octaves - C::ln2_low * octaves;
-  f.rescale(rough_size(f.current));
+  f.rescale(taxicab(f.current));
   f.current = f.current * (weight.factor * wide_exp(rest));
   f.exponent += octaves;
   return f.value();
@@ -55,7 +55,7 @@ template <class T>
 GA_NOINLINE T gauss(Scaled weight, f64 a, f64 b, f64 c, Place<T> at) {
   const hypergeometric::Equation<false> equation{a, b, c};
   if (!isfinite(b + c + weight.factor) || gammas::is_pole(c)) return not_a_number<T>();
-  const f64 size = rough_size(at.z);
+  const f64 size = taxicab(at.z);
   if (isnan(size) || (is_complex<T> && isinf(size))) return not_a_number<T>();
   const bool beyond = real_part(at.w) < 0;
   Recurrence<T> f{};
@@ -131,7 +131,7 @@ GA_NOINLINE T shifted_jacobi(f64 n, f64 p, f64 q, T x) {
 template <class T>
 GA_NOINLINE T laguerre(f64 n, f64 alpha, T x) {
   const Scaled weight = binomial(n, wide(alpha) + 1);
-  if (!(alpha > -1) || isnan(weight.factor + rough_size(x))) return not_a_number<T>();
+  if (!(alpha > -1) || isnan(weight.factor + taxicab(x))) return not_a_number<T>();
   const f64 size = fabs(n) + fabs(alpha) + 1, far = 2000 + 2 * size * size;
   if (real_part(x) > far) return cast<T>(weight.factor * gammasgn(-n) * highest<f64>());
   if (real_part(x) > -far) {
@@ -141,7 +141,7 @@ GA_NOINLINE T laguerre(f64 n, f64 alpha, T x) {
   // Far to the left only the power is left of DLMF 13.7.2.
   const T logarithm = log_of(-x);
   const Scaled factorial = gamma_of(wide(n) + 1);
-  if (isinf(rough_size(x))) return cast<T>((n > 0 ? highest<f64>() : 0) / factorial.factor);
+  if (isinf(taxicab(x))) return cast<T>((n > 0 ? highest<f64>() : 0) / factorial.factor);
   T sum = cast<T>(1.0);
   for (f64 k = 20; k >= 0; --k) sum = 1.0 - sum * ((k - n) * (k - n - alpha) / (k + 1)) / x;
   Wide exponent = wide(real_part(logarithm));

@@ -3,6 +3,7 @@
 
 #include "math/trigonometric.cuh"
 #include "special/recurrence.cuh"
+#include "special/wide_complex.cuh"
 
 namespace ga::special {
 
@@ -42,11 +43,7 @@ GA_DEVICE f64 polar_derivative(f64 n, f64 m, f64 theta) {
 
 // exp(i m phi), with the rounding of the product made good.
 GA_DEVICE c128 azimuthal_harmonic(f64 m, f64 phi) {
-  const elementary::Twofold<f64> angle = elementary::exact_product(m, phi);
-  c128 high, low;
-  sincos(angle.high, high.im, high.re);
-  sincos(angle.low, low.im, low.re);
-  return high * low;
+  return wide_rotation(elementary::exact_product(m, phi));
 }
 
 }  // namespace ga::special

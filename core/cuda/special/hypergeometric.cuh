@@ -35,11 +35,11 @@ struct Equation {
       term = term * z * (rising(k) / divisor);
       f.current = f.current + term;
       f.previous = f.previous + (k + 1) * term;
-      total += rough_size(term);
+      total += taxicab(term);
       // A small term can be followed by large ones, until their ratio is bounded.
-      const bool falling = sizes.rising(k) * rough_size(z) < 0.9 * divisor || rising(k) == 0;
-      if (falling && (k + 1) * rough_size(term) <= negligible * total) {
-        return total <= 8 * rough_size(f.current);
+      const bool falling = sizes.rising(k) * taxicab(z) < 0.9 * divisor || rising(k) == 0;
+      if (falling && (k + 1) * taxicab(term) <= negligible * total) {
+        return total <= 8 * taxicab(f.current);
       }
     }
     return false;
@@ -48,7 +48,7 @@ struct Equation {
   // A step ends well short of the singular points, and within about two radians of a wave.
   template <class T>
   GA_INLINE f64 reach(Place<T> at) const {
-    const f64 u = 1 / rough_size(at.z), v = Confluent ? 1 : 1 / rough_size(at.w);
+    const f64 u = 1 / taxicab(at.z), v = Confluent ? 1 : 1 / taxicab(at.w);
     const f64 drift = (6 + fabs(c)) * u + (Confluent ? 1 : (6 + fabs(a + b + 1 - c)) * v);
     return 2 / (drift + sqrt(fabs(rising(0)) * u) * sqrt(v));
   }
@@ -57,8 +57,8 @@ struct Equation {
   GA_DEVICE void step(Recurrence<T>& f, Place<T> at, T h) const {
     const T u = h / at.z, v = Confluent ? h : h / at.w;
     T before = f.current, term = u * f.previous, change = term, slope = term;
-    const f64 least = negligible * (rough_size(before) + rough_size(term));
-    for (f64 k = 0; k < most_terms && rough_size(before) + rough_size(term) > least; ++k) {
+    const f64 least = negligible * (taxicab(before) + taxicab(term));
+    for (f64 k = 0; k < most_terms && taxicab(before) + taxicab(term) > least; ++k) {
       const T drift = (k + c) * u - (Confluent ? v : (k + (a + b + 1 - c)) * v);
       const T next = rising(k) / (k + 1) * (u * v * before) - drift * term;
       before = term;
@@ -78,7 +78,7 @@ struct Equation {
       const bool right = real_part(at.z) > 0.5;
       const T rest = right ? at.w - to.w : to.z - at.z;
       if (rest == T{}) return;
-      const f64 length = rough_size(rest), most = reach(at);
+      const f64 length = taxicab(rest), most = reach(at);
       if (!(most > 0)) break;
       const T h = rest / length * most;
       const Place<T> next = length <= most ? to
@@ -93,7 +93,7 @@ struct Equation {
   // For a finite z, by the straight line from 0, which must miss Gauss's singular point.
   template <class T>
   GA_NOINLINE Recurrence<T> solve(Place<T> to) const {
-    const f64 size = rough_size(to.z), radius = Confluent ? 600 : 0.75;
+    const f64 size = taxicab(to.z), radius = Confluent ? 600 : 0.75;
     T start = size > radius ? to.z / size * radius : to.z;
     Recurrence<T> f;
     for (int attempt = 0; !series(start, f); ++attempt) {

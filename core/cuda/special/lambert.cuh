@@ -22,9 +22,9 @@ GA_NOINLINE c128 upper(c128 z, f64 k, f64 tolerance) {
   c128 w;
   if (k == 0 && size < 0.1) {
     w = z - z * z;
-  } else if (k == 0 ? size < 3 : k == -1 && rough_size(excess) < 0.7) {
+  } else if (k == 0 ? size < 3 : k == -1 && taxicab(excess) < 0.7) {
     const c128 p = (k == 0 ? 1.0 : -1.0) * sqrt_of(2.0 * excess);
-    if (rough_size(p) < 0.03) return branch_series(p) - 1.0;
+    if (taxicab(p) < 0.03) return branch_series(p) - 1.0;
     w = p / (1.0 + p / 3.0) - 1.0;
   } else {
     const c128 first = log_of(z) + c128{0, 2 * pi<f64> * k};
@@ -39,9 +39,9 @@ GA_NOINLINE c128 upper(c128 z, f64 k, f64 tolerance) {
     const c128 residual = w - z * half * half;
     const c128 step = residual / (w + 1.0 - (w + 2.0) / (2.0 * w + 2.0) * residual);
     // So far up that the spacing of f64 exceeds a turn, the start is all there is to know.
-    if (!(rough_size(step) < 2) && fabs(w.im) > 1e14) break;
+    if (!(taxicab(step) < 2) && fabs(w.im) > 1e14) break;
     w = w - step;
-    if (rough_size(step) <= tolerance * rough_size(w)) break;
+    if (taxicab(step) <= tolerance * taxicab(w)) break;
   }
   return w;
 }
@@ -57,7 +57,7 @@ GA_NOINLINE c128 lambertw(c128 z, f64 k, f64 tolerance) {
   if (z == c128{}) return k == 0 ? z : c128{-highest<f64>(), 0};
   // As in SciPy, the real part of branch -1 does not depend on the sign of a zero.
   if (k == -1 && z.im == 0 && z.re < 0 && z.re * lambert::e_high >= -1) z.im = 0;
-  if (signbit(z.im)) return conjugated(lambert::upper(conjugated(z), -k, tolerance));
+  if (signbit(z.im)) return conjugate(lambert::upper(conjugate(z), -k, tolerance));
   return lambert::upper(z, k, tolerance);
 }
 

@@ -17,10 +17,10 @@ GA_INLINE Complex<T> sorted_term(T x, T largest, T weight) {
 // The logarithm of |top + rest| exp(largest), and the sign of that sum.
 template <class T>
 GA_DEVICE Pair<T, T> finish(T top, T rest, f64 largest) {
-  if (isnan(rough_size(top))) return {not_a_number<T>(), not_a_number<T>()};
+  if (isnan(taxicab(top))) return {not_a_number<T>(), not_a_number<T>()};
   if (largest == -highest<f64>()) return {cast<T>(largest), T{}};
   const T total = top + rest;
-  const bool dominant = rough_size(rest) < 0.5 * rough_size(top) && isfinite(rough_size(top));
+  const bool dominant = taxicab(rest) < 0.5 * taxicab(top) && isfinite(taxicab(top));
   if constexpr (is_complex<T>) {
     const f64 size = hypot(total.re, total.im);
     const f64 logarithm = dominant ? log_magnitude(top, false) + log_magnitude(rest / top, true)

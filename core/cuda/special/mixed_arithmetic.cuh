@@ -1,6 +1,7 @@
 // Lets one template serve f64 and c128: arithmetic between the two, and functions of either.
 #pragma once
 
+#include "math/real_or_complex.cuh"
 #include "math/roots.cuh"
 #include "ops/complex_logarithm.cuh"
 #include "ops/roots.cuh"
@@ -35,15 +36,8 @@ GA_INLINE T not_a_number() {
   else return nan;
 }
 
-GA_INLINE f64 real_part(f64 x) { return x; }
-GA_INLINE f64 real_part(c128 z) { return z.re; }
-GA_INLINE c128 conjugated(c128 z) { return {z.re, -z.im}; }
 GA_INLINE c128 turned_left(c128 z) { return {-z.im, z.re}; }   // i z
 GA_INLINE c128 turned_right(c128 z) { return {z.im, -z.re}; }  // -i z
-
-// Within a factor of sqrt(2) of the modulus.
-GA_INLINE f64 rough_size(f64 x) { return fabs(x); }
-GA_INLINE f64 rough_size(c128 z) { return fabs(z.re) + fabs(z.im); }
 
 GA_INLINE f64 log_of(f64 x) { return log(x); }
 GA_INLINE c128 log_of(c128 z) { return complex_log(z, false); }

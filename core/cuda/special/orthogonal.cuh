@@ -41,7 +41,7 @@ GA_INLINE Point<T> shifted(T x) {
 // loses n^2 roundings, so there it recurs on the differences of neighbours, as Reinsch did.
 template <bool Legendre, class T>
 GA_NOINLINE T symmetric(f64 n, f64 slope, Point<T> at) {
-  if (!(rough_size(at.gap) < 0.5 && n > 1 && is_degree(n))) {
+  if (!(taxicab(at.gap) < 0.5 && n > 1 && is_degree(n))) {
     return evaluate(n, slope * at.x, [=](f64 k, T p, T q) {
       return Legendre ? ((2 * k + 1) * (at.x * p) - k * q) / (k + 1) : 2.0 * (at.x * p) - q;
     });
@@ -82,20 +82,20 @@ GA_NOINLINE f64 hermite(f64 n, f64 x, f64 weight) {
 // It recurs on differences of neighbours, since adding a small x to 2k would round most of it away.
 template <class T>
 GA_NOINLINE T laguerre(f64 n, f64 alpha, T x) {
-  if (!(alpha > -1) || isnan(rough_size(x)) || !is_degree(n)) return not_a_number<T>();
+  if (!(alpha > -1) || isnan(taxicab(x)) || !is_degree(n)) return not_a_number<T>();
   if (n < 0) return T{};
   Recurrence<T> p{cast<T>(1.0), cast<T>(1.0)};  // The last difference, and the polynomial.
   for (f64 k = 0; k < n; ++k) {
     const T value = p.current;
     p.current = ((k + alpha) * p.previous - x * value) / (k + 1);
-    p.advance(isinf(rough_size(p.current)) ? p.current : value + p.current);
+    p.advance(isinf(taxicab(p.current)) ? p.current : value + p.current);
   }
   return p.value();
 }
 
 template <class T>
 GA_NOINLINE T gegenbauer(f64 n, f64 alpha, T x) {
-  if (isnan(alpha) || isnan(rough_size(x))) return not_a_number<T>();
+  if (isnan(alpha) || isnan(taxicab(x))) return not_a_number<T>();
   if (alpha == 0 && is_degree(n)) return T{};  // SciPy's convention, even for degree 0.
   return evaluate(n, 2 * alpha * x, [=](f64 k, T p, T q) {
     return (2 * (k + alpha) * (x * p) - (k - 1 + 2 * alpha) * q) / (k + 1);

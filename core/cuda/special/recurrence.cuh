@@ -19,7 +19,7 @@ struct Recurrence {
   GA_INLINE void advance(T next) {
     previous = current;
     current = next;
-    const f64 size = rough_size(current) + rough_size(previous);
+    const f64 size = taxicab(current) + taxicab(previous);
     if (!(size < 0x1p100 && size > 0x1p-100)) rescale(size);
   }
 

@@ -73,7 +73,7 @@ GA_NOINLINE Pair<c128, c128> shichi(c128 z) {
   }
   const Pair<c128, c128> circular = sici(c128{fabs(z.im), -z.re});
   const c128 shi = turned_left(circular.first), chi = circular.second + c128{0, pi<f64> / 2};
-  if (z.im < 0) return {conjugated(shi), conjugated(chi)};
+  if (z.im < 0) return {conjugate(shi), conjugate(chi)};
   return {shi, chi};
 }
 

@@ -1,4 +1,4 @@
-// What the complex gamma, zeta and error functions share.
+// What the spherical harmonics and the complex gamma, zeta and error functions share.
 #pragma once
 
 #include "math/trigonometric.cuh"

@@ -83,7 +83,7 @@ struct Jacobi {
         peak = higher_exponent(peak, real_part(x));
         w[i * pitch + j] = x;
         GA_NO_UNROLL
-        for (u32 k = 1; k < planes; ++k) w[k * plane + i * pitch + j] = from_real<T>(i == j);
+        for (u32 k = 1; k < planes; ++k) w[k * plane + i * pitch + j] = of_real<T>(i == j);
       }
     }
     raise_to(&shared.peaks[slot], peak);
@@ -117,8 +117,8 @@ struct Jacobi {
         if (active) {
           a = upper[i], d = lower[j];
           const T b = upper[j], c = lower[i];
-          const f64 off = rough_size(b) + rough_size(c);
-          const f64 diagonal = rough_size(a) * rough_size(j < columns ? d : a);
+          const f64 off = taxicab(b) + taxicab(c);
+          const f64 diagonal = taxicab(a) * taxicab(j < columns ? d : a);
           turns = off * off > fma(diagonal, tolerance, 1e-290);
           if (turns) turn = Diagonalizer<T>(a, b, c, d, hermitian);
         }
@@ -145,11 +145,11 @@ struct Jacobi {
           // `lanes` is a power of two, and these are the lanes that have just written there.
           if ((i & (lanes - 1)) == lane) {
             lower[i] = T{};
-            if (hermitian) upper[i] = from_real<T>(real_part(a) - turn.shift);
+            if (hermitian) upper[i] = of_real<T>(real_part(a) - turn.shift);
           }
           if ((j & (lanes - 1)) == lane) {
             upper[j] = T{};
-            if (hermitian) lower[j] = from_real<T>(real_part(d) + turn.shift);
+            if (hermitian) lower[j] = of_real<T>(real_part(d) + turn.shift);
           }
         }
         thread.barrier();
@@ -159,14 +159,14 @@ struct Jacobi {
     // A singular value leaves its sign or phase beside it, for its left vector.
     GA_NO_UNROLL
     for (u32 j = member; j < extent; j += team) {
-      T x = w[j * pitch + j], phase = from_real<T>(1);
-      if (!hermitian && rough_size(x) > 0) {
+      T x = w[j * pitch + j], phase = of_real<T>(1);
+      if (!hermitian && taxicab(x) > 0) {
         if constexpr (is_complex<T>) {
-          phase = Rotation<T>::along(times(x, scale_for(rough_size(x) + 1e-300)), T{}).c;
+          phase = Rotation<T>::along(times(x, scale_for(taxicab(x) + 1e-300)), T{}).c;
         } else {
           phase = copysign(1.0, x);
         }
-        x = from_real<T>(real_part(product(conjugate(phase), x)));
+        x = of_real<T>(real_part(product(conjugate(phase), x)));
       }
       w[j * pitch + j] = x;
       w[j * pitch + !j] = phase;
@@ -195,7 +195,7 @@ struct Jacobi {
       GA_NO_UNROLL
       for (u32 k = 1; k < planes; ++k) {
         const Stack& out = p.vectors[k - 1];
-        const T phase = times(k == 1 ? w[j * pitch + !j] : from_real<T>(1), validity);
+        const T phase = times(k == 1 ? w[j * pitch + !j] : of_real<T>(1), validity);
         i64 at = matrix * out.matrix + place * out.column;
         const u32 rows = place < (u32)out.columns ? out.rows : 0;
         GA_NO_UNROLL

@@ -1,19 +1,12 @@
 // The plane rotations that make a 2 by 2 matrix diagonal. T is f64 or c128.
 #pragma once
 
-#include "types/traits.cuh"
+#include "math/real_or_complex.cuh"
 
 namespace ga::rotations {
 
-GA_INLINE f64 conjugate(f64 x) { return x; }
-GA_INLINE c128 conjugate(c128 z) { return {z.re, -z.im}; }
-GA_INLINE f64 real_part(f64 x) { return x; }
-GA_INLINE f64 real_part(c128 z) { return z.re; }
 GA_INLINE f64 times(f64 x, f64 factor) { return x * factor; }
 GA_INLINE c128 times(c128 z, f64 factor) { return {z.re * factor, z.im * factor}; }
-// Within a factor of the square root of 2 of the modulus, and with no square to underflow.
-GA_INLINE f64 rough_size(f64 x) { return fabs(x); }
-GA_INLINE f64 rough_size(c128 z) { return fabs(z.re) + fabs(z.im); }
 // `sum` plus the square of the modulus.
 GA_INLINE f64 add_square(f64 sum, f64 x) { return fma(x, x, sum); }
 GA_INLINE f64 add_square(f64 sum, c128 z) { return fma(z.im, z.im, fma(z.re, z.re, sum)); }
@@ -26,12 +19,6 @@ GA_INLINE f64 combine(f64 a, f64 x, f64 b, f64 y) { return fma(a, x, b * y); }
 GA_INLINE c128 combine(c128 a, c128 x, c128 b, c128 y) {
   return {fma(a.re, x.re, fma(-a.im, x.im, fma(b.re, y.re, -b.im * y.im))),
           fma(a.re, x.im, fma(a.im, x.re, fma(b.re, y.im, b.im * y.re)))};
-}
-
-template <class T>
-GA_INLINE T from_real(f64 x) {
-  if constexpr (is_complex<T>) return {x, 0};
-  else return x;
 }
 
 // The power of two with this biased exponent.
@@ -82,7 +69,7 @@ struct Diagonalizer {
   GA_INLINE Diagonalizer() : left{}, right{}, shift(0) {}
 
   GA_INLINE Diagonalizer(T a, T b, T c, T d, bool hermitian) {
-    const f64 scale = scale_for(rough_size(a) + rough_size(b) + rough_size(c) + rough_size(d));
+    const f64 scale = scale_for(taxicab(a) + taxicab(b) + taxicab(c) + taxicab(d));
     a = times(a, scale), b = times(b, scale), c = times(c, scale), d = times(d, scale);
     // The right one belongs to a Hermitian matrix: this one, or the products of its columns.
     f64 gap = real_part(d) - real_part(a);
@@ -95,7 +82,7 @@ struct Diagonalizer {
     const f64 inverse = inverse_root(square), rough = square * inverse;
     const f64 radius = fma(fma(-rough, rough, square), 0.5 * inverse, rough);
     const f64 adjacent = fma(0.5, fabs(gap), radius), sign = copysign(1.0, gap);
-    left = right = Rotation<T>::along(from_real<T>(adjacent), times(conjugate(coupling), -sign));
+    left = right = Rotation<T>::along(of_real<T>(adjacent), times(conjugate(coupling), -sign));
     if (hermitian) {
       const f64 top = add_square(0.0, coupling), root = inverse_root(adjacent);
       const f64 reciprocal = root * root, quotient = top * reciprocal;

@@ -99,7 +99,7 @@ def test_a_network_selects_every_rank(shape, patch):
         view = numpy.lib.stride_tricks.sliding_window_view(held, shape, (0, 1, 2))
         expected = numpy.sort(view[..., footprint]).reshape(-1, 50, len(cells))
         for rank in range(len(cells)):
-            names = {"lesser": numpy.minimum, "greater": numpy.maximum, "results": {}}
+            names = {"smaller": numpy.minimum, "greater": numpy.maximum, "results": {}}
             names["at"] = lambda *cell: held[cell]
             statements = re.findall(r"\S+ = .*;", network(cells, rank, patch))
             exec("\n".join(statements), names)

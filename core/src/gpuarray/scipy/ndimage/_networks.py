@@ -40,7 +40,7 @@ class _Builder:
 
     def exchange(self, a: int, b: int) -> _Run:
         pair = min(a, b), max(a, b)
-        return self.node("lesser", pair), self.node("greater", pair)
+        return self.node("smaller", pair), self.node("greater", pair)
 
     def merge(self, a: _Run, b: _Run) -> _Run:
         """Batcher's odd-even merge, for runs of any lengths."""
