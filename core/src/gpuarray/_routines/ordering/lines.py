@@ -52,13 +52,16 @@ def sort_lines(
     a: ndarray, descending: bool, wants_values: bool, wants_positions: bool
 ) -> tuple[ndarray | None, ndarray | None]:
     """The values after a stable sort and where they were, each only if it is wanted."""
+    length = a.shape[-1]
+    if length > LONGEST_LINE and a.size:
+        raise ValueError(
+            f"a sorted axis can have at most {LONGEST_LINE:,} elements, but this one has "
+            f"{length:,}: sort it in parts"
+        )
     if a.dtype.kind == "c":
         a = as_operand(a)
         order = _complex_order(a, descending)
         return _along(a, order) if wants_values else None, order
-    length = a.shape[-1]
-    if length > LONGEST_LINE and a.size:
-        raise ValueError(f"a sorted axis can have {LONGEST_LINE} elements, but this has {length}")
     keys = keys_of(a.dtype, descending)
     words = keys.words(a)
     values = ndarray(a.shape, keys.word) if wants_values else None

@@ -83,6 +83,8 @@ class _Outputs(NamedTuple):
 
 
 def _foreground(image: ndarray) -> ndarray:
+    if image.size and max(image.shape, default=0) >= 2**31:  # indices are int32, as SciPy's are
+        raise ValueError(f"every axis must be shorter than 2**31, but the shape is {image.shape}")
     found: ndarray = image if image.dtype.kind == "b" else image != 0
     return found if found.ndim else found[None]
 
@@ -152,6 +154,11 @@ def distance_transform_cdt(
     image = as_input(input)
     foreground = _foreground(image)
     rank = foreground.ndim
+    if foreground.size and sum(foreground.shape) - rank >= 2**31:
+        raise ValueError(
+            f"the distances are int32, but the corners of the shape {foreground.shape} are 2**31 "
+            "steps apart or more: use distance_transform_edt"
+        )
     if isinstance(metric, str):
         if metric not in _METRICS:
             raise ValueError(f"metric {metric!r} is not a structure or one of {[*_METRICS]}")

@@ -17,6 +17,7 @@ from gpuarray.scipy.ndimage._steps import (
     LARGE,
     NARROW,
     DType,
+    Indices,
     Step,
     as_element,
     indices_for,
@@ -90,7 +91,7 @@ def _dtypes(one: Pass, read: DType, written: DType, size: int) -> tuple[DType, D
 
 
 def _kernel(
-    one: Pass, shape: tuple[int, ...], read: DType, written: DType, unroll: bool
+    one: Pass, shape: tuple[int, ...], indices: Indices, read: DType, written: DType, unroll: bool
 ) -> _Kernel:
     size = math.prod(shape)
     read, value, written = _dtypes(one, read, written, size)
@@ -112,16 +113,15 @@ def _kernel(
     else:
         name = f"Extreme<{ctype(read)}, {int(one.kind == 'greatest')}>"
         fields = slot(as_element(cval, read), read)
-    indices = indices_for(size)
     struct = f"ndimage::Pass<ndimage::{name}, {known}, {indices.ctype}>"
     axis = indices.axis(shape[one.axis], one.size, one.before, one.mode)
     return _Kernel(read, value, written, struct, axis + fields, takes_array)
 
 
 class _Planner:
-    def __init__(self, shape: tuple[int, ...], written: DType) -> None:
+    def __init__(self, shape: tuple[int, ...], written: DType, window: int) -> None:
         self.shape, self.written, self.size = shape, written, math.prod(shape)
-        self.indices = indices_for(self.size)
+        self.indices = indices_for(max(self.size, window))
 
     def inner(self, one: Pass) -> int:
         return math.prod(self.shape[one.axis + 1 :])
@@ -148,7 +148,7 @@ class _Planner:
     def lines(self, one: Pass, read: DType) -> tuple[Step, _Kernel]:
         inner, length = self.inner(one), self.shape[one.axis]
         blocked = self.is_long(one) and inner >= 16
-        found = _kernel(one, self.shape, read, self.written, self.is_long(one))
+        found = _kernel(one, self.shape, self.indices, read, self.written, self.is_long(one))
         each = _RUN_BYTES // found.value.itemsize if blocked else 1
         runs = -(-length // each)
         count = self.size // length * runs
@@ -158,7 +158,10 @@ class _Planner:
         return Step(kernel, -(-count // 128), found.read, found.written, (fields,)), found
 
     def rows(self, one: Pass, read: DType) -> tuple[Step, _Kernel]:
-        found, length = _kernel(one, self.shape, read, self.written, True), self.shape[one.axis]
+        found, length = (
+            _kernel(one, self.shape, self.indices, read, self.written, True),
+            self.shape[one.axis],
+        )
         halo, each = _halo(one), _RUN_BYTES // found.value.itemsize
         while each * (_TILE_WIDTH + halo + 1) * found.value.itemsize > _TILE_BYTES:
             each //= 2
@@ -170,8 +173,8 @@ class _Planner:
         return Step(kernel, -(-pieces // each), found.read, found.written, (fields,)), found
 
     def planes(self, down: Pass, across: Pass, read: DType) -> Step | None:
-        first = _kernel(down, self.shape, read, self.written, True)
-        last = _kernel(across, self.shape, self.written, self.written, True)
+        first = _kernel(down, self.shape, self.indices, read, self.written, True)
+        last = _kernel(across, self.shape, self.indices, self.written, self.written, True)
         if first.value != last.value or not first.written == last.written == self.written:
             return None
         halo, each = _halo(across), _RUN_BYTES // last.value.itemsize
@@ -195,7 +198,10 @@ def _plan(
 ) -> tuple[tuple[Step, ...], dict[int, tuple[bytes | None, DType]]]:
     """The steps, and the weights of those that take an array of them as a last field."""
     read, written = numeric_dtype(read), numeric_dtype(written)
-    planner, left = _Planner(shape, written), list(passes)
+    planner, left = (
+        _Planner(shape, written, max((one.size for one in passes), default=0)),
+        list(passes),
+    )
     steps: list[Step] = []
     arrays = {}
     while left:

@@ -86,8 +86,6 @@ def nearest_background(
     Of several nearest elements it takes the first in Fortran order, but any for the chessboard.
     """
     shape = foreground.shape
-    if max(shape) >= 2**31:
-        raise ValueError(f"every axis must be shorter than 2**31, but the shape is {shape}")
     farthest = sum((extent - 1) ** (2 if metric == "euclidean" else 1) for extent in shape)
     whole = farthest < 2**31 and all(spacing == 1 for spacing in spacings)
     dtype = numpy.dtype("u4" if whole else "f8")
