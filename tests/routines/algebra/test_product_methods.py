@@ -175,19 +175,20 @@ def test_large_products_reach_blas_with_no_copy(source, routine, monkeypatch):
 @pytest.mark.large
 @pytest.mark.parametrize("spread", ["matrix", "vector", "out"])
 def test_gemv_gets_no_operand_that_spans_more_than_32_bits(spread, monkeypatch):
-    side, leading = 4096, 2**19 + 2**10
-    if gpuarray.cuda.Device().mem_info[0] < 6 * side * leading:
+    # The axis that is spread is short, so that little of the memory is touched.
+    m, k = (2**17, 128) if spread == "vector" else (16, 2**20)
+    if gpuarray.cuda.Device().mem_info[0] < 3 * 2**32:
         pytest.skip("needs 13 GB of free memory")
     monkeypatch.setattr(_providers.products, "gemv", None)
-    wide = gpuarray.empty((side, leading), "f")
-    a = wide[:, :side] if spread == "matrix" else gpuarray.empty((side, side), "f")
-    x = wide[:, 0] if spread == "vector" else gpuarray.empty(side, "f")
+    wide = gpuarray.empty((min(m, k), 2**31 // (min(m, k) - 1) + 1), "f")
+    a = wide[:, :k] if spread == "matrix" else gpuarray.empty((m, k), "f")
+    x = wide[:, 0] if spread == "vector" else gpuarray.empty(k, "f")
     out = wide[:, 0] if spread == "out" else None
-    a[...], x[...] = gpuarray.arange(side)[:, None], 1
+    a[...], x[...] = gpuarray.arange(m)[:, None], 1
     found = gpuarray.matmul(a, x, out=out).copy().get()
     del wide, a, x, out
     gpuarray.get_default_memory_pool().free_all_blocks()
-    numpy.testing.assert_array_equal(found, numpy.arange(side) * side)
+    numpy.testing.assert_array_equal(found, numpy.arange(m) * k)
 
 
 def test_float32_is_not_rounded_to_tf32_by_default():
