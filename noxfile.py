@@ -16,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent))
 
 import ci.sessions.aarch64
 import ci.sessions.checks
+import ci.sessions.docs
 import ci.sessions.images
 import ci.sessions.manylinux
 import ci.sessions.suites
