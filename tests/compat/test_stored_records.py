@@ -4,6 +4,7 @@ import json
 import sys
 from types import SimpleNamespace
 
+import numpy
 import pytest
 
 import gpuarray
@@ -26,7 +27,7 @@ def test_tuning_results_still_divide_their_reductions(monkeypatch, key, shape, l
     used, choose = [], _block._Tuner.__call__
     monkeypatch.setattr(_block._Tuner, "__call__", lambda *a: used.append(choose(*a)) or used[-1])
     with optimize(key=key, path=STORED / "tuning_1.json", readonly=True):
-        total = gpuarray.ones(shape, "f").sum(axis=0)
+        total = gpuarray.asarray(numpy.ones(shape, "f")).sum(axis=0)
     assert (total.get() == shape[0]).all()
     assert [(1 << a, 1 << b) for a, b in used] == [(lanes, per_thread)]
 

@@ -44,7 +44,7 @@ def other_raw():
 
 
 def dedicated():
-    result = gpuarray.nn.softmax(gpuarray.asarray(HOST), 0)
+    result = gpuarray.nn.softmax(gpuarray.asarray(HOST))
     assert_allclose(result.get(), numpy.exp(HOST) / numpy.exp(HOST).sum(), 1e-5)
 
 
