@@ -3,7 +3,7 @@
 //
 // With MOCK_LIFELIKE=1 it keeps no log, and does enough to carry the whole library: its memory and
 // copies are real. A kernel named `faulty` makes all calls fail, from the next that is no launch.
-// A call from a forked child ends that child.
+// A call from a forked child fails that child, and so does the exit handler there.
 #include <cuda.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -56,7 +56,7 @@ CUresult moved(To to, From from, size_t bytes, CUresult result) {
   return result;
 }
 
-// Never unmapped. Like the real thing, it is not there in a forked child.
+// Never unmapped. It is not there in a forked child, which has no business with it.
 void* mapped(size_t bytes) {
   void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   madvise(start, bytes, MADV_DONTFORK);
@@ -70,7 +70,7 @@ extern "C" {
 void mock_fail(CUresult result) { failure = result; }
 
 CUresult cuInit(unsigned) {
-  if (!started_in) started_in = getpid();
+  if (!started_in) started_in = getpid(), std::atexit(refuse_child);
   refuse_child();
   return CUresult(setting("MOCK_INIT", 0));
 }

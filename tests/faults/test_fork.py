@@ -6,12 +6,12 @@ from support.breakable import BELONGINGS, machine_for
 from support.tiers import needs_compiler
 
 IN_CHILD = """
-def in_child(action, ending=lambda: os._exit(0)):
+def in_child(action, ending=lambda: os._exit(0), expected=0):
     sys.stdout.flush()
     if (child := os.fork()) == 0:
         print(attempt(action), flush=True)
         ending()
-    assert os.waitpid(child, 0)[1] == 0
+    assert (status := os.waitpid(child, 0)[1]) == expected << 8, status
 """
 
 
@@ -36,7 +36,7 @@ def test_a_child_fails_clearly_by_every_route_or_ends_quietly_and_the_parent_goe
             in_child(route)
         in_child(lambda: None, sys.exit)
         in_child(drop_everything, sys.exit)
-        in_child(lambda: attempt(deferred.get), sys.exit)
+        in_child(lambda: attempt(deferred.get), lambda: sys.exit(7), 7)
         assert {attempt(route) for route in ROUTES.values()} == {"worked"}
         assert (a.get() == np.arange(1000)).all()
         assert IS_MOCK or (deferred.get() == np.arange(1000) * 2 + 1).all()

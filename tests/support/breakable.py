@@ -140,11 +140,13 @@ b = xp.asarray(np.arange(1000.0))
 cuda.Device().synchronize()
 
 def work_and_linger():
-    with cuda.Stream.ptds:
-        kept.append(b.copy())
-    cuda.Stream().use()
-    pending = xp.empty(9) + 1
-    has_worked.set()
+    try:
+        with cuda.Stream.ptds:
+            kept.append(b.copy())
+        cuda.Stream().use()
+        pending = xp.empty(9) + 1
+    finally:
+        has_worked.set()
     may_end.wait()
 
 has_worked, may_end = threading.Event(), threading.Event()

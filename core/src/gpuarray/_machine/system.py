@@ -30,6 +30,7 @@ __all__ = [
     "read_text",
     "rooted",
     "signals_restored",
+    "skip_native_exit_handlers",
 ]
 
 _NVIDIA_VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
@@ -94,6 +95,14 @@ def open_library(path: str) -> ctypes.CDLL:
     process.dlopen.restype = ctypes.c_void_p
     process.dlopen(os.fsencode(path), os.RTLD_NOW)
     return ctypes.CDLL(path)
+
+
+def skip_native_exit_handlers() -> None:
+    """Have `exit` flush C's files and end there, before the handlers that libraries have so far."""
+    process = ctypes.CDLL(None)
+    if hasattr(process, "on_exit"):  # they run last to first, and this one is given the status
+        process.on_exit(process["_exit"], None)
+        process["__cxa_atexit"](process.fflush, None, None)
 
 
 def loaded_libraries(sonames: Iterable[str]) -> list[str]:

@@ -130,9 +130,14 @@ def look_for_fault(int device):
 
 
 @atexit.register
-def _report_fault():
-    if condition() == FAULTED:
+def _at_exit():
+    cdef Condition found = condition()
+    if found == FAULTED:
         loss.report_unraised(last_error())
+    elif found == FORKED:
+        from gpuarray._machine.system import skip_native_exit_handlers
+
+        skip_native_exit_handlers()  # those of the vendor's libraries would crash this process
 
 
 def active():
