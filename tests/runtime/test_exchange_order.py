@@ -8,7 +8,7 @@ import pytest
 
 import gpuarray as xp
 from gpuarray import cuda
-from gpuarray._runtime.stream import wait_for_device
+from gpuarray._runtime.stream import synchronize_device
 from support.device_bytes import delay, read
 from support.foreign_arrays import ByDLPack, ByInterface, pose_as_cuda
 
@@ -91,7 +91,7 @@ def test_an_owner_is_given_back_without_another_import(way, first):
         event.record(first)
         event.synchronize()
     elif way == "collection":
-        wait_for_device(first.device_id)  # as another library would, behind our back
+        synchronize_device(first.device_id, queued_only=True)  # as another library would
         gc.collect()
     else:
         xp.get_default_memory_pool().free_all_blocks()

@@ -2,6 +2,7 @@
 // work only when something waits for it, so a missing wait gives a wrong answer every time.
 // With LAGGING_LIKE_HIP set, an event may not be used once its stream is gone.
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -10,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -47,6 +49,10 @@ std::map<ga_event, Point> events;
 std::map<void*, std::pair<int, size_t>> allocations;
 size_t used[devices];
 
+// See lagging_stall.
+using Clock = std::chrono::steady_clock;
+Clock::time_point stalled_until;
+
 #define LOCKED std::lock_guard<std::mutex> lock(mutex)
 
 void require(bool condition, const char* rule) {
@@ -59,11 +65,17 @@ bool reached(Point point) { return !point.queue || point.queue->done >= point.co
 
 void reach(Point point) {
   while (!reached(point)) {
+    std::this_thread::sleep_until(stalled_until);
     for (Point earlier : point.queue->tasks.front().after) reach(earlier);
     point.queue->tasks.front().run();
     point.queue->tasks.pop_front();
     ++point.queue->done;
   }
+}
+
+int query(Point point) {
+  if (stalled_until != Clock::time_point() && Clock::now() > stalled_until) reach(point);
+  return reached(point) ? GA_OK : GA_NOT_READY;
 }
 
 void finish(int device) {
@@ -199,7 +211,7 @@ void fill_stream_entries() {
   };
   table.stream_query = [](int device, ga_stream stream) -> int {
     LOCKED;
-    return reached(find(device, stream)->end()) ? GA_OK : GA_NOT_READY;
+    return query(find(device, stream)->end());
   };
   table.stream_wait_event = [](int device, ga_stream stream, ga_event event) -> int {
     LOCKED;
@@ -230,7 +242,7 @@ void fill_stream_entries() {
   };
   table.event_query = [](int, ga_event event) -> int {
     LOCKED;
-    return reached(point_of(event)) ? GA_OK : GA_NOT_READY;
+    return query(point_of(event));
   };
   table.event_elapsed = [](int, ga_event start, ga_event end, float* milliseconds) {
     return cpu.event_elapsed(0, start, end, milliseconds);
@@ -263,6 +275,13 @@ void fill_graph_entries() {
 
 // The device whose memory holds an address, or 0.
 extern "C" int lagging_device_of(void* address) { return std::max(device_of(address), 0); }
+
+// No work runs for this long, and after that a query runs it too. 0 ends both.
+extern "C" void lagging_stall(double seconds) {
+  LOCKED;
+  const auto time = std::chrono::nanoseconds(int64_t(seconds * 1e9));
+  stalled_until = seconds ? Clock::now() + time : Clock::time_point();
+}
 
 extern "C" const ga_backend* lagging_table(const ga_backend* inner) {
   table = cpu = *inner;

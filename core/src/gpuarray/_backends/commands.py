@@ -7,6 +7,7 @@ import functools
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -55,10 +56,11 @@ def run(
 ) -> subprocess.CompletedProcess[str]:
     """Raises `CompileError` unless it succeeds. `variable` is the setting that names it."""
     try:
-        done = subprocess.run(
+        child = subprocess.Popen(
             command,
-            input="",
-            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             cwd=folder,
             encoding="utf-8",
             errors="replace",
@@ -66,6 +68,14 @@ def run(
         )
     except OSError as error:
         raise CompileError(f"Cannot run {command[0]}: {error}. Set {variable}.") from error
-    if done.returncode != 0:
-        raise CompileError(f"{command[0]} exited with status {done.returncode}:\n{done.stderr}")
-    return done
+    with child:
+        try:
+            output, log = child.communicate()
+        except BaseException:
+            if child.returncode is None:  # the whole group, since a driver starts other programs
+                os.killpg(child.pid, signal.SIGTERM)
+                child.wait()
+            raise
+    if child.returncode != 0:
+        raise CompileError(f"{command[0]} exited with status {child.returncode}:\n{log}")
+    return subprocess.CompletedProcess(command, 0, output, log)

@@ -76,7 +76,7 @@ class Nvrtc(Rtc):
         interrupt a blocking read. Seen with 11.8, 12.9 and 13.0.
         """
         with signals_restored(signal.SIGINT, signal.SIGTERM), contextlib.suppress(CompileError):
-            self._run("", "nothing.cu", [*self._options, "--diag-suppress=99999999"], "", "")
+            self._compile("", "nothing.cu", [*self._options, "--diag-suppress=99999999"], "", "")
 
     def compile(self, source: str, target: str) -> bytes:
         """A cubin that runs on `target` (`sm_90`), or PTX if that GPU is too new for this NVRTC."""

@@ -5,12 +5,14 @@ from __future__ import annotations
 import atexit
 import contextlib
 import ctypes
+import functools
 import os
 import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gpuarray._backends.interface import CompileError
+from gpuarray._backends.interrupts import call_interruptibly, ended_by_interrupt
 from gpuarray._machine.system import open_library
 
 __all__ = ["Output", "Rtc", "gate"]
@@ -42,7 +44,8 @@ class _ExitGate:
     def _close(self) -> None:
         with self._changed:
             self._closed = True
-            self._changed.wait_for(lambda: not self._inside)
+            if not ended_by_interrupt():
+                self._changed.wait_for(lambda: not self._inside)
 
     @contextlib.contextmanager
     def passing(self) -> Iterator[None]:
@@ -72,6 +75,19 @@ class Rtc:
         self._function("GetErrorString").restype = ctypes.c_char_p
 
     def _run(
+        self,
+        source: str,
+        name: str,
+        words: Sequence[str],
+        code: str,
+        ptx: str,
+        expressions: Sequence[str] = (),
+    ) -> Output:
+        """`_compile`, as a wait that Ctrl-C ends."""
+        job = (source, name, words, code, ptx, expressions)
+        return call_interruptibly(functools.partial(self._compile, *job))
+
+    def _compile(
         self,
         source: str,
         name: str,

@@ -113,8 +113,9 @@ cdef Kernel find_final_kernel(const Request& request, Stream stream):
         return kernel
     cdef Site site = sites[key_of(request, stream)]
     if not site.awaited:
-        site.awaited, site.compile_on_reuse = True, False
+        site.compile_on_reuse = False
         loaded = tiers.compile_now(site.signature, stream.device_id)
+        site.awaited = True  # not before, since Ctrl-C or another thread may come meanwhile
         if loaded is not None:
             site.deliver(loaded)
     return site.kernel
@@ -123,7 +124,7 @@ cdef Kernel find_final_kernel(const Request& request, Stream stream):
 def kernels_in_use():
     """Each signature used so far, and whether it still runs on a generic kernel."""
     cdef Site site
-    return {site.signature: site.kernel.geometry.generic for site in sites.values()}
+    return {site.signature: site.kernel.geometry.generic for site in list(sites.values())}
 
 
 def forget_kernels():

@@ -9,6 +9,7 @@ from gpuarray._core.strided cimport Shape, Strided, bare_array, new_array
 from gpuarray._core.views cimport whole_view
 from gpuarray._runtime.storage cimport Storage
 from gpuarray._runtime.stream cimport Stream, Ticket, null_stream, this_thread_id
+from gpuarray._runtime.table cimport GA_STREAM_PER_THREAD
 from gpuarray._runtime.table cimport GA_OK
 
 from gpuarray._runtime.lingering import hold, release
@@ -87,9 +88,9 @@ cdef Storage imported(object owner, uintptr_t start, size_t nbytes, Stream home,
 
 def stream_named(uintptr_t handle, int device):
     """The stream of a handle in either protocol: 0 and 1 are the null stream, 2 the thread's."""
-    if handle > 2:
+    if handle > GA_STREAM_PER_THREAD:
         return owned_stream(handle) or external_stream(device, handle)
-    return per_thread_stream(device) if handle == 2 else null_stream(device)
+    return per_thread_stream(device) if handle == GA_STREAM_PER_THREAD else null_stream(device)
 
 
 def can_wait(Stream stream not None):
@@ -114,7 +115,7 @@ def follow_users(Strided array not None, Stream consumer):
         return
     for user in [array.storage.home, *(array.storage.visitors or ())]:
         if consumer is None:
-            user.wait_for(user.mark())
+            user.await_ticket(user.mark())
         elif user is not consumer:
             consumer.follow(user, user.mark())
 

@@ -7,6 +7,7 @@ from gpuarray._core.plans cimport Layout, Request, reduce_combine
 from gpuarray._runtime.backend cimport check
 from gpuarray._runtime.storage cimport allocate
 from gpuarray._runtime.table cimport ga_event
+from gpuarray._runtime.waiting cimport await_event
 
 import threading
 
@@ -131,7 +132,7 @@ cdef class Tunable:
 cdef object time_runs(Tunable work, int repeats):
     """With the table's own events: recording an Event would run the stream's deferred work."""
     cdef Stream stream = work.stream
-    cdef int device = stream.device_id, status
+    cdef int device = stream.device_id
     cdef ga_event start = 0, end = 0
     cdef float milliseconds
     try:
@@ -142,9 +143,7 @@ cdef object time_runs(Tunable work, int repeats):
         for _ in range(repeats):
             work.run()
         check(stream.api.event_record(device, end, stream.handle), "record an event")
-        with nogil:
-            status = stream.api.event_synchronize(device, end)
-        check(status, "wait for a trial")
+        await_event(stream.api, device, end, False)
         check(stream.api.event_elapsed(device, start, end, &milliseconds), "time a trial")
     finally:
         if start != 0:

@@ -5,6 +5,7 @@ from gpuarray._runtime.stream cimport Stream, catch_up, resolve_stream, thread_s
 from gpuarray._runtime.table cimport (
     GA_EVENT_BLOCKING, GA_EVENT_NO_TIMING, GA_NOT_READY, GA_OK, ga_backend, ga_event
 )
+from gpuarray._runtime.waiting cimport await_event
 
 from gpuarray._runtime import lingering
 from gpuarray._runtime.errors import CUDARuntimeError
@@ -29,7 +30,7 @@ cdef class Event:
     cdef readonly ga_event ptr
     cdef readonly int device_id
     cdef const ga_backend* api
-    cdef bint timed
+    cdef bint timed, sleeps
     cdef Stream stream  # where it was last recorded
     cdef object __weakref__
 
@@ -38,7 +39,7 @@ cdef class Event:
         cdef int status
         if interprocess:
             raise NotImplementedError("Events cannot be shared between processes")
-        self.timed = not disable_timing
+        self.timed, self.sleeps = not disable_timing, bool(block)
         if not self.timed:
             flags |= GA_EVENT_NO_TIMING
         self.api = table()
@@ -86,13 +87,10 @@ cdef class Event:
     def synchronize(self):
         """Wait for the work before the event, and raise an error that its stream has found."""
         cdef Stream queue = self.stream
-        cdef int status
         if queue is None:
             return
         queue.check_not_frozen()
-        with nogil:
-            status = self.api.event_synchronize(self.device_id, self.ptr)
-        check(status, "wait for an event")
+        await_event(self.api, self.device_id, self.ptr, self.sleeps)
         lingering.release()
         queue.raise_fault()
 

@@ -22,6 +22,7 @@ from gpuarray._runtime.table cimport GA_STREAM_PER_THREAD, ga_graph
 import contextlib
 import functools
 
+from gpuarray import _settings
 from gpuarray._runtime.allocation import hold_frees
 from gpuarray._runtime.errors import CUDARuntimeError
 
@@ -46,7 +47,7 @@ cdef class Recording(Capture):
     cdef list frozen  # the streams that must stay idle meanwhile
     cdef list steps  # Commands, and between them the calls of the host's libraries
     cdef set launched_on
-    cdef bint may_fault
+    cdef bint may_fault, synchronous
     cdef Py_ssize_t credit  # how many of `touched` the next search for temporaries may look at
 
     def __cinit__(self):
@@ -136,7 +137,11 @@ cdef class Graph:
             raise CUDARuntimeError("A graph cannot be launched while a stream is being captured")
         for storage, write in recording.touched.items():
             storage.acquire(queue, write)
-        recording.launched_on.add(queue)
+        if queue not in recording.launched_on:
+            for other in tuple(recording.launched_on):
+                if (<Stream>other).is_spent():
+                    recording.launched_on.discard(other)
+            recording.launched_on.add(queue)
         if recording.may_fault:
             queue.may_fault = True
             if queue is not recording.stream:
@@ -153,6 +158,9 @@ cdef class Graph:
                 status = queue.api.graph_launch(queue.device_id, handle, queue.handle)
             after_queueing(queue)
             check(status, "launch a graph")
+        if recording.synchronous:
+            queue.wait()
+            queue.raise_fault()
 
 
 def begin_capture(Stream stream not None, bint blocking):
@@ -191,6 +199,7 @@ def end_capture(chosen, Stream stream not None):
     finally:
         recording.close()
     recording.may_fault, stream.may_fault = stream.may_fault, False
+    recording.synchronous = _settings.sync()
     graph.recording = recording
     return graph
 

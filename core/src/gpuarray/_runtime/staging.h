@@ -14,6 +14,8 @@ namespace ga::staging {
 
 // Not a failure: nothing was copied, and the driver should do it.
 inline constexpr int declined = -1;
+// Nor is this: nothing was copied, because the ring would have had to wait for earlier work.
+inline constexpr int obstructed = -2;
 
 inline constexpr size_t smallest_staged = 512 << 10;
 inline constexpr size_t ring_bytes = 32 << 20;
@@ -45,6 +47,18 @@ class Ring {
     }
     stalled_at_ = uploads_.passed;
     return false;
+  }
+
+  // Whether an upload of this size would wait for room. If so, `obstacle` is the event after which
+  // there is enough, or 0 if the upload would wait for itself and so for its whole stream.
+  bool is_obstructed(size_t bytes, ga_event* obstacle) const {
+    *obstacle = 0;
+    if (route_.api->flags & GA_EVENTS_NEED_STREAM) return true;
+    if (bytes <= vacant()) return false;
+    auto makes_room = [&](const Move& move) { return bytes <= move.end + ring_bytes - start_; };
+    const auto found = std::find_if(uploads_.open.begin(), uploads_.open.end(), makes_room);
+    if (found != uploads_.open.end()) *obstacle = found->event;
+    return true;
   }
 
   // Returns once `from` has been read.
@@ -263,8 +277,9 @@ class Ring {
 };
 
 // Copies to the device if `upward`, and otherwise from it. Returns a status or `declined`.
-inline int staged_copy(Route route, bool upward, void* to, const void* from,
-                       size_t bytes) noexcept {
+// An upload that is given a place for its `obstacle` may also be `obstructed`.
+inline int staged_copy(Route route, bool upward, void* to, const void* from, size_t bytes,
+                       ga_event* obstacle) noexcept {
   struct Shared {
     std::mutex mutex;
     Crew crew;
@@ -276,6 +291,7 @@ inline int staged_copy(Route route, bool upward, void* to, const void* from,
   if (!lock) return declined;
   Ring& ring = shared.rings[route.device];
   if (!ring.prepare(route, bytes)) return declined;
+  if (obstacle && ring.is_obstructed(bytes, obstacle)) return obstructed;
   const int status = (ring.*(upward ? &Ring::upload : &Ring::download))(
       shared.crew, static_cast<char*>(to), static_cast<const char*>(from), bytes);
   if (status) ring.recover();

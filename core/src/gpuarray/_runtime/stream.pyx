@@ -1,4 +1,4 @@
-"""Queues of device work, and the current device and stream of each thread.
+"""Queues of device work.
 
 Note "Tickets"
 --------------
@@ -19,37 +19,32 @@ A stream that is being captured is frozen: it was idle when that began, and sinc
 the device through it, every ticket is reached and no event is recorded.
 
 The GIL is the lock. Methods that are `noexcept` never release it and run no Python code.
+Which waits Ctrl-C can end is in the note "Interrupts" in waiting.pyx.
 """
 
-import atexit
-import os
-import threading
-
 cimport cython
-from cpython.object cimport PyObject
-from cpython.pylifecycle cimport Py_IsInitialized
 from cpython.pythread cimport PyThread_get_thread_ident
-from libc.stdint cimport uintptr_t
 
-from gpuarray._runtime.backend cimport check, table
+from gpuarray._runtime.backend cimport check
 from gpuarray._runtime.table cimport (
     GA_EVENT_NO_TIMING, GA_EVENTS_NEED_STREAM, GA_NOT_READY, GA_OK, GA_STREAM_NULL,
-    GA_STREAM_PER_THREAD,
 )
+from gpuarray._runtime.waiting cimport hears_signals, poll_event, poll_stream
 
-from gpuarray import _settings
-from gpuarray._runtime import faults, lingering, pinned_slots
-from gpuarray._runtime.backend import check_device
+from gpuarray._runtime import faults, lingering
+from gpuarray._runtime.backend import check_usable, is_lost
 from gpuarray._runtime.errors import CUDARuntimeError
 
-cdef Py_ssize_t RECORD_BYTES = faults.RECORD_BYTES
+# These and Stream call each other in C, so they are one module, with stream.pxd as its interface.
+include "stream_handles.pxi"
+include "thread_state.pxi"
+include "fault_records.pxi"
+include "all_streams.pxi"
 
-cdef set living = set()  # every stream that is not retired
-cdef dict borrowed = {}  # (device, handle) -> the null stream or an external one
-cdef dict spare = {}  # (device, non_blocking, priority) -> handles that must not be destroyed
-cdef list watched = []  # every stream with a fault record
+cdef Py_ssize_t RECORD_BYTES = faults.RECORD_BYTES
 cdef dict owners_waiting = lingering.LINES
-cdef int journals = 0  # how many threads have one
+cdef bint abandoned = False
+CONFIRM = 1
 
 
 cdef class Backlog:
@@ -149,7 +144,9 @@ cdef class Stream:
         return self.completed >= ticket
 
     cpdef int wait_for(self, Ticket ticket) except -1:
-        """Wait until a ticket is reached. Safe on any stream, from any thread."""
+        """Wait until a ticket is reached. Safe on any stream, from any thread or destructor."""
+        if abandoned and not Py_IsInitialized():
+            return 0
         cdef Mark* found = self.mark_for(ticket)
         cdef Mark mark
         cdef int status
@@ -157,9 +154,20 @@ cdef class Stream:
             mark = found[0]
             with nogil:
                 status = self.api.event_synchronize(self.device_id, mark.event)
+            if status != GA_OK and is_lost():  # so the work will never touch memory again
+                self.completed, self.mark_count = self.issued, 0
+                return 0
             check(status, "finish a stream's work")
             self.completed = max(self.completed, mark.ticket)
         return 0
+
+    def await_ticket(self, Ticket ticket):
+        """`wait_for`, but Ctrl-C ends it, and a lost device raises."""
+        if hears_signals():
+            poll_ticket(self, ticket)
+        else:
+            self.wait_for(ticket)
+        check_usable()
 
     cdef int follow(self, Stream other, Ticket ticket) except -1:
         """Hold back later work on this stream until `other` reaches a ticket."""
@@ -203,27 +211,56 @@ cdef class Stream:
 
     cdef int wait(self) except -1:
         """Wait through the handle, so only on a stream that is current or that the user passed."""
+        cdef Ticket ticket
+        cdef bint may_fault = self.may_fault
+        if not hears_signals():
+            return block(self)
         self.check_not_frozen()
-        cdef Ticket ticket = start_waiting(self)
-        cdef int status
-        with nogil:
-            status = self.api.stream_synchronize(self.device_id, self.handle)
-        check(status, "finish a stream's work")
-        self.completed = max(self.completed, ticket)
-        if owners_waiting:
-            lingering.release()
-        return 0
+        self.may_fault = False
+        ticket = start_waiting(self)
+        try:
+            if poll_queued(self) and CONFIRM:
+                with nogil:
+                    self.api.stream_synchronize(self.device_id, self.handle)
+        except BaseException:
+            self.may_fault |= may_fault
+            raise
+        return finish_waiting(self, ticket)
+
+    def block(self):
+        """`wait`, but Ctrl-C does not end it."""
+        block(self)
+
+    def await_queued(self):
+        """Precedes a call that would block behind the stream's work, so that Ctrl-C can end that.
+
+        It goes through the handle, as `wait` does. Only the main thread waits here.
+        """
+        if hears_signals() and not self.frozen:
+            poll_queued(self)
+
+    def await_faults(self):
+        """Wait for any kernel that could still record a fault, and raise that."""
+        if self.may_fault and not self.frozen:
+            self.may_fault = False
+            try:
+                self.await_ticket(self.mark())
+            except BaseException:
+                self.may_fault = True
+                raise
+        self.raise_fault()
 
     cdef int raise_fault(self) except -1:
         cdef Stream other
         for other in tuple(self.replayed) if self.replayed else ():
             if other.fault != NULL and other.fault[0]:
-                self.wait_for(self.mark())
-                raise other.take_fault()
+                self.await_ticket(self.mark())
+                if other.fault != NULL and other.fault[0]:  # unless another thread has raised it
+                    raise other.take_fault()
         if self.fault == NULL or self.fault[0] == 0:
             return 0
         # A kernel that is still running could record the same fault again.
-        self.wait_for(self.mark())
+        self.await_ticket(self.mark())
         if self.fault == NULL or self.fault[0] == 0:
             return 0
         raise self.take_fault()
@@ -247,351 +284,56 @@ cdef class Stream:
         return self.idle()
 
 
-cdef Stream new_stream(int device, ga_stream handle):
-    cdef const ga_backend* api = table()
-    cdef Stream stream = Stream.__new__(Stream)
-    stream.api = api
-    stream.device_id = device
-    stream.handle = handle
-    living.add(stream)
-    return stream
-
-
 cdef Ticket start_waiting(Stream stream) noexcept:
     """The ticket that a synchronisation starting now will reach."""
-    stream.may_fault = False
     if not stream.parked:
         stream.issued += 1
         stream.allocated_since_mark = False
     return stream.issued
 
 
-cdef int retire(Stream stream) except -1:
-    stream.mark()
-    stream.parked = stream.retired = True
-    living.discard(stream)
+cdef int finish_waiting(Stream stream, Ticket ticket) except -1:
+    stream.completed = max(stream.completed, ticket)
+    if owners_waiting:
+        lingering.release()
     return 0
 
 
-@cython.final
-@cython.no_gc
-cdef class OwnedStream:
-    """A new stream, whose handle lives as long as this object. Queued work still finishes."""
-
-    cdef readonly Stream stream
-    cdef list spares
-
-    def __cinit__(self, bint non_blocking, int priority):
-        cdef const ga_backend* api = table()
-        cdef int device = thread_state().device_id
-        cdef ga_stream handle
-        cdef int status
-        self.spares = spare.setdefault((device, non_blocking, priority), [])
-        if self.spares:
-            handle = self.spares.pop(0)  # the likeliest to have finished its earlier work
-        else:
-            with nogil:
-                status = api.stream_create(device, non_blocking, priority, &handle)
-            check(status, "create a stream")
-        self.stream = new_stream(device, handle)
-
-    def __dealloc__(self):
-        if self.stream is None or not Py_IsInitialized():
-            return
-        if self.stream.capture is not None:  # nobody is left to end it
-            capture = self.stream.capture
-            capture.close()
-        retire(self.stream)
-        if self.stream.api.flags & GA_EVENTS_NEED_STREAM:
-            self.spares.append(self.stream.handle)
-        else:
-            with nogil:
-                self.stream.api.stream_destroy(self.stream.device_id, self.stream.handle)
-
-
-cpdef Stream null_stream(int device):
-    key = (device, GA_STREAM_NULL)
-    if key not in borrowed:
-        check_device(device)
-        borrowed.setdefault(key, new_stream(device, GA_STREAM_NULL))
-    return borrowed[key]
-
-
-def per_thread_stream(int device):
-    cdef ThreadState state = thread_state()
-    cdef Stream stream = state.per_thread.get(device)
-    if stream is None:
-        check_device(device)
-        stream = state.per_thread[device] = new_stream(device, GA_STREAM_PER_THREAD)
-        stream.thread = state.thread
-    return stream
-
-
-def external_stream(int device, ga_stream handle):
-    """The stream for another library's handle. Asking again gives the same one, with its cache."""
-    cdef Stream stream = borrowed.get((device, handle))
-    if stream is None:
-        check_device(device)
-        stream = new_stream(device, handle)
-        stream.external = stream.parked = True
-        return borrowed.setdefault((device, handle), stream)
-    # The handle may now name a new stream, while the old one is still finishing.
-    if not stream.reached(stream.issued):
-        stream.follow(stream, stream.issued)
-    return stream
-
-
-def owned_stream(ga_stream handle):
-    """The stream that we created with this handle, on any device, or None."""
-    cdef Stream stream
-    if handle > GA_STREAM_PER_THREAD:
-        for stream in living.copy():
-            if stream.handle == handle and not stream.external:
-                return stream
-    return None
-
-
-def wait_for_device(int device):
-    """Wait for what is queued. Unlike `synchronize_device`, it leaves deferred work and faults."""
-    cdef const ga_backend* api = table()
-    cdef Stream stream
+cdef int block(Stream stream) except -1:
+    stream.check_not_frozen()
+    stream.may_fault = False
+    cdef Ticket ticket = start_waiting(stream)
     cdef int status
-    for stream in living.copy():
-        if stream.device_id == device:
-            stream.check_not_frozen()
     with nogil:
-        status = api.device_synchronize(device)
-    check(status, "finish a device's work")
+        status = stream.api.stream_synchronize(stream.device_id, stream.handle)
+    check(status, "finish a stream's work")
+    return finish_waiting(stream, ticket)
 
 
-cpdef int run_backlogs(int device, bytes reason) except -1:
-    cdef Stream stream
-    for stream in living.copy():
-        if stream.device_id == device:
-            catch_up(stream, reason)
+cdef bint poll_queued(Stream stream) except -1:
+    """Returns whether the stream ran dry at once."""
+    if poll_stream(stream.api, stream.device_id, stream.handle):
+        return True
+    stream.record_mark()  # even if it is parked, since its owner's work counts too
+    poll_ticket(stream, stream.issued)
+    return False
+
+
+cdef int poll_ticket(Stream stream, Ticket ticket) except -1:
+    """The mark is looked up afresh after each pause, since its event may have been used again."""
+    cdef double waited = 0
+    cdef Mark* found
+    cdef Mark mark
+    while not stream.reached(ticket):
+        found = stream.mark_for(ticket)
+        if found != NULL:
+            mark = found[0]
+            if poll_event(stream.api, stream.device_id, mark.event, False, &waited):
+                stream.completed = max(stream.completed, mark.ticket)
     return 0
 
 
-cdef int relieve_backlogs(int device) except -1:
-    cdef Stream stream
-    for stream in living.copy():
-        if stream.device_id == device and stream.backlog is not None:
-            stream.backlog.relieve()
-    return 0
-
-
-def release_allocator(tuple allocator):
-    """Queue the deferred work that has yet to call it, on every stream."""
-    cdef Stream stream
-    errors = []
-    for stream in living.copy():
-        try:
-            if stream.backlog is not None:
-                stream.backlog.release(allocator)
-        except BaseException as error:
-            errors.append(error)
-    if errors:
-        raise errors.pop()
-
-
-def synchronize_device(int device):
-    cdef const ga_backend* api = table()
-    cdef Stream stream
-    cdef Ticket ticket
-    cdef int status
-    check_device(device)
-    for stream in living.copy():
-        if stream.device_id == device:
-            stream.check_not_frozen()
-    run_backlogs(device, b"the device was synchronised")
-    tickets = [
-        (stream, start_waiting(stream)) for stream in living.copy() if stream.device_id == device
-    ]
-    with nogil:
-        status = api.device_synchronize(device)
-    check(status, "finish a device's work")
-    for stream, ticket in tickets:
-        stream.completed = max(stream.completed, ticket)
-    lingering.release()
-    for stream in watched[:]:
-        if stream.device_id == device:
-            stream.raise_fault()
-
-
-cdef void* fault_address(Stream stream) except NULL:
-    if stream.fault == NULL:
-        watch(stream)
-    stream.may_fault = True
-    return stream.fault
-
-
-cdef int watch(Stream stream) except -1:
-    cdef uintptr_t slot
-    cdef Stream other
-    for other in watched[:]:
-        if other.fault != NULL and other.is_spent():
-            slot = <uintptr_t>other.fault
-            other.fault = NULL
-            watched.remove(other)
-            pinned_slots.give_back(other.device_id, slot)
-    slot = pinned_slots.take(stream.device_id)
-    if stream.fault != NULL:  # another thread was quicker
-        pinned_slots.give_back(stream.device_id, slot)
-        return 0
-    stream.fault = <uint32_t*>slot
-    stream.fault[0] = 0
-    watched.append(stream)
-    return 0
-
-
-def fault_record(Stream stream not None):
-    """`fault_address` for callers in Python."""
-    return <uintptr_t>fault_address(stream)
-
-
-def record_fault(Stream stream not None, error):
-    """Have a later wait raise `error`, as if a kernel had found it. An earlier fault prevails."""
-    cdef uint32_t* record = <uint32_t*>fault_address(stream)
-    if record[0] == 0:
-        record[0] = faults.code_to_repeat(error)
-
-
-@atexit.register
-def report_faults():
-    cdef Stream stream
-    for stream in watched[:]:
-        try:
-            if stream.may_fault:
-                stream.wait_for(stream.mark())
-            stream.raise_fault()
-        except Exception as error:
-            faults.report_unraised(error)
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=watched.clear)  # those faults are the parent's
-
-
-cdef object local = threading.local()
-# The state that was asked for last, borrowed from `local`. A look-up there costs ten times more.
-cdef PyObject* recent_state = NULL
-cdef uint64_t recent_thread = 0
-
-
-@cython.final
-cdef class ThreadState:
-    """What is current in one thread."""
-
-    def __cinit__(self):
-        self.selected = {}
-        self.per_thread = {}
-        self.thread = PyThread_get_thread_ident()
-        self.device_id = _settings.device()
-
-    def __del__(self):
-        cdef Stream stream
-        # The states of other threads are dropped after a fork and at exit.
-        if not Py_IsInitialized() or self.thread != <unsigned long>PyThread_get_thread_ident():
-            return
-        for chosen, stream in self.selected.values():
-            try:
-                finish_backlog(chosen, stream)
-            except MemoryError:
-                pass  # whoever reads the results will meet it
-            leave(stream)
-        for stream in self.per_thread.values():
-            stream.wait()
-            retire(stream)
-            stream.completed = stream.issued  # so that its last mark is never used
-
-    def __dealloc__(self):
-        global recent_state
-        if recent_state == <PyObject*>self:
-            recent_state = NULL
-
-    def set_device(self, device):
-        if device != self.device_id:
-            check_device(device)
-            self.device_id = device
-            self.stream = None
-
-    def selection(self, int device):
-        """The user's object for the current stream of a device; None if none was selected."""
-        return self.selected.get(device, (None,))[0]
-
-    def finish(self, int device):
-        """Queue the deferred work of a device's current stream, before another is selected."""
-        finish_backlog(self.selection(device), stream_on(device))
-
-    def select(self, int device, chosen, Stream stream not None):
-        """Make `stream`, which the user knows as `chosen`, the current one of a device."""
-        previous = self.selected.get(device)
-        self.selected[device] = (chosen, stream)
-        self.stream = None
-        stream.selections += 1
-        stream.parked = False
-        if previous is not None:
-            leave(previous[1])
-
-    def keep_journal(self, list entries):
-        """Append each later launch of this thread to `entries`, or to nothing for None."""
-        global journals
-        journals += (entries is not None) - (self.journal is not None)
-        self.journal = entries
-
-
-cdef int finish_backlog(object chosen, Stream stream) except -1:
-    if stream.backlog is not None:
-        stream.backlog.keeper = chosen
-        stream.backlog.run("the stream was changed")
-        stream.backlog.keeper = None  # not after a failure, which leaves work for later
-    return 0
-
-
-cdef list journal():
-    return thread_state().journal if journals else None
-
-
-cdef void leave(Stream stream) noexcept:
-    stream.selections -= 1
-    if stream.external and stream.selections == 0:
-        stream.record_mark()
-        stream.parked = True
-
-
-cpdef ThreadState thread_state():
-    global recent_state, recent_thread
-    cdef uint64_t thread = this_thread_id()
-    if recent_state != NULL and recent_thread == thread:
-        return <ThreadState>recent_state
-    state = getattr(local, "state", None)
-    if state is None:
-        state = local.state = ThreadState()
-    recent_state = <PyObject*>state
-    recent_thread = thread
-    return <ThreadState>state
-
-
-cdef Stream current_stream():
-    cdef ThreadState state = thread_state()
-    if state.stream is None:
-        state.stream = stream_on(state.device_id)
-    return state.stream
-
-
-cpdef Stream stream_on(int device):
-    selected = thread_state().selected.get(device)
-    return null_stream(device) if selected is None else selected[1]
-
-
-cpdef Stream resolve_stream(object stream):
-    if stream is None:
-        return current_stream()
-    bind = getattr(stream, "_queue_on", None)
-    if bind is None:
-        raise TypeError(
-            f"stream must be a gpuarray.cuda.Stream or None, not {type(stream).__name__}. "
-            "Wrap another library's stream with Stream.from_external, or its handle in "
-            "gpuarray.cuda.ExternalStream."
-        )
-    return bind(thread_state().device_id)
+def abandon_work():
+    """Let the destructors that run after the exit handlers wait for no stream."""
+    global abandoned
+    abandoned = True

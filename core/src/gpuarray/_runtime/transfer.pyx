@@ -1,22 +1,29 @@
-"""Copies between the host and storage, and within and between devices."""
+"""Copies between the host and storage, and within and between devices.
 
+Ctrl-C ends only the wait before a copy that touches the caller's host memory, so that the device
+never has that memory once the call is over. See the note "Interrupts" in waiting.pyx.
+"""
+
+cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.pylifecycle cimport Py_IsInitialized
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport uintptr_t
 from libc.string cimport memcpy
 
 from gpuarray._runtime.backend cimport check
 from gpuarray._runtime.stream cimport after_queueing, stream_on
-from gpuarray._runtime.table cimport GA_STAGES_PAGEABLE, ga_backend, ga_stream
+from gpuarray._runtime.table cimport GA_STAGES_PAGEABLE, ga_backend, ga_event, ga_stream
+from gpuarray._runtime.waiting cimport await_event, hears_signals
 
-from gpuarray._runtime import peers, pinned_slots
+from gpuarray._runtime import lingering, peers, pinned_slots
 from gpuarray._runtime.allocation import PinnedAllocation, note_host_copy
 from gpuarray._runtime.device import queries
 from gpuarray._runtime.errors import CUDARuntimeError
 
 
 cdef extern from "staging.h" namespace "ga::staging" nogil:
-    const int declined
+    const int declined, obstructed
     const size_t smallest_staged
 
     cdef struct Route:
@@ -25,7 +32,9 @@ cdef extern from "staging.h" namespace "ga::staging" nogil:
         ga_stream stream
         const void* queue
 
-    int staged_copy(Route route, bint upward, void* to, const void* source, size_t nbytes)
+    int staged_copy(
+        Route route, bint upward, void* to, const void* source, size_t nbytes, ga_event* obstacle
+    )
 
 cdef enum:
     # CUDA puts pageable sources up to this size into the queue itself, without waiting.
@@ -66,31 +75,53 @@ cdef const void* lasting_source(const void* host, size_t nbytes, Stream stream) 
     return host
 
 
-cdef bint is_worth_staging(const void* host, size_t nbytes, Stream stream, bint raw) except -1:
+cdef bint is_pageable(const void* host, Stream stream, bint raw) except -1:
     """A `raw` address is a user's. The driver takes device and managed memory there, in order."""
     return (
-        nbytes >= smallest_staged and stream.api.flags & GA_STAGES_PAGEABLE
-        and not stream.frozen and not is_pinned(host, stream)
+        stream.api.flags & GA_STAGES_PAGEABLE and not stream.frozen and not is_pinned(host, stream)
         and not (raw and queries().pointer_attributes(<uintptr_t>host)[0] != "unknown")
     )
+
+
+cdef bint is_worth_staging(const void* host, size_t nbytes, Stream stream, bint raw) except -1:
+    return nbytes >= smallest_staged and is_pageable(host, stream, raw)
 
 
 cdef inline Route route_of(Stream stream) noexcept:
     return Route(stream.api, stream.device_id, stream.handle, <void*>stream)
 
 
+cdef int stage_upload(char* to, const void* host, size_t nbytes, Stream stream) except? -3:
+    """Returns a status, or `declined`."""
+    cdef Route route = route_of(stream)
+    cdef ga_event obstacle
+    cdef ga_event* asked = &obstacle if hears_signals() else NULL
+    cdef int status
+    with nogil:
+        status = staged_copy(route, True, to, host, nbytes, asked)
+    if status != obstructed:
+        return status
+    if obstacle:  # the ring destroys none of its events
+        await_event(stream.api, stream.device_id, obstacle, False)
+    else:
+        stream.await_queued()
+    with nogil:
+        status = staged_copy(route, True, to, host, nbytes, NULL)
+    return status
+
+
 cdef int to_device(
     char* to, const void* host, size_t nbytes, Stream stream, bint raw=False
 ) except -1:
     cdef int status = declined
-    cdef Route route = route_of(stream)
     if stream.capture is not None:
         host = lasting_source(host, nbytes, stream)
-    cdef bint staged = is_worth_staging(host, nbytes, stream, raw)
-    with nogil:
-        if staged:
-            status = staged_copy(route, True, to, host, nbytes)
-        if status == declined:
+    if is_worth_staging(host, nbytes, stream, raw):
+        status = stage_upload(to, host, nbytes, stream)
+    if status == declined:
+        if nbytes > SMALL_UPLOAD and hears_signals() and is_pageable(host, stream, raw):
+            stream.await_queued()
+        with nogil:
             status = stream.api.copy_to_device(stream.device_id, to, host, nbytes, stream.handle)
     after_queueing(stream)
     return check(status, "copy to the device")
@@ -102,7 +133,7 @@ cdef int to_host(void* host, const char* source, size_t nbytes, Stream stream, b
     cdef bint staged = is_worth_staging(host, nbytes, stream, raw)
     with nogil:
         if staged:
-            status = staged_copy(route, False, host, source, nbytes)
+            status = staged_copy(route, False, host, source, nbytes, NULL)
         if status == declined:
             status = stream.api.copy_to_host(stream.device_id, host, source, nbytes, stream.handle)
     after_queueing(stream)
@@ -121,8 +152,11 @@ cdef int upload(
         return to_device(address, host, nbytes, stream)
     # The device reads pinned memory only when the copy's turn comes.
     if nbytes > SMALL_UPLOAD or (nbytes > TINY_UPLOAD and not stream.frozen and stream.idle()):
+        if nbytes > SMALL_UPLOAD:
+            stream.await_queued()
         to_device(address, host, nbytes, stream)
-        return stream.wait()
+        stream.block()
+        return 0
     pageable = PyMem_Malloc(nbytes)
     if pageable == NULL:
         raise MemoryError(f"Out of host memory for a copy of {nbytes} bytes")
@@ -137,7 +171,7 @@ cdef int wait_for_other_writers(Storage source, Stream stream) except -1:
     if source.visitors is not None:
         for writer in source.writers():
             if writer is not stream:
-                writer.wait_for(writer.mark())
+                writer.await_ticket(writer.mark())
                 writer.raise_fault()
     return 0
 
@@ -153,29 +187,55 @@ cdef int download_to(
     bint blocking,
 ) except -1:
     cdef const char* address
-    cdef uintptr_t slot
     if nbytes == 0:
         return 0
     if stream.frozen and (blocking or not is_pinned(host, stream)):
         stream.check_not_frozen()
     address = locate(source, offset, nbytes, stream, False)
-    if not blocking:
+    if blocking:
+        wait_for_other_writers(source, stream)
+    elif is_pinned(host, stream):  # nothing would keep pageable memory alive
         to_host(host, address, nbytes, stream, raw)
-        if note_host_copy(<uintptr_t>host, stream) or is_pinned(host, stream):
-            return 0
-        return stream.wait()  # nothing would keep pageable memory alive
-    wait_for_other_writers(source, stream)
-    if nbytes > SMALL_DOWNLOAD:
-        to_host(host, address, nbytes, stream, raw)
-        stream.wait()
+        note_host_copy(<uintptr_t>host, stream)
+        return 0
+    if blocking and nbytes <= SMALL_DOWNLOAD:
+        download_through_slot(host, address, nbytes, stream)
     else:
-        # A copy to pageable memory makes the driver stage it and wait, and then we would wait too.
-        slot = pinned_slots.take(stream.device_id)
-        to_host(<void*>slot, address, nbytes, stream, False)
+        stream.await_queued()
+        to_host(host, address, nbytes, stream, raw)
+        stream.block()
+    return stream.raise_fault() if blocking else 0
+
+
+@cython.final
+cdef class AbandonedSlot:
+    """A slot that a queued copy has yet to fill, although nobody waits for that any more."""
+
+    cdef int device
+    cdef uintptr_t address
+
+    def __cinit__(self, int device, uintptr_t address):
+        self.device, self.address = device, address
+
+    def __del__(self):
+        if Py_IsInitialized():
+            pinned_slots.give_back(self.device, self.address)
+
+
+cdef int download_through_slot(
+    void* host, const char* source, size_t nbytes, Stream stream
+) except -1:
+    """A copy to pageable memory makes the driver stage it and wait, and then we would wait too."""
+    cdef uintptr_t slot = pinned_slots.take(stream.device_id)
+    try:
+        to_host(<void*>slot, source, nbytes, stream, False)
         stream.wait()
-        memcpy(host, <void*>slot, nbytes)
-        pinned_slots.give_back(stream.device_id, slot)
-    return stream.raise_fault()
+    except BaseException:
+        lingering.hold(stream, AbandonedSlot(stream.device_id, slot), nbytes)
+        raise
+    memcpy(host, <void*>slot, nbytes)
+    pinned_slots.give_back(stream.device_id, slot)
+    return 0
 
 
 def prepare_crossing(Storage source not None, Stream reader not None, Stream writer not None):
@@ -188,12 +248,8 @@ def prepare_crossing(Storage source not None, Stream reader not None, Stream wri
             "capture, or between its launches."
         )
     source.acquire(reader, False)
+    source.raise_writers_fault()  # the other device would never report it
     for stream in source.writers():
-        # The other device would never report it, and the copy would look sound.
-        if stream.may_fault and not stream.frozen:
-            stream.may_fault = False
-            stream.wait_for(stream.mark())
-        stream.raise_fault()
         if stream is not reader:
             reader.follow(stream, stream.mark())
 
@@ -269,12 +325,16 @@ def upload_bytes(
     bint blocking,
 ):
     """Unlike `upload`, this leaves pinned memory to be read later unless `blocking`."""
+    cdef char* address
     if blocking:
         stream.check_not_frozen()
     if nbytes:
-        to_device(locate(to, offset, nbytes, stream, True), <void*>host, nbytes, stream, True)
+        address = locate(to, offset, nbytes, stream, True)
         if blocking:
-            stream.wait()
+            stream.await_queued()
+        to_device(address, <void*>host, nbytes, stream, True)
+        if blocking:
+            stream.block()
         else:
             note_host_copy(host, stream)
 

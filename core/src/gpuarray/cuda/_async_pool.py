@@ -13,13 +13,14 @@ import gpuarray._providers as providers
 from gpuarray._runtime import backend, lingering, ordered, storage
 from gpuarray._runtime.allocation import frees_are_held
 from gpuarray._runtime.errors import OutOfMemoryError
+from gpuarray._runtime.locks import fork_safe
 from gpuarray._runtime.pointer import MemoryPointer, StorageMemory
 from gpuarray._runtime.pool import ROUNDING, other_caches
 from gpuarray._runtime.sizes import byte_count
 from gpuarray._runtime.stream import (
     resolve_stream,
+    synchronize_device,
     thread_state,
-    wait_for_device,
 )
 from gpuarray.cuda._pools import caught_up, limit_of
 
@@ -32,7 +33,7 @@ __all__ = ["MemoryAsyncPool", "malloc_async"]
 _EVERYTHING = (1 << 64) - 1
 
 # Measuring and allocating are one step under a limit. A finalizer may allocate in between.
-_within_limit = threading.RLock()
+_within_limit = fork_safe(threading.RLock())
 
 
 class MemoryAsyncPool:
@@ -73,7 +74,7 @@ class MemoryAsyncPool:
         if stream is None:
             lingering.release(wait=True)
             device = caught_up()
-            wait_for_device(device)
+            synchronize_device(device, queued_only=True)
         else:
             queue = resolve_stream(stream)
             device = queue.device_id
@@ -185,7 +186,7 @@ def _release_caches(device: int, *others: OrderedPool) -> None:
     """Those of the device's own pools, which are never destroyed, and of `others`."""
     if frees_are_held():  # a capture is open, and nothing may wait for the device
         return
-    wait_for_device(device)
+    synchronize_device(device, queued_only=True)
     own = (providers.ordered_pools.find(device, which) for which in ("default", "current"))
     for pool in (*own, *others):
         pool.trim()

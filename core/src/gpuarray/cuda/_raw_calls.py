@@ -54,8 +54,11 @@ def memcpy(dst: SupportsIndex, src: SupportsIndex, size: SupportsIndex, kind: in
     target, source, nbytes = _ends(dst, src, size, kind)
     devices = [end.device_id for end in (target, source) if isinstance(end, MemoryPointer)]
     stream = ExternalStream(0, devices[0] if devices and Device().id not in devices else -1)
-    queues.resolve_stream(stream).check_not_frozen()
+    queue = queues.resolve_stream(stream)
+    queue.check_not_frozen()
+    queue.await_queued()  # Ctrl-C must not leave a copy of the caller's host memory queued
     _copy(target, source, nbytes, stream)
+    queue.block()
     stream.synchronize()
 
 

@@ -7,14 +7,14 @@ import threading
 from typing import ClassVar, NoReturn, Self
 
 import gpuarray._providers as providers
+from gpuarray._runtime import exiting  # noqa: F401 (for its exit handler)
 from gpuarray._runtime import stream as queues
 from gpuarray._runtime.device import Device
 from gpuarray._runtime.event import Event, get_elapsed_time, wait_event
 from gpuarray._runtime.graph import Graph, begin_capture, end_capture
+from gpuarray._runtime.stream import LEGACY_HANDLE, NULL_HANDLE, PER_THREAD_HANDLE
 
 __all__ = ["Event", "ExternalStream", "Graph", "Stream", "get_current_stream", "get_elapsed_time"]
-
-_NULL, _LEGACY, _PER_THREAD = 0, 1, 2  # the handles that CUDA gives a fixed meaning
 
 
 class _Entered(threading.local):
@@ -128,9 +128,9 @@ class _BaseStream:
             return self._queue
         if self._device_id >= 0:
             device = self._device_id
-        if self._ptr == _PER_THREAD:
+        if self._ptr == PER_THREAD_HANDLE:
             return queues.per_thread_stream(device)
-        if self._ptr in (_NULL, _LEGACY):
+        if self._ptr in (NULL_HANDLE, LEGACY_HANDLE):
             return queues.null_stream(device)
         self._queue = queues.external_stream(device, self._ptr)
         return self._queue
@@ -177,7 +177,7 @@ class Stream(_BaseStream):
                     f"{'null' if null else 'ptds'}=True names a stream that already exists, "
                     "so it takes no other option"
                 )
-            self._ptr = _NULL if null else _PER_THREAD
+            self._ptr = NULL_HANDLE if null else PER_THREAD_HANDLE
             self._device_id = -1
         else:
             urgency = 0 if priority is None else operator.index(priority)
@@ -194,7 +194,7 @@ class Stream(_BaseStream):
         """
         self = cls.__new__(cls)
         self._ptr, self._device_id, self._external = _handle_of(obj), -1, obj
-        self._non_blocking = None if self._ptr > _PER_THREAD else False
+        self._non_blocking = None if self._ptr > PER_THREAD_HANDLE else False
         if isinstance(obj, _BaseStream):
             self._queue, self._device_id = obj._queue, obj._device_id
             self._non_blocking = getattr(obj, "_non_blocking", self._non_blocking)

@@ -16,7 +16,7 @@ from gpuarray._core.consumer_streams import torch_stream
 from gpuarray._core.devices import DeviceLike, as_device
 from gpuarray._routines.conversion import asarray
 from gpuarray._routines.protocols.memory import host_array_at
-from gpuarray._runtime.stream import null_stream, stream_on
+from gpuarray._runtime.stream import PER_THREAD_HANDLE, null_stream, stream_on
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from gpuarray._runtime.stream import Stream
 
 __all__ = ["converter_for_jax", "fromDlpack", "from_dlpack", "share", "toDlpack"]
-
-_PER_THREAD = 2
 
 
 def _request(x: Any, stream: int | None, copy: bool | None) -> dlpack.Imported:
@@ -84,7 +82,7 @@ def share(
             tensor = _request(x, None, copy)
     elif type(x).__module__ == "torch" and torch_stream(device) == stream.handle:
         tensor = _request(x, -1, copy)  # PyTorch is slow to find that there is nothing to order
-    elif stream.handle > _PER_THREAD:
+    elif stream.handle > PER_THREAD_HANDLE:
         tensor = _request(x, stream.handle, copy)
     else:  # ROCm has no number for a thread's own stream, and PyTorch refuses CUDA's
         tensor = _request(x, 0 if kind == dlpack.ROCM else 1, copy)

@@ -1,0 +1,112 @@
+"""Ctrl-C. The CPU back end never has queued work, so its waits are tested on the lagging one."""
+
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from gpuarray import cuda
+from gpuarray._core import dlpack
+from support.breakable import machine_for
+from support.tiers import needs_compiler
+
+PRESSING = "from support.interrupting import busy, ctrl_c"
+
+
+@pytest.fixture
+def machine(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TABLES_FOLDER", str(tmp_path_factory.getbasetemp()))
+    needs_compiler()
+    if dlpack.device_kind() == dlpack.ROCM:
+        pytest.skip("only an NVIDIA GPU's stream can be held")
+    return machine_for("native", tmp_path, tmp_path_factory)
+
+
+def lagging():
+    return "" if cuda.is_available() else "import support.lagging_backend"
+
+
+def test_every_wait_ends_and_leaves_the_library_sound(machine):
+    cases = Path(__file__).with_name("interrupt_cases.py")
+    arguments = ["-q", "-x", "-p", "no:cacheprovider", str(cases)]
+    lines, _ = machine.run(lagging(), f"import pytest\nsys.exit(pytest.main({arguments}))")
+    assert " passed" in lines[-1]
+
+
+def test_a_kernel_that_has_started_gives_its_whole_result(machine):
+    script = '''
+        wait_and_count = xp.RawKernel("""
+            extern "C" __global__ void count(volatile int* go, int* out) {
+              for (long long start = clock64(); !*go && clock64() - start < 5000000000;) {}
+              out[blockIdx.x] = blockIdx.x + 1;
+            }""", "count")
+        go, out = cuda.zeros_pinned(1, "i4"), xp.zeros(64, "i4")
+        wait_and_count.compile()
+        try:
+            with ctrl_c(0.3, then=lambda: go.fill(1)):
+                wait_and_count((64,), (1,), (go.ctypes.data, out))
+                cuda.Device().synchronize()
+        except KeyboardInterrupt:
+            print(out.tolist() == list(range(1, 65)))
+    '''
+    assert machine.run(PRESSING, script) == (["True"], "")
+
+
+def test_an_interrupt_that_nothing_catches_ends_the_process_before_the_kernel(machine):
+    script = """
+        import time
+        a, index = xp.ones(1000), xp.asarray([1])
+        float(a[index].sum())
+        kept = [cuda.Memory(64), cuda.MemoryPool().malloc(64), cuda.empty_pinned(1000)]
+        hold = busy(cuda.Stream.null)
+        hold.__enter__()
+        import ctypes
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(hold))  # so that it is never released
+        kept[1].memset_async(0, 64)
+        a.get(out=kept[2], blocking=False)
+        print(time.time(), flush=True)
+        with ctrl_c():
+            float(a[index].sum())
+    """
+    lines, errors = machine.run(lagging(), PRESSING, script, status=-signal.SIGINT)
+    assert time.time() - float(lines[0]) < (4 if cuda.is_available() else 9)
+    assert errors.count("Traceback") == 1 and errors.endswith("KeyboardInterrupt\n")
+
+
+def test_a_compile_ends_and_the_next_one_works(machine):
+    script = """
+        from gpuarray._backends import rtc
+        def kernel(name, terms):
+            body = "".join(f"x = x * x + {n}; if (x < a[{n}]) a[1] += x;" for n in range(terms))
+            source = 'extern "C" __global__ void %s(float* a) { float x = 2; %s *a = x; }'
+            return xp.RawKernel(source % (name, body), name)
+        a, slow = xp.zeros(2, "f4"), kernel("slow", 20000)
+        kernel("first", 0)((1,), (1,), (a,))
+        try:
+            with ctrl_c(0.5):
+                slow.compile()
+        except KeyboardInterrupt:
+            kernel("next", 1)((1,), (1,), (a,))
+            print(a.tolist(), rtc.gate._inside == cuda.is_available())
+            raise
+    """
+    lines, _ = machine.run(PRESSING, script, status=-signal.SIGINT)
+    assert lines == ["[4.0, 0.0] True"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a shell")
+def test_an_interrupted_compiler_leaves_none_of_its_programs_running(machine):
+    script = """
+        import select
+        from gpuarray._backends import commands
+        os.mkfifo("held")
+        reader = os.open("held", os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            commands.run(["sh", "-c", "(kill -INT $PPID; exec sleep 30) > held & wait"], "CXX")
+        except KeyboardInterrupt:
+            print(select.select([reader], [], [], 20)[0] == [reader])
+    """
+    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    assert machine.run(handler, script) == (["True"], "")
