@@ -14,6 +14,7 @@ from gpuarray import random
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._dask import creation
+from gpuarray.scipy import sparse  # noqa: F401 (before its parts, as threads need)
 from gpuarray.scipy.sparse._base import Sparse, class_for
 
 __all__ = ["Backend"]

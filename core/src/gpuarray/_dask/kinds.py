@@ -14,6 +14,7 @@ __all__ = ["arrays_of", "register_lazily"]
 
 
 def _register(dispatch: Any, function: Callable[..., Any]) -> None:
+    from gpuarray.scipy import sparse  # noqa: F401 (before its parts, as threads need)
     from gpuarray.scipy.sparse._base import Sparse
 
     dispatch.register((ndarray, Sparse), function)

@@ -10,9 +10,10 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Written, dedicated
-from gpuarray._routines.algebra.factors import cholesky
+from gpuarray._routines.algebra.factors.definite import cholesky
 from gpuarray._routines.algebra.products import matmul
-from gpuarray._routines.algebra.spectra import eigh, svd
+from gpuarray._routines.algebra.spectra.hermitian import eigh
+from gpuarray._routines.algebra.spectra.singular import svd
 from gpuarray._routines.numerics import allclose
 from gpuarray._routines.ufuncs import absolute, maximum, sqrt
 from gpuarray.random._arguments import dense_floats, read_floats, read_shape, warn

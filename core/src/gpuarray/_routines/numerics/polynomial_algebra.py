@@ -54,7 +54,7 @@ def _check_points(x: ndarray, y: ndarray, weights: ndarray | None) -> None:
 
 
 def _covariance(design: ndarray, lengths: ndarray, residuals: ndarray | None) -> ndarray:
-    from gpuarray._routines.algebra.factors import inv
+    from gpuarray._routines.algebra.factors.systems import inv
 
     (points, terms), unscaled = design.shape, inv(design.T @ design) / (lengths[:, None] * lengths)
     if residuals is None:
@@ -82,7 +82,7 @@ def polyfit(
 
     `full` adds what `lstsq` found and `rcond`; otherwise `cov` adds the covariance.
     """
-    from gpuarray._routines.algebra.spectra import lstsq
+    from gpuarray._routines.algebra.spectra.least_squares import lstsq
 
     if deg < 0:
         raise ValueError(f"the degree cannot be negative, but is {deg}")

@@ -13,7 +13,7 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.fold_types import is_inexact, widened
-from gpuarray._routines.algebra.factors import solve
+from gpuarray._routines.algebra.factors.systems import solve
 from gpuarray._routines.algebra.operands import check_square
 from gpuarray._routines.algebra.products import matmul
 from gpuarray._routines.operands import plain

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._routines.algebra.derived import matrix_norm
+from gpuarray._routines.algebra.derived.norms import matrix_norm
 from gpuarray._routines.algebra.products import matmul
 from gpuarray._routines.manipulation import concatenate, stack
 from gpuarray._routines.operands import plain

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy
 from numpy.linalg import LinAlgError
 
-from gpuarray._routines.algebra.derived import vector_norm
-from gpuarray._routines.algebra.factors import cholesky, inv
+from gpuarray._routines.algebra.derived.norms import vector_norm
+from gpuarray._routines.algebra.factors.definite import cholesky
+from gpuarray._routines.algebra.factors.systems import inv
 from gpuarray._routines.algebra.spectra.general import all_real, eigenpairs
 from gpuarray._routines.algebra.spectra.hermitian import diagonalize, mirrored
 from gpuarray._routines.creation import ones_like

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 from numpy.linalg import LinAlgError
 
 from gpuarray._core.construction import as_operand
-from gpuarray._routines.algebra.factors import inv
+from gpuarray._routines.algebra.factors.systems import inv
 from gpuarray._routines.algebra.operands import check_square
 from gpuarray._routines.algebra.products import dot, matmul
 from gpuarray._routines.creation import empty_like

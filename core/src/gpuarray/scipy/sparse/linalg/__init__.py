@@ -1,5 +1,7 @@
 """`scipy.sparse.linalg` for device arrays. docs/sparse_linalg.md has more."""
 
+# Another thread may be half-way through the package, whose private modules these import.
+import gpuarray.scipy.sparse as _sparse  # noqa: F401
 from gpuarray.scipy.sparse.linalg._biconjugate import bicg, bicgstab, cgs
 from gpuarray.scipy.sparse.linalg._conjugate_gradient import cg
 from gpuarray.scipy.sparse.linalg._direct import (
