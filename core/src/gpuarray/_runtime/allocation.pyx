@@ -13,6 +13,8 @@ from gpuarray._runtime.table cimport ga_backend
 
 from gpuarray._runtime.backend import allocate_pinned
 
+cdef enum:
+    CROWD = 8  # from this many streams on, pinned memory forgets the spent ones
 
 cdef int holds = 0
 cdef list postponed = []
@@ -143,10 +145,15 @@ def is_our_pinned(uintptr_t address):
 def note_host_copy(uintptr_t address, Stream stream not None):
     """Whether `address` is in our pinned memory. That is not reused until `stream` catches up."""
     cdef PinnedAllocation owner = owner_of(address)
+    cdef Stream other
     if owner is not None:
         if stream.capture is not None:
             stream.capture.kept.append(Lease(owner))
         else:
+            if len(owner.copies) >= CROWD and stream not in owner.copies:
+                for other in owner.copies.copy():
+                    if other.is_spent():
+                        owner.copies.pop(other, None)
             owner.copies[stream] = stream.issued
     return owner is not None
 

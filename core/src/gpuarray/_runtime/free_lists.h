@@ -1,9 +1,11 @@
 // The free chunks of one arena: best fit, with splitting and merging. See pool.pyx.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace ga {
@@ -22,16 +24,31 @@ using ChunkSet = std::set<Chunk*, BySizeThenAddress>;
 struct Chunk {
   char* address;
   size_t size;
-  bool in_large_segment;
+  size_t segment_size;
+  size_t spare = 0;         // while in use: the rest of a segment that it has to itself
   Chunk* before = nullptr;  // its neighbours in the segment
   Chunk* after = nullptr;
   bool is_free = false;
   uint64_t freed_at = 0;        // the stream's last ticket at that time
+  uint64_t freed_nth = 0;       // among the chunks of all arenas
   ChunkSet::iterator position;  // while free
   ChunkSet::node_type node;     // while in use, so that freeing it allocates nothing
 
-  Chunk(char* address, size_t size, bool in_large_segment)
-      : address(address), size(size), in_large_segment(in_large_segment) {}
+  Chunk(char* address, size_t size, size_t segment_size)
+      : address(address), size(size), segment_size(segment_size) {}
+};
+
+// Which free chunks may serve a request.
+struct Fit {
+  size_t largest_shared = SIZE_MAX;  // a larger segment holds one block at a time,
+  size_t most_spare = 0;             // which leaves no more of it than this unused
+
+  bool shares(const Chunk& chunk) const { return chunk.segment_size <= largest_shared; }
+  size_t largest_for(size_t size) const { return std::max(largest_shared, size + most_spare); }
+
+  bool allows(const Chunk& chunk, size_t size) const {
+    return shares(chunk) || chunk.segment_size - size <= std::min(most_spare, size);
+  }
 };
 
 inline bool BySizeThenAddress::operator()(const Chunk* a, const Chunk* b) const {
@@ -52,25 +69,28 @@ class FreeLists {
   }
 
   size_t count() const { return sets_[0].size() + sets_[1].size(); }
+  size_t bytes() const { return bytes_; }
 
   // The first `size` bytes of a new segment. The rest of it is free.
-  Chunk* add_segment(char* address, size_t segment_size, size_t size) {
-    return split(new Chunk(address, segment_size, segment_size > kLargeSegment), size);
+  Chunk* add_segment(char* address, size_t segment_size, size_t size, Fit fit) {
+    bytes_ += segment_size;
+    return split(new Chunk(address, segment_size, segment_size), size, fit);
   }
 
   // `size` bytes of the smallest free chunk that has them, or null.
-  Chunk* take(size_t size, bool carve_large) {
+  Chunk* take(size_t size, bool carve_large, Fit fit) {
     Chunk* best = nullptr;
     for (int large = 0; large <= int{carve_large}; ++large) {
-      auto found = sets_[large].lower_bound(size);
-      if (found != sets_[large].end() && (!best || (*found)->size < best->size)) best = *found;
+      Chunk* found = first_allowed(sets_[large], size, fit);
+      if (found && (!best || found->size < best->size)) best = found;
     }
     if (!best) return nullptr;
     unlist(best);
-    return split(best, size);
+    return split(best, size, fit);
   }
 
   void release(Chunk* chunk, uint64_t ticket) {
+    chunk->size += std::exchange(chunk->spare, 0);
     if (chunk->after && chunk->after->is_free) {
       unlist(chunk->after);
       absorb_next(chunk);
@@ -81,6 +101,7 @@ class FreeLists {
       absorb_next(chunk);
     }
     chunk->freed_at = ticket;
+    chunk->freed_nth = ++frees_;
     list(chunk);
   }
 
@@ -94,14 +115,28 @@ class FreeLists {
   }
 
   void remove_segment(Chunk* segment) {
+    bytes_ -= segment->size;
     unlist(segment);
     delete segment;
   }
 
  private:
-  Chunk* split(Chunk* chunk, size_t size) {
-    if (chunk->size > size) {
-      auto* rest = new Chunk(chunk->address + size, chunk->size - size, chunk->in_large_segment);
+  static Chunk* first_allowed(const ChunkSet& set, size_t size, Fit fit) {
+    for (auto it = set.lower_bound(size); it != set.end(); ++it) {
+      if (fit.allows(**it, size)) return *it;
+      if ((*it)->size > fit.largest_for(size)) break;
+    }
+    return nullptr;
+  }
+
+  ChunkSet& set_of(const Chunk* chunk) { return sets_[chunk->segment_size > kLargeSegment]; }
+
+  Chunk* split(Chunk* chunk, size_t size, Fit fit) {
+    if (!fit.shares(*chunk)) {
+      chunk->spare = chunk->size - size;
+      chunk->size = size;
+    } else if (chunk->size > size) {
+      auto* rest = new Chunk(chunk->address + size, chunk->size - size, chunk->segment_size);
       rest->before = chunk;
       rest->after = chunk->after;
       if (rest->after) rest->after->before = rest;
@@ -121,18 +156,20 @@ class FreeLists {
   }
 
   void list(Chunk* chunk) {
-    ChunkSet& set = sets_[chunk->in_large_segment];
+    ChunkSet& set = set_of(chunk);
     chunk->position =
         chunk->node ? set.insert(std::move(chunk->node)).position : set.insert(chunk).first;
     chunk->is_free = true;
   }
 
   void unlist(Chunk* chunk) {
-    chunk->node = sets_[chunk->in_large_segment].extract(chunk->position);
+    chunk->node = set_of(chunk).extract(chunk->position);
     chunk->is_free = false;
   }
 
   ChunkSet sets_[2];  // of ordinary and of large segments
+  size_t bytes_ = 0;  // of all its segments, free or not
+  static inline uint64_t frees_ = 0;
 };
 
 }  // namespace ga

@@ -39,7 +39,9 @@ cdef int advance(object stream, Line line, size_t most) except -1:
         if stream.reached(ticket):
             line.held -= <size_t>line.entries[0][1]
             line.entries.popleft()
-        elif line.held > most or len(line.entries) > LONGEST:
+        elif most == 0:
+            stream.await_ticket(ticket)
+        elif line.held > most or len(line.entries) > LONGEST:  # perhaps in a destructor
             stream.wait_for(ticket)
         else:
             return 0

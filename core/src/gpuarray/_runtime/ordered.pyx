@@ -23,6 +23,8 @@ from gpuarray._runtime.table cimport GA_STREAM_NULL, ga_stream
 
 import os
 
+from gpuarray._runtime import loss
+from gpuarray._runtime.errors import CUDARuntimeError
 from gpuarray._runtime.storage import default_pool
 from gpuarray._runtime.stream import OwnedStream
 
@@ -60,14 +62,18 @@ cdef class OrderedStorage(Storage):
         cdef Stream last = self.home, other
         if self.start == NULL or self.origin.forks != forks or not Py_IsInitialized():
             return
-        if self.visitors or last.frozen or last.parked or not (
-            last.handle == GA_STREAM_NULL or last is stream_on(self.device_id)
-        ):
-            last = self.origin.spare
-            last.follow(self.home, self.home.mark())
-        for other in self.visitors or ():
-            last.follow(other, other.mark())
-        self.origin.source.free(<uintptr_t>self.start, last)
+        try:
+            if self.visitors or last.frozen or last.parked or not (
+                last.handle == GA_STREAM_NULL or last is stream_on(self.device_id)
+            ):
+                last = self.origin.spare
+                last.follow(self.home, self.home.mark())
+            for other in self.visitors or ():
+                last.follow(other, other.mark())
+            self.origin.source.free(<uintptr_t>self.start, last)
+        except CUDARuntimeError as error:
+            if not loss.put_off(error):
+                raise
 
 
 def allocate(source, size_t nbytes):

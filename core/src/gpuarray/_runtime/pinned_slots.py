@@ -22,9 +22,10 @@ def take(device: int) -> int:
     try:
         return _free[device].pop()
     except IndexError:
-        slab = allocate_pinned(device, _SLAB_BYTES)
-        _free[device].extend(range(slab + SLOT_BYTES, slab + _SLAB_BYTES, SLOT_BYTES))
-        return slab
+        pass  # so that a failure below is not reported as a result of this one
+    slab = allocate_pinned(device, _SLAB_BYTES)
+    _free[device].extend(range(slab + SLOT_BYTES, slab + _SLAB_BYTES, SLOT_BYTES))
+    return slab
 
 
 def give_back(device: int, address: int) -> None:

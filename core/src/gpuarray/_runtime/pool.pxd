@@ -18,6 +18,7 @@ cdef class Ledger:
     # The bytes of deferred results: now, and at most since there were none. `taken` have been
     # handed out in that time.
     cdef size_t owed, most_owed, taken
+    cdef void* reserve
 
     cdef size_t capacity(self) except? 0
     cdef bint is_tight(self, size_t request) except -1

@@ -8,36 +8,70 @@ only when their stream is known to have finished with them.
 The GIL is the lock. Any Python allocation can run the garbage collector, and so free a chunk or
 switch threads; so can any wait. The lists and the ledger therefore change together, in stretches
 that do neither, and no pointer to a free chunk is kept across one.
+
+Note "The reserve"
+------------------
+Under sizes that never repeat, a cache that only grows ends up at several times the peak in use. So
+before the pool grows beyond `Reserve::most`, it releases the segments that have been free longest.
+That waits for the device.
+
+Splitting a segment saves an allocation, but a block that outlives its neighbours pins all of it.
+The pool splits freely until it first meets its bound. From then on it is wary: a large segment
+holds one block, and the bytes that such blocks leave spare have a budget. So it can always release
+enough, once the blocks from before have gone.
+
+A loop may need more than the bound, as when its streams run side by side. It shows itself by
+meeting the same shortage again and again. Then the pool splits freely and grows, so that a loop
+soon makes no call of the driver at all.
+
+A pool with a limit has been told what it may hold, and does none of this.
 """
 
 import gc
 
 cimport cython
-from libc.stdint cimport uint64_t, uintptr_t
+from libc.stdint cimport UINT64_MAX, uint64_t, uintptr_t
+from libcpp.algorithm cimport sort
+from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
 from gpuarray._runtime.stream cimport relieve_backlogs
 
 from gpuarray._runtime import lingering
-from gpuarray._runtime.allocation import DeviceAllocation
+from gpuarray._runtime.allocation import DeviceAllocation, frees_are_held
 from gpuarray._runtime.backend import memory_info, properties
 from gpuarray._runtime.errors import OutOfMemoryError
+from gpuarray._runtime.stream import await_streams
 
 cdef extern from "free_lists.h" namespace "ga":
     cdef cppclass Chunk:
         char* address
         size_t size
-        uint64_t freed_at
+        uint64_t freed_at, freed_nth
+
+    cdef cppclass Fit:
+        bint allows(const Chunk& chunk, size_t size)
 
     const size_t LARGE_SEGMENT "ga::FreeLists::kLargeSegment"
 
     cdef cppclass FreeLists:
         size_t count()
-        Chunk* add_segment(char* address, size_t segment_size, size_t size) except +
-        Chunk* take(size_t size, bint carve_large) except +
+        size_t bytes()
+        Chunk* add_segment(char* address, size_t segment_size, size_t size, Fit fit) except +
+        Chunk* take(size_t size, bint carve_large, Fit fit) except +
         void release(Chunk* chunk, uint64_t ticket) except +
         vector[Chunk*] free_segments(size_t size, bint with_large) except +
         void remove_segment(Chunk* segment)
+
+cdef extern from "reserve.h" namespace "ga":
+    cdef cppclass Reserve:
+        size_t peak()
+        void note_taken(const Chunk& chunk, size_t used)
+        void note_freed(const Chunk& chunk)
+        Fit fit()
+        size_t most(size_t used)
+        bint note_shortage(size_t size, size_t used) except +
+        void start_again(size_t used)
 
 cdef enum:
     UNIT = 512
@@ -48,6 +82,7 @@ ROUNDING = UNIT
 # device -> a function that releases memory which is cached outside these pools
 other_caches = {}
 cdef size_t LARGEST_REQUEST = <size_t>1 << 62
+cdef Fit ANY_FIT
 
 
 @cython.final
@@ -56,6 +91,16 @@ cdef class Ledger:
 
     def __cinit__(self, int device):
         self.device = device
+        self.reserve = new Reserve()
+
+    def __dealloc__(self):
+        cdef Reserve* reserve = reserve_of(self)
+        del reserve
+
+    @property
+    def peak(self):
+        """The most that `used` has been since the whole cache was last released."""
+        return reserve_of(self).peak()
 
     cdef size_t capacity(self) except? 0:
         if self.ceiling == 0:
@@ -65,6 +110,14 @@ cdef class Ledger:
     cdef bint is_tight(self, size_t request) except -1:
         """Whether deferred work might not fit if it ran after this request, or out of order."""
         return self.used + request + 2 * self.most_owed > self.capacity()
+
+
+cdef inline Reserve* reserve_of(Ledger ledger) noexcept:
+    return <Reserve*>ledger.reserve
+
+
+cdef inline Fit fit_of(Ledger ledger) noexcept:
+    return ANY_FIT if ledger.limit else reserve_of(ledger).fit()
 
 
 cdef inline bint is_trifle(Ledger ledger, size_t size) noexcept:
@@ -82,6 +135,7 @@ cdef inline bint hand_out(Arena arena, Chunk* chunk, Block* block) noexcept:
     if chunk == NULL:
         return False
     arena.ledger.used += chunk.size
+    reserve_of(arena.ledger).note_taken(chunk[0], arena.ledger.used)
     block.chunk = chunk
     block.address = chunk.address
     return True
@@ -103,11 +157,12 @@ cdef class Arena:
         del lists
 
     cdef bint take(self, size_t size, bint carve_large, Block* block) except -1:
-        return hand_out(self, lists_of(self).take(size, carve_large), block)
+        return hand_out(self, lists_of(self).take(size, carve_large, fit_of(self.ledger)), block)
 
     cdef int give_back(self, void* chunk, object other_streams) except -1:
         cdef Stream stream
         self.ledger.used -= (<Chunk*>chunk).size
+        reserve_of(self.ledger).note_freed((<Chunk*>chunk)[0])
         if other_streams is None:
             lists_of(self).release(<Chunk*>chunk, self.stream.issued)
         else:
@@ -126,7 +181,10 @@ cdef class Arena:
         if wait:
             for _, tickets in self.waiting[:]:
                 for stream, ticket in tickets:
-                    stream.wait_for(ticket)
+                    if self.orphaned:  # so this is a destructor, which Ctrl-C must not end
+                        stream.wait_for(ticket)
+                    else:
+                        stream.await_ticket(ticket)
         busy = set()  # a stream that is behind on one ticket is behind on the later ones
         entries = []
         entries, self.waiting = self.waiting, entries
@@ -142,21 +200,87 @@ cdef class Arena:
 
     cdef int trim(self) except -1:
         """Return the wholly free segments to where they came from."""
-        cdef vector[uintptr_t] addresses
-        cdef Chunk* segment
-        if self.reserved:
-            return 0
-        self.collect(True)
-        for segment in lists_of(self).free_segments(0, True):
-            addresses.push_back(<uintptr_t>segment.address)
-            self.ledger.total -= segment.size
-            lists_of(self).remove_segment(segment)
-        if not addresses.empty():
-            # A user's allocator may hand the memory straight out again.
-            self.stream.wait_for(self.stream.mark())
-            for address in addresses:
-                del self.owners[address]
+        if not self.reserved:
+            self.collect(True)
+            release_segments(self, UINT64_MAX)
         return 0
+
+
+cdef int release_segments(Arena arena, uint64_t last) except -1:
+    """Those that are wholly free, and have been since the free numbered `last`."""
+    cdef vector[uintptr_t] addresses
+    cdef Chunk* segment
+    cdef uint64_t newest = 0
+    for segment in lists_of(arena).free_segments(0, True):
+        if segment.freed_nth <= last:
+            newest = max(newest, segment.freed_nth)
+    if newest == 0:
+        return 0
+    if not arena.orphaned and not frees_are_held():
+        await_streams(arena.stream.device_id)  # a free blocks behind all of them
+    # A user's allocator may hand the memory straight out again.
+    arena.stream.wait_for(arena.stream.mark())
+    for segment in lists_of(arena).free_segments(0, True):
+        if segment.freed_nth <= newest:
+            addresses.push_back(<uintptr_t>segment.address)
+            arena.ledger.total -= segment.size
+            lists_of(arena).remove_segment(segment)
+    for address in addresses:
+        del arena.owners[address]
+    return 0
+
+
+cdef size_t held_by(list arenas) noexcept:
+    cdef size_t held = 0
+    for arena in arenas:
+        held += lists_of(<Arena>arena).bytes()
+    return held
+
+
+cdef int release_oldest(list arenas, size_t nbytes) except -1:
+    """Release that many bytes, or as near as can be, of the segments that were free longest."""
+    cdef vector[pair[uint64_t, size_t]] found
+    cdef pair[uint64_t, size_t] each
+    cdef Chunk* segment
+    cdef size_t released = 0
+    for arena in arenas:
+        for segment in lists_of(<Arena>arena).free_segments(0, True):
+            found.push_back(pair[uint64_t, size_t](segment.freed_nth, segment.size))
+    if found.empty():
+        return 0
+    sort(found.begin(), found.end())
+    for each in found:
+        released += each.second
+        if released >= nbytes:
+            break
+    for arena in arenas:
+        release_segments(<Arena>arena, each.first)
+    return 0
+
+
+cdef bint make_way(Pool pool, Arena arena, size_t size, Block* block) except -1:
+    """Keeps the pool within its bound, though it grows by `size`. True if it need not grow."""
+    cdef Ledger ledger = arena.ledger
+    cdef Reserve* reserve = reserve_of(ledger)
+    cdef Arena other
+    cdef size_t wanted, most = reserve.most(ledger.used + size)
+    if ledger.limit or ledger.total + ledger.promised + size <= most or frees_are_held():
+        return False
+    arenas = pool.arenas_on(ledger.device)  # which leaves out what graphs have reserved
+    if held_by(arenas) + ledger.promised + size <= most:
+        return False
+    if reserve.note_shortage(size, ledger.used):
+        return arena.take(size, size >= SMALL_REQUEST, block) or pool.inherit(arena, size, block)
+    for other in arenas:
+        other.collect(True)
+        if other is not arena and lists_of(other).count():
+            other.stream.await_ticket(other.stream.mark())
+    if arena.take(size, size >= SMALL_REQUEST, block) or pool.inherit(arena, size, block):
+        return True
+    wanted = held_by(arenas) + ledger.promised + size
+    if wanted > most:
+        release_oldest(arenas, wanted - most + most // 64)  # with room for some small requests
+    return False
 
 
 @cython.final
@@ -231,6 +355,7 @@ cdef class Pool:
             if (
                 arena.take(size, size >= SMALL_REQUEST, block)
                 or self.inherit(arena, size, block)
+                or make_way(self, arena, size, block)
                 or self.grow(arena, size, block)
             ):
                 return 0
@@ -245,7 +370,9 @@ cdef class Pool:
                 if arena.take(size, size >= SMALL_REQUEST, block):
                     return 0
                 self.trim(device, None)
-                if self.grow(arena, size, block) or arena.take(size, True, block):
+                if self.grow(arena, size, block):
+                    return 0
+                if hand_out(arena, lists_of(arena).take(size, True, ANY_FIT), block):
                     return 0
         raise self.out_of_memory(size, device)
 
@@ -255,16 +382,18 @@ cdef class Pool:
         cdef Chunk* segment
         cdef char* address
         cdef size_t segment_size
+        cdef Fit fit
         for other in self.arenas_on(arena.stream.device_id):
             if other is arena:
                 continue
             other.collect(False)
+            fit = fit_of(arena.ledger)
             for segment in lists_of(other).free_segments(size, size >= SMALL_REQUEST):
-                if other.stream.finished_since(segment.freed_at):
+                if fit.allows(segment[0], size) and other.stream.finished_since(segment.freed_at):
                     address, segment_size = segment.address, segment.size
                     lists_of(other).remove_segment(segment)
                     arena.owners[<uintptr_t>address] = other.owners.pop(<uintptr_t>address)
-                    segment = lists_of(arena).add_segment(address, segment_size, size)
+                    segment = lists_of(arena).add_segment(address, segment_size, size, fit)
                     return hand_out(arena, segment, block)
         return False
 
@@ -286,7 +415,7 @@ cdef class Pool:
             ledger.promised -= size
         arena.owners[address] = owner
         ledger.total += size
-        hand_out(arena, lists_of(arena).add_segment(<char*>address, size, size), block)
+        hand_out(arena, lists_of(arena).add_segment(<char*>address, size, size, ANY_FIT), block)
         if size >= SMALL_REQUEST:
             ledger.ceiling = 0  # others may have taken or freed memory since
         return True
@@ -297,6 +426,10 @@ cdef class Pool:
         for arena in self.arenas_on(device):
             if stream is None or arena.stream is stream:
                 arena.trim()
+
+    def forget_peak(self, int device):
+        cdef Ledger ledger = self.ledger(device)
+        reserve_of(ledger).start_again(ledger.used)
 
     def free_chunks(self, int device):
         cdef Arena arena

@@ -39,6 +39,9 @@ cdef class Storage:
     cdef int visit(self, Stream stream, bint write) except -1
     cdef list writers(self)
 
+    # Raises a fault that a stream met while writing it. Waits for those that may yet meet one.
+    cdef int raise_writers_fault(self) except -1
+
 
 cdef struct Deferral:
     # Computes storage that is pending and, before a write, whatever still reads it.

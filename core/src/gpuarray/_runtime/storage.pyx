@@ -9,6 +9,8 @@ from gpuarray._runtime.stream cimport (
     ThreadState, relieve_backlogs, stream_on, this_thread_id, thread_state,
 )
 
+from gpuarray._runtime.backend import check_usable
+
 cdef enum:
     ALIGNMENT = 16  # of the widest element
     CROWD = 32  # from this many visitors on, the spent ones are forgotten
@@ -118,6 +120,12 @@ cdef class Storage:
             found += [stream for stream, wrote in self.visitors.copy().items() if wrote]
         return found
 
+    cdef int raise_writers_fault(self) except -1:
+        cdef Stream stream
+        for stream in self.writers():
+            stream.await_faults()
+        return 0
+
     cdef size_t address(self) noexcept:
         return <size_t>self.start
 
@@ -127,13 +135,9 @@ cdef class Storage:
 
     def expose(self):
         """The address, for code that we cannot see."""
-        cdef Stream stream
         self.peek()
-        for stream in self.writers():
-            if stream.may_fault and not stream.frozen:
-                stream.may_fault = False
-                stream.wait_for(stream.mark())
-            stream.raise_fault()
+        self.raise_writers_fault()
+        check_usable()
         self.exported = True
         return <uintptr_t>self.acquire(stream_on(self.device_id), True)
 

@@ -84,7 +84,10 @@ class MemoryPool:
         """
         queue = None if stream is None else resolve_stream(stream)
         lingering.release(wait=stream is None)  # which may be tensors over this pool's memory
-        self._pool.trim(caught_up(None if queue is None else queue.device_id), queue)
+        device = caught_up(None if queue is None else queue.device_id)
+        self._pool.trim(device, queue)
+        if queue is None:
+            self._pool.forget_peak(device)
 
     def n_free_blocks(self) -> int:
         """The number of cached blocks."""

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import operator
 from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import SupportsIndex, TypeAlias
 
-from gpuarray._runtime.allocation import HostBuffer, PinnedAllocation
+from gpuarray._runtime.allocation import HostBuffer, PinnedAllocation, frees_are_held
+from gpuarray._runtime.backend import check_usable
 from gpuarray._runtime.sizes import LARGEST, byte_count
+from gpuarray._runtime.stream import await_streams, thread_state
 
 __all__ = [
     "PinnedMemory",
@@ -21,11 +24,16 @@ __all__ = [
 ]
 
 _Allocator: TypeAlias = Callable[[int], "PinnedMemoryPointer"]
+_LARGE = 1 << 20
 
 
 class PinnedMemory:
     """New pinned memory, outside any pool."""
 
+    ptr: int
+    """The address, which the host and every device can use."""
+    size: int
+    """The number of bytes."""
     _allocation: PinnedAllocation | None = None
 
     def __init__(self, size: SupportsIndex) -> None:
@@ -53,10 +61,12 @@ class PinnedMemoryPointer(HostBuffer):
 
     @property
     def mem(self) -> PinnedMemory:
+        """The block that it points into."""
         return self._mem
 
     @property
     def ptr(self) -> int:
+        """The address."""
         return self._mem.ptr + self._offset
 
     def size(self) -> int:
@@ -108,28 +118,48 @@ class PinnedMemoryPool:
         size = byte_count(size)
         if size == 0:
             return _without_pool(0)
-        # Eight classes for each doubling: sizes that are close share blocks, and little is wasted.
-        step = max(512, 1 << size.bit_length() >> 4)
-        rounded = size + -size % step
-        cache = self._caches[rounded]
-        block = _take_idle(cache)
+        check_usable()  # in a forked child, the cached blocks are the parent's
+        rounded = _class_of(size)
+        block = _take_idle(self._caches[rounded])
         if block is None:
-            try:
-                block = _allocate(self._allocator, rounded)
-            except MemoryError:
-                gc.collect()
-                self.free_all_blocks()
-                block = _allocate(self._allocator, rounded)
-        return PinnedMemoryPointer(_Lent(block, size, cache), 0)
+            rounded, block = self._find(rounded)
+        return PinnedMemoryPointer(_Lent(block, size, self._caches[rounded]), 0)
+
+    def _find(self, size: int) -> tuple[int, PinnedMemoryPointer]:
+        """A class and a block, for a class that has none.
+
+        Under sizes that keep changing, every class would fill. So a large block serves sizes down
+        to half its own, and a new one takes the place of one whose sizes it can serve.
+        """
+        if size >= _LARGE:
+            classes = sorted(self._caches.copy())
+            for larger in classes:
+                if size < larger <= 2 * size and (block := _take_idle(self._caches[larger])):
+                    return larger, block
+            for smaller in classes:
+                if size <= 2 * smaller < 2 * size and _take_idle(self._caches[smaller]):
+                    break
+        with contextlib.suppress(MemoryError):
+            return size, _allocate(self._allocator, size)
+        gc.collect()
+        self.free_all_blocks()
+        return size, _allocate(self._allocator, size)
 
     def free_all_blocks(self) -> None:
         """Release the cached blocks. Waits for copies that still use them."""
+        if self.n_free_blocks() and not frees_are_held():
+            await_streams(thread_state().device_id)  # a free blocks behind all of them
         for cache in self._caches.copy().values():
             cache.clear()
 
     def n_free_blocks(self) -> int:
         """The number of cached blocks."""
         return sum(map(len, self._caches.copy().values()))
+
+
+def _class_of(size: int) -> int:
+    """Eight for each doubling: sizes that are close share blocks, and little is wasted."""
+    return size + -size % max(512, 1 << size.bit_length() >> 4)
 
 
 def _take_idle(cache: deque[PinnedMemoryPointer]) -> PinnedMemoryPointer | None:

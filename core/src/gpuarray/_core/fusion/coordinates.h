@@ -84,7 +84,8 @@ struct Mapping {
       while (dense.strides[d] > std::llabs(stride)) --d;
       step[k] = stride == dense.strides[d] ? 1 : stride / dense.strides[d];
       if (step[k] * dense.strides[d] != stride) return false;
-      (step[k] > 0 ? most : least)[axis[k] = d] += step[k] * (box.size[k] - 1);
+      axis[k] = d;
+      (step[k] > 0 ? most[d] : least[d]) += step[k] * (box.size[k] - 1);
       if (least[d] < 0 || most[d] >= extents[d]) return false;
     }
     return true;

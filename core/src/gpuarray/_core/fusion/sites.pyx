@@ -6,8 +6,11 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from gpuarray._core.tuning cimport is_tuning
 from gpuarray._runtime.stream cimport thread_state
 
+import os
+
 from gpuarray import _settings
 from gpuarray._kernels import background, tiers
+from gpuarray._runtime import backend
 
 cdef enum:
     MOST_CANDIDATES = 2048  # keys that are remembered without having been compiled
@@ -106,3 +109,13 @@ def forget_fused_kernels():
     sites.clear()
     requests = 0
     read_settings_again()
+
+
+def _stop_deferring():
+    """A forked child that cannot use the device should hear so at the line that tries."""
+    global mode, enabled
+    if backend.was_forked():
+        mode, enabled = "off", False
+
+
+os.register_at_fork(after_in_child=_stop_deferring)
