@@ -18,6 +18,7 @@ from gpuarray._core.foreign_arrays import shared
 from gpuarray._core.pinned_uploads import queued_array
 from gpuarray._core.views import broadcast_view
 from gpuarray._routines.placement import placed
+from gpuarray._runtime.shortages import with_memory_errors
 from gpuarray._runtime.stream import resolve_stream
 
 if TYPE_CHECKING:
@@ -180,7 +181,7 @@ def fromiter(
     """The first `count` items (default all) of an iterable. It waits for each device scalar."""
     if like is not None:
         return placed(fromiter, None, like, iter, dtype, count)
-    return to_array(numpy.fromiter(iter, dtype, count))
+    return to_array(with_memory_errors(numpy.fromiter, iter, dtype, count))
 
 
 def astype(

@@ -19,6 +19,7 @@ from gpuarray.random._generator import Generator
 from gpuarray.random._integers import draw_integers
 from gpuarray.random._laws import LAWS, Rule
 from gpuarray.random._legacy_laws import distribution
+from gpuarray.random._rewinding import rewinding
 
 __all__ = ["RandomState"]
 
@@ -137,30 +138,36 @@ class RandomState:
         """Random bytes, on the host. It waits for the device."""
         return Generator(self._bit_generator).bytes(length)
 
+    @rewinding
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> ndarray:
         """Items of the vector `a`, or of `range(a)`, with the probabilities `p` or equal ones."""
         if not isinstance(a, int) and (a := host_or_device(a)).ndim > 1:
             raise ValueError(f"a must have one axis, but has shape {a.shape}: use Generator.choice")
         return _choices.choice(self._bit_generator, a, size, replace, p, 0)
 
+    @rewinding
     def permutation(self, x: Any) -> ndarray:
         """A copy of `x` with its rows in random order, or `range(x)` so ordered."""
         return _permutations.permutation(self._bit_generator, x, 0)
 
+    @rewinding
     def shuffle(self, x: Any) -> None:
         """`permutation` in place. It waits for the device if `x` is a list or a NumPy array."""
         _permutations.shuffle(self._bit_generator, x, 0)
 
+    @rewinding
     def dirichlet(self, alpha: Any, size: Any = None, dtype: Any = float) -> ndarray:
         """As `Generator.dirichlet`, but no alpha may be zero."""
         wanted = float_type(dtype)
         values = _multivariate.dirichlet(self._bit_generator, alpha, size, _NOT_POSITIVE)
         return values.astype(wanted, copy=False)
 
+    @rewinding
     def multinomial(self, n: Any, pvals: Any, size: Any = None) -> ndarray:
         """As `Generator.multinomial`."""
         return _categories.multinomial(self._bit_generator, n, pvals, size)
 
+    @rewinding
     def multivariate_normal(
         self,
         mean: Any,

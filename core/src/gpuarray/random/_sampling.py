@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from gpuarray.random import _categories, _choices, _multivariate, _permutations
+from gpuarray.random._rewinding import rewinding
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
@@ -18,6 +19,7 @@ class Sampling:
 
     _bit_generator: Philox
 
+    @rewinding
     def choice(
         self,
         a: Any,
@@ -33,22 +35,27 @@ class Sampling:
         """
         return _choices.choice(self._bit_generator, a, size, replace, p, axis)
 
+    @rewinding
     def permutation(self, x: Any, axis: int = 0) -> ndarray:
         """A copy of `x` with its slices along `axis` in random order, or `range(x)` so ordered."""
         return _permutations.permutation(self._bit_generator, x, axis)
 
+    @rewinding
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """`permutation` in place. It waits for the device if `x` is a list or a NumPy array."""
         _permutations.shuffle(self._bit_generator, x, axis)
 
+    @rewinding
     def permuted(self, x: Any, *, axis: int | None = None, out: ndarray | None = None) -> ndarray:
         """`x` with each line along `axis` in a random order of its own, or with all of it so."""
         return _permutations.permuted(self._bit_generator, x, axis, out)
 
+    @rewinding
     def dirichlet(self, alpha: Any, size: Any = None) -> ndarray:
         """Vectors that sum to 1, with a density proportional to `prod(x ** (alpha - 1))`."""
         return _multivariate.dirichlet(self._bit_generator, alpha, size)
 
+    @rewinding
     def multivariate_normal(
         self,
         mean: Any,
@@ -66,10 +73,12 @@ class Sampling:
         bits = self._bit_generator
         return _multivariate.multivariate_normal(bits, mean, cov, size, check_valid, tol, method)
 
+    @rewinding
     def multinomial(self, n: Any, pvals: Any, size: Any = None) -> ndarray:
         """How `n` trials fall into categories. The last has whatever probability is left."""
         return _categories.multinomial(self._bit_generator, n, pvals, size)
 
+    @rewinding
     def multivariate_hypergeometric(
         self, colors: Any, nsample: Any, size: Any = None, method: str = "marginals"
     ) -> ndarray:

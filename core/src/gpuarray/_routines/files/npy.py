@@ -8,6 +8,7 @@ import numpy
 
 from gpuarray._routines.files.archive import NpzFile
 from gpuarray._routines.files.contents import for_writing, is_bfloat16, uploaded
+from gpuarray._runtime.shortages import with_memory_errors
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -74,7 +75,7 @@ def load(
             "the file: load with 'c', and save the result"
         )
     options: Any = (mmap_mode, allow_pickle, fix_imports, encoding)
-    found = numpy.load(file, *options, max_header_size=max_header_size)
+    found = with_memory_errors(numpy.load, file, *options, max_header_size=max_header_size)
     if isinstance(found, numpy.lib.npyio.NpzFile):
         found.__class__ = NpzFile  # a second object would close the file when the first is freed
         return found

@@ -131,8 +131,9 @@ def morphological_gradient(element: _Element, input: ndarray, result: ndarray) -
 @_operator
 def morphological_laplace(element: _Element, input: ndarray, result: ndarray) -> None:
     """The dilation plus the erosion, less twice the input."""
+    dilated = element.dilate(input)  # first, so that running out of memory leaves `result` alone
     element.erode(input, result)
-    result += element.dilate(input)
+    result += dilated
     result -= input
     result -= input
 

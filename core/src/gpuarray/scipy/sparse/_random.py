@@ -11,6 +11,7 @@ from gpuarray._routines.creation import ones
 from gpuarray._routines.manipulation.joining import concatenate
 from gpuarray._routines.ordering.sorting import sort
 from gpuarray.random import Generator, default_rng, randint
+from gpuarray.random._rewinding import drawn_whole
 from gpuarray.scipy.sparse._arguments import (
     DType,
     checked_dtype,
@@ -105,7 +106,10 @@ def random_array(
     over their dtype.
     """
     generator = _generator(rng, random_state)
-    return _random(True, shape, density, dtype, generator, data_sampler).asformat(format)
+    return drawn_whole(
+        generator.bit_generator,
+        lambda: _random(True, shape, density, dtype, generator, data_sampler).asformat(format),
+    )
 
 
 def random(
@@ -122,7 +126,11 @@ def random(
     """`random_array`, as a matrix. `data_rvs(n)` gives the values."""
     sampler = None if data_rvs is None else lambda size: data_rvs(size)
     generator = _generator(rng, random_state)
-    return _random(False, (int(m), int(n)), density, dtype, generator, sampler).asformat(format)
+    shape = int(m), int(n)
+    return drawn_whole(
+        generator.bit_generator,
+        lambda: _random(False, shape, density, dtype, generator, sampler).asformat(format),
+    )
 
 
 def rand(

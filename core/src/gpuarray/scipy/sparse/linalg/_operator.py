@@ -154,7 +154,7 @@ class LinearOperator:
         try:
             return as_matrix(product(X))
         except Exception as error:
-            if not is_sparse(X) or loss.is_loss(error):
+            if not is_sparse(X) or loss.is_loss(error) or isinstance(error, MemoryError):
                 raise
             raise TypeError(
                 f"{self!r} failed on a sparse matrix: wrap that with aslinearoperator"
