@@ -34,6 +34,7 @@ def test_the_runtime_passes_its_tests_on_a_device_that_lags(monkeypatch, like_hi
     if not shutil.which(shlex.split(os.environ.get("CXX", "c++"))[0]):
         pytest.skip("needs a C++ compiler")
     files = [path for path in HERE.glob("*.py") if path.stem not in ("test_process", "conftest")]
+    files.append(HERE.parent / "faults" / "test_freed_while_read.py")
     options = ["-q", "-p", "support.lagging_backend", "-p", "no:cacheprovider"]
     assert " passed" in python("-m", "pytest", *options, *sorted(files)).stdout
 
