@@ -53,10 +53,22 @@ ENDS = slice(None, None, ORDER - 1)  # one stride that spans it all
 READS = {
     "copy": lambda m, a: (a.copy("C"), a[ENDS, ENDS].astype("i8")),
     "map": lambda m, a: (a + a.T, a[ENDS] * 2 - a[0], m.where(a > 99, a, -a)),
-    "reduce": lambda m, a: (a.sum(), a.max(0), a.min(1), a[ENDS, ENDS].sum(0), a.argmin()),
+    "reduce": lambda m, a: (
+        a.sum(),
+        a.max(0),
+        a.min(1),
+        a[ENDS].sum(0),
+        a[ENDS].sum(1),
+        a.argmin(),
+    ),
     "chain": lambda m, a: ((a * 2 + 1).sum(0), (a[1:] - a[:-1]) * 3, (a[ENDS] + 1).argmax(1)),
-    "scan": lambda m, a: (a.cumsum(0), a.cumsum(1), a[ENDS, ENDS].cumsum()),
-    "gather": lambda m, a: (a[[19, 0]], a[:, [19, 0]], a[ENDS, ENDS][[1, 0], [1, 1]]),
+    "scan": lambda m, a: (a.cumsum(0), a.cumsum(1), a[ENDS].cumsum(0), a[ENDS].cumsum(1)),
+    "gather": lambda m, a: (
+        a[[19, 0]],
+        a[:, [19, 0]],
+        a[ENDS, ENDS][[1, 0], [1, 1]],
+        a[ENDS][:, [3]],
+    ),
     "take": lambda m, a: (a.take([399, 19]), m.take_along_axis(a, a.argsort(0), 0), a.diagonal()),
     "mask": lambda m, a: (a[a > 99], a[:, 0][a[0] > 99], a[0][a[0] > 99], *a.nonzero()),
     "join": lambda m, a: (m.concatenate([a, a]), m.stack([a, a.T], 2), m.hstack([a[ENDS]] * 2)),
@@ -113,6 +125,7 @@ WRITES = {
     "scatter": lambda m, a: a.__setitem__(
         (m.asarray([19, 0, 19]), m.asarray([19, 1, 19])), a[0, :3]
     ),
+    "scatter_across": lambda m, a: a[ENDS].__setitem__((..., m.asarray([3, 19])), 7),
     "put": lambda m, a: a.put([399, 19], [1, 2]),
     "mask": lambda m, a: a[:, 0].__setitem__(m.arange(ORDER) > 16, m.arange(3)),
     "at": lambda m, a: (m.add.at(a, ([19, 19], 19), 1), m.multiply.at(a, ([19, 19], 0), 2)),

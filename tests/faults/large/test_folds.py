@@ -63,14 +63,16 @@ def test_positions_of_extremes_lie_past_32_bits(room, tier, saw):
     assert (a.max().item(), (a == 254).any().item(), (a < 255).all().item()) == (255, True, False)
 
 
-def test_fused_reductions_count_every_element(saw):
+def test_fused_reductions_count_every_element(room, saw):
+    room(2.5)
     needs_compiler()
     a, n = saw.array, saw.size
     rows = a.reshape(-1, SIDE)
     with jit_mode("blocking"):
         with xp.explain(show=False) as report:
-            assert (a.astype("i8") * 3 + 1).sum().item() == 3 * saw.total(0, n) + n
-        assert len(report.launches) <= 2
+            total = (a.astype("i8") * 3 + 1).sum()  # an assert would hold each step, and store it
+        assert total.item() == 3 * saw.total(0, n) + n
+        assert len(report.launches) == 2
         assert_follows((rows + 1).sum(1), lambda i: saw.total(i * SIDE, SIDE) + SIDE)
         assert_follows((rows + 1).sum(0), lambda j: saw.total(j, len(rows), SIDE) + len(rows))
         short = (a.reshape(-1, 16) + 1).sum(1, "u2")
@@ -125,7 +127,9 @@ def test_bins_count_past_32_bits(saw):
 def test_a_broadcast_array_is_reduced_without_memory(fold):
     """Row `i` holds one value throughout, and only the last lies past 2**32 elements."""
     values = xp.asarray(numpy.arange(SIDE + 1, dtype="i4"))
-    found = getattr(xp.broadcast_to(values[:, None], (SIDE + 1, SIDE)), fold)().item()
+    needs_compiler()  # on the CPU the generic kernel takes minutes
+    with jit_mode("blocking"):
+        found = getattr(xp.broadcast_to(values[:, None], (SIDE + 1, SIDE)), fold)().item()
     assert found == {"sum": SIDE * (SIDE + 1) // 2 * SIDE, "argmax": WRAP}[fold]
 
 
