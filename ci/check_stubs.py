@@ -13,6 +13,7 @@ __all__ = ["main"]
 
 _SOURCES = Path(__file__).resolve().parents[1] / "core" / "src"
 _IMPORT = re.compile(r"^from [\w.]+ import (\([^)]*\)|.*)", re.MULTILINE)
+_INCLUDE = re.compile(r'^include "(.*)"', re.MULTILINE)
 _EXPECTED = (
     r".*\.(__test__|__pyx_capi__)",  # Cython's own
     r"gpuarray\._core\.array\.ShapeLike",  # only for annotations
@@ -25,7 +26,9 @@ def _module(source: Path) -> str:
 
 def _imported(source: Path) -> list[str]:
     """stubtest cannot tell what a compiled module imports from what it defines."""
-    names = re.findall(r"\w+", " ".join(_IMPORT.findall(source.read_text("utf-8"))))
+    text = source.read_text("utf-8")
+    text += "".join(source.with_name(part).read_text("utf-8") for part in _INCLUDE.findall(text))
+    names = re.findall(r"\w+", " ".join(_IMPORT.findall(text)))
     return [re.escape(f"{_module(source)}.{name}") for name in names]
 
 
