@@ -29,8 +29,11 @@ class BaseMemory:
     __module__ = "gpuarray.cuda"
 
     ptr: int
+    """The address of the first byte."""
     size: int
+    """The number of bytes."""
     device_id: int
+    """The number of the device that holds the memory."""
     _borrowed: weakref.ref[Storage] | None = None
 
     @property

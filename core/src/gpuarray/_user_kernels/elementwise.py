@@ -39,11 +39,17 @@ class ElementwiseKernel(ExpressionKernel, MapCall):
 
     __module__ = "gpuarray"
     operation: str
+    """The C++ that computes one element."""
     loop_prep: str
+    """The C++ that a thread runs before its elements."""
     after_loop: str
+    """The C++ that a thread runs after its elements."""
     kwargs: dict[str, object]
+    """Those of `options`, `loop_prep` and `after_loop` that are not empty, by name."""
     no_return: bool
+    """Whether a call returns None."""
     return_tuple: bool
+    """Whether a call returns a tuple even for one output."""
     _snippets: Snippets
     _counts: bool
 

@@ -53,16 +53,24 @@ class RawModule:
         if backend not in ("nvrtc", "nvcc"):
             raise ValueError(f"backend must be 'nvrtc' or 'nvcc', not {backend!r}")
         self.code = code
+        """The CUDA C++, or None if the module comes from a file."""
         self.file_path = None if path is None else os.path.abspath(os.fsdecode(path))
+        """The file's absolute path, or None if the module comes from `code`."""
         self.options = string_tuple(options, "options")
+        """The options for the compiler, as a tuple."""
         self.backend = backend
+        """The compiler to use on CUDA: `"nvrtc"` or `"nvcc"`."""
         self.translate_cucomplex = bool(translate_cucomplex)
+        """Whether the types of `<cuComplex.h>` have the operators of `complex<T>`."""
         self.enable_cooperative_groups = bool(enable_cooperative_groups)
+        """Whether a launch starts all its blocks at once, so that the grid can sync."""
         expressions = string_tuple(
             () if name_expressions is None else name_expressions, "name_expressions"
         )
         self.name_expressions = tuple(dict.fromkeys(map(_checked_expression, expressions))) or None
+        """The C++ names that `get_function` finds, as a tuple, or None if there are none."""
         self.jitify = bool(jitify)
+        """As it was given. The headers that it asks for are always there."""
         if backend == "nvcc" and (self.name_expressions or jitify):
             raise ValueError("name_expressions and jitify need backend='nvrtc'")
         if code is None and (

@@ -35,10 +35,15 @@ class ReductionKernel(ExpressionKernel, ReductionCall):
 
     __module__ = "gpuarray"
     map_expr: str
+    """The C++ that gives an element's term."""
     reduce_expr: str
+    """The C++ that joins the terms `a` and `b`."""
     post_map_expr: str
+    """The C++ that assigns the outputs from the result, `a`."""
     identity: str
+    """The C++ for the term that changes nothing."""
     reduce_type: str
+    """The C++ type of a term. If it is empty, that is the first output's."""
     _snippets: Snippets
 
     def __init__(

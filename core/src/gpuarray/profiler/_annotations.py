@@ -42,9 +42,13 @@ class time_range:
         if color_id is not None and argb_color is not None:
             raise ValueError(f"Give one of {color_id=} and {argb_color=}, not both")
         self.message = message
+        """The range's name, or None for that of the function that it decorates."""
         self.color_id = -1 if color_id is None else color_id
+        """The number of its colour, or -1 if it has none."""
         self.argb_color = argb_color
+        """Its colour as 0xAARRGGBB, or None."""
         self.sync = sync
+        """Whether it waits for the device at both ends."""
 
     def __enter__(self) -> Self:
         if self.message is None:

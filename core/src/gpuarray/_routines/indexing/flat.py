@@ -203,6 +203,7 @@ class ndenumerate:
 
     def __init__(self, arr: Any) -> None:
         self.iter = flatiter(plain(arr))
+        """The `flatiter` that it steps."""
 
     def __iter__(self) -> Self:
         return self

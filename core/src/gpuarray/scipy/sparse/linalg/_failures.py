@@ -27,7 +27,10 @@ class ArpackNoConvergence(ArpackError):
 
     def __init__(self, msg: str, eigenvalues: Any, eigenvectors: Any) -> None:
         super().__init__(-1, {-1: msg})
-        self.eigenvalues, self.eigenvectors = eigenvalues, eigenvectors
+        self.eigenvalues = eigenvalues
+        """The eigenvalues that converged."""
+        self.eigenvectors = eigenvectors
+        """Their eigenvectors, as columns."""
         self._arguments = (msg, eigenvalues, eigenvectors)
 
 

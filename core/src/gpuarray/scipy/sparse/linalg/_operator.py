@@ -56,8 +56,11 @@ class LinearOperator:
     __class_getitem__: Any = classmethod(types.GenericAlias)
 
     shape: tuple[int, ...]
+    """The shape of the matrix that it stands for."""
     dtype: Any
+    """The dtype of that matrix."""
     args: tuple[Any, ...]
+    """What it is made from, if it wraps a matrix or combines other operators."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         if cls is LinearOperator:
