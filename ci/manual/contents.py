@@ -75,6 +75,13 @@ def _section_for(entry: Entry, candidates: list[Page]) -> Section:
     return last[-1]
 
 
+def _rank(claims: list[str], entry: Entry) -> tuple[int, str]:
+    """Classes come first, and of those the ones that are named, since shared members go there."""
+    is_named = entry.kind == "class" and entry.key in claims
+    rank = claims.index(entry.key) if is_named else len(claims) + (entry.kind != "class")
+    return rank, entry.key.lower()
+
+
 @functools.cache
 def pages() -> list[Page]:
     """Every page, in order, with its entries."""
@@ -90,5 +97,5 @@ def pages() -> list[Page]:
         else:
             _section_for(entry, candidates).entries.append(entry)
     for section in (section for page in found for section in page.sections):
-        section.entries.sort(key=lambda entry: (entry.kind != "class", entry.key.lower()))
+        section.entries.sort(key=functools.partial(_rank, section.claims))
     return found

@@ -139,7 +139,7 @@ def _signatures(value: Any, key: str, place: Place, owner: type | None) -> Itera
     if not stubs:
         try:
             signature = inspect.signature(value.__func__ if hasattr(value, "__func__") else value)
-        except (TypeError, ValueError):  # an exception that takes what its built-in base does
+        except (TypeError, ValueError):  # such as an exception with a built-in constructor
             yield ""
         else:
             yield _text(_as_definition(signature), is_bound, is_class)

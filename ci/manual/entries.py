@@ -74,8 +74,9 @@ def _of_class(public: Public, cls: Entry) -> Entry:
     entry = Entry(public.name, public.value, public.kind, place or cls.place, owner=owner)
     if place is not None:
         entry.docstring = member_docstring(cls.value, key)
-        if public.kind == "method":
-            entry.signatures = signatures_of(public.value, key, place, owner)
+        if public.kind != "attribute":
+            function = getattr(public.value, "fget", public.value)
+            entry.signatures = signatures_of(function, key, place, owner)
     return entry
 
 

@@ -27,6 +27,8 @@ __all__ = [
 
 CONTRIBUTING = ROOT / "CONTRIBUTING.md"
 
+# In a docstring these mean a parameter, or what Python has.
+_SELDOM_OURS = ("bytes", "random", "range", "size", "where")
 _CALL = re.compile(r"@?([A-Za-z_][\w.]*)(\(.*\))?")
 _OUTWARDS = re.compile(r"\]\((\.\./[^)#\s]+)")
 # Enough like a name, and unlike a word or a parameter, to be ours wherever the guide has it.
@@ -60,17 +62,17 @@ def _full_name(signature: Any) -> str:
 
 def _meaning(name: str, signature: Any) -> str | None:
     """The public name that a piece of code stands for, in a docstring or (None) in the guide."""
-    name = re.sub(r"^ga\.", "gpuarray.", name)
+    name = re.sub(r"^xp\.", "gpuarray.", name)
     scopes = [""] * name.startswith("gpuarray.") + ["gpuarray."] * ("." in name)
     if signature is not None:
         own = _full_name(signature)
         heads = [each[0] for each in _ancestors(signature) if isinstance(each, addnodes.desc)]
         taken = {each.astext() for head in heads for each in head.findall(addnodes.desc_sig_name)}
-        if name in taken or len(name) < 3 or name in ("bytes", "range", "random"):
+        if name in taken or len(name) < 3 or name in _SELDOM_OURS:
             return None
         scopes += [f"{own}.", f"{own.rpartition('.')[0]}.", f"{signature['module']}."]
     found = [_by_name()[scope + name] for scope in scopes if scope + name in _by_name()]
-    if found and (found[0].kind != "foreign" or "." in name):
+    if found and (found[0].kind not in ("foreign", "module") or "." in name):
         is_itself = signature is not None and found[0].name == _full_name(signature)
         return None if is_itself else found[0].name
     return _by_short_name().get(name) if _DISTINCT.fullmatch(name) else None

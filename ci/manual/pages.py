@@ -3,6 +3,7 @@
 import functools
 import inspect
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,6 +46,12 @@ def _note(text: str) -> str:
     return f"{{.note-line}}\n{text}"
 
 
+def _markdown(docstring: str) -> str:
+    """Docstrings are Markdown, but for their examples and for powers such as 2**53."""
+    text = re.sub(r"(`+[^`]+`+)|(?<=\w)\*\*(?=\w)", lambda found: found[1] or r"\*\*", docstring)
+    return re.sub(r"^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", text, flags=re.MULTILINE)
+
+
 def _notes(entry: Entry) -> Iterator[str]:
     notes = []
     if entry.kind == "class" and (bases := list(_bases(entry.value))):
@@ -80,7 +87,8 @@ def _directive(entry: Entry) -> tuple[str, list[str]]:
         kinds = (classmethod, staticmethod)
         return "method", [f":{k.__name__}:" for k in kinds if isinstance(entry.value, k)]
     if entry.kind in ("property", "attribute"):
-        return entry.kind, []
+        results = [each.partition(" -> ")[2] for each in entry.signatures[:1]]
+        return entry.kind, [f":type: {each}" for each in results if each]
     options = [f":module: {entry.parent}"]
     if entry.kind == "class":
         return "exception" if issubclass(entry.value, BaseException) else "class", options
@@ -96,7 +104,7 @@ def _members(cls: Entry) -> Iterator[str]:
         if earlier := shared_members().get(member.name):
             borrowed[earlier.parent].append(_link(earlier.name, member.key))
         elif member.is_special and not member.docstring:
-            unexplained.append(_source(member, f"<code>{member.key.replace('_', '&#95;')}</code>"))
+            unexplained.append(_source(member, f"`{member.key}`"))
         else:
             yield _entry(member, "~~~~~")
     for name, links in borrowed.items():
@@ -114,11 +122,12 @@ def _foreign(entry: Entry) -> str:
 
 def _entry(entry: Entry, fence: str = "~~~~~~") -> str:
     directive, options = _directive(entry)
-    heads = [entry.key + signature for signature in entry.signatures or [""]]
+    signatures = entry.signatures if entry.kind != "property" else []
+    heads = [entry.key + signature for signature in signatures or [""]]
     if entry.is_numpys:
         body = [_foreign(entry)]
     else:
-        body = [entry.docstring, *_notes(entry), *_members(entry)]
+        body = [_markdown(entry.docstring), *_notes(entry), *_members(entry)]
     # MyST takes one signature for a directive, so the other overloads go before it, bare.
     blocks = [[head, *options, ":no-index:"] for head in heads[:-1]]
     blocks.append([heads[-1], *options, "", "\n\n".join(filter(None, body))])
@@ -126,12 +135,12 @@ def _entry(entry: Entry, fence: str = "~~~~~~") -> str:
 
 
 def _module(module: Entry, page: Page) -> Iterator[str]:
-    if len(page.introduces) > 1 or page.title != module.name:
-        yield f"**`{module.name}`**"
+    if module is not page.introduces[0]:
+        yield f"### {module.name}"
     yield f"```{{py:module}} {module.name}\n```"
-    yield module.docstring
+    yield _markdown(module.docstring)
     yield from _notes(module)
-    yield _note(_source(module, f"Source of <code>{module.name}</code>"))
+    yield _note(_source(module, f"Source of `{module.name}`"))
     elsewhere = [
         _link(entry.name, alias.rpartition(".")[2])
         for entry in entries().values()

@@ -1,10 +1,12 @@
 """The built manual, read as a browser would. `nox -s docs` builds it and says where."""
 
+import doctest
 import functools
 import html
 import inspect
 import os
 import re
+import sys
 import zlib
 from pathlib import Path
 from urllib.parse import unquote, urldefrag
@@ -97,6 +99,8 @@ def test_no_entry_is_of_a_name_that_is_not_public():
 def test_every_entry_says_what_the_name_is():
     def is_described(each):
         body = entry(each.name)[1]
+        if each.kind == "module":
+            return each.value.__doc__.splitlines()[0].replace("`", "") in plain(body)
         if each.kind == "constant" and "nvidia.github.io" in body:
             return True
         if ".cudaDevAttr" in each.name:  # CUDA 13 has dropped a few
@@ -106,12 +110,34 @@ def test_every_entry_says_what_the_name_is():
     assert [each.name for each in ordinary() if not is_described(each)] == []
 
 
+def test_docstrings_are_shown_whole():
+    def letters(text):
+        return re.sub(r"(?m)^ *[-*] |[\s`]|\*\*(?=[A-Z])|(?<=[a-z])\*\*(?=[,. ])", "", text)
+
+    for each in ordinary():
+        if each.kind in ("function", "ufunc", "object"):
+            assert letters(each.value.__doc__) in letters(plain(entry(each.name)[1])), each.name
+
+
+def test_the_examples_in_docstrings_run():
+    with_examples = [
+        each
+        for each in ordinary()
+        if each.kind in ("class", "function", "method") and ">>>" in (each.value.__doc__ or "")
+    ]
+    assert with_examples
+    for each in with_examples:
+        names = vars(sys.modules[each.name.rpartition(".")[0]]).copy()
+        test = doctest.DocTestParser().get_doctest(each.value.__doc__, names, each.name, None, 0)
+        assert not doctest.DocTestRunner(verbose=False).run(test).failed
+
+
 def test_every_special_method_is_named_under_its_class():
     def is_named(name):
         cls, _, key = name.rpartition(".")
         text = read(inventory()[cls][0]).partition(f'id="{cls}"')[2]
         text = re.split(r'<dl class="py (?:class|exception|function|data)"', text)[0]
-        return name in inventory() or f"<code>{key}</code>" in html.unescape(text)
+        return name in inventory() or f">{key}</span></code></a>" in text
 
     special = [each.name for each in public().values() if is_special(each)]
     assert [name for name in special if not is_named(name)] == []
