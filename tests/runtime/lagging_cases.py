@@ -134,6 +134,7 @@ def test_only_a_blocking_upload_from_pinned_memory_waits(first):
 @pytest.mark.skipif("LAGGING_LIKE_HIP" in os.environ, reason="there a large upload waits")
 @pytest.mark.parametrize("pending", [MIB, 64 * MIB])
 def test_large_copies_do_not_wait_for_another_stream_s_upload(pool, first, second, pending):
+    pool.set_limit(512 * MIB)  # or the pool itself would wait, to keep its reserve small
     with cuda.using_allocator(pool.malloc):
         with first:
             xp.asarray(np.zeros(64 * MIB, np.uint8))  # which brings the ring
