@@ -157,7 +157,7 @@ def soak(seed, largest, seconds=None, steps=None):
     on_device = device_meter() if cuda.is_available() else lambda: None
     start = time.monotonic()
     for part in range(1, SAMPLES + 1):
-        reserve = 0
+        reserve = ledger.total
         while (
             (time.monotonic() - start) / seconds < part / SAMPLES
             if seconds

@@ -61,6 +61,7 @@ int allocate(int device, int owner, size_t bytes, void** address) {
 
 int release(int owner, void* address) {
   if (!address) return GA_OK;
+  size_t bytes;
   {
     Locked<Heap> heap;
     const auto found = heap->allocations.find(reinterpret_cast<uintptr_t>(address));
@@ -69,11 +70,12 @@ int release(int owner, void* address) {
                   owner == host ? "pinned" : "device");
     }
     if (int status = check_owner("memory", found->second.owner, owner)) return status;
-    heap->used -= found->second.bytes;
-    heap->used_by[owner] -= found->second.bytes;
+    bytes = found->second.bytes;
+    heap->used -= bytes;
+    heap->used_by[owner] -= bytes;
     heap->allocations.erase(found);
   }
-  platform::free_aligned(address);
+  platform::free_aligned(address, bytes);
   return GA_OK;
 }
 

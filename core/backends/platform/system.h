@@ -19,7 +19,7 @@ bool start_worker(void* (*body)(void*), void* argument);
 
 // Large pages where `huge`, which should be 2 MiB aligned. Null if the system refuses.
 void* allocate_aligned(std::size_t alignment, std::size_t bytes, bool huge);
-void free_aligned(void* address);
+void free_aligned(void* address, std::size_t bytes);
 
 // `memcpy`, with stores that go straight to memory where the processor has those.
 void* copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept;

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <unistd.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -39,14 +40,49 @@ bool start_worker(void* (*body)(void*), void* argument) {
   return started;
 }
 
+namespace {
+
+// Large blocks stay out of the C library's heap, where the holes that they leave would be resident
+// for good. AddressSanitizer guards only what is in that heap.
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t smallest_mapped = SIZE_MAX;
+#else
+constexpr std::size_t smallest_mapped = 256 << 10;
+#endif
+
+void* map_aligned(std::size_t alignment, std::size_t bytes) {
+  const std::size_t page = sysconf(_SC_PAGESIZE), slack = alignment > page ? alignment - page : 0;
+  bytes = (bytes + page - 1) / page * page;
+  void* found =
+      mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (found == MAP_FAILED) return nullptr;
+  const std::size_t before = -reinterpret_cast<std::uintptr_t>(found) % alignment;
+  char* start = static_cast<char*>(found) + before;
+  if (before) munmap(found, before);
+  if (before < slack) munmap(start + bytes, slack - before);
+  return start;
+}
+
+}  // namespace
+
 void* allocate_aligned(std::size_t alignment, std::size_t bytes, bool huge) {
-  void* address;
-  if (posix_memalign(&address, alignment, bytes) != 0) return nullptr;
-  if (huge) madvise(address, bytes, MADV_HUGEPAGE);
+  void* address = nullptr;
+  if (bytes >= smallest_mapped) {
+    address = map_aligned(alignment, bytes);
+  } else if (posix_memalign(&address, alignment, bytes) != 0) {
+    return nullptr;
+  }
+  if (address && huge) madvise(address, bytes, MADV_HUGEPAGE);
   return address;
 }
 
-void free_aligned(void* address) { std::free(address); }
+void free_aligned(void* address, std::size_t bytes) {
+  if (bytes >= smallest_mapped) {
+    munmap(address, bytes);
+  } else {
+    std::free(address);
+  }
+}
 
 void* copy_past_caches(void* to, const void* from, std::size_t bytes) noexcept {
   std::size_t done = 0;
