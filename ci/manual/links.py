@@ -122,11 +122,14 @@ def _outside(page: Path, target: str) -> Path | None:
 
 
 def text_of(page: Path) -> str:
-    """A page's Markdown. CONTRIBUTING.md must stay at the top, so its text is brought here."""
-    if page.name != "contributing.md":
-        return page.read_text(encoding="utf-8").replace("](../CONTRIBUTING.md", "](contributing.md")
-    text = re.sub(r"\]\((?!#|\w+:)", "](../", CONTRIBUTING.read_text(encoding="utf-8"))
-    return text.replace("](../docs/", "](")
+    """A page's Markdown, which is written for GitHub, as the site needs it."""
+    if page.name == "contributing.md":  # whose text must stay at the top of the checkout
+        text = re.sub(r"\]\((?!#|\w+:)", "](../", CONTRIBUTING.read_text(encoding="utf-8"))
+        text = text.replace("](../docs/", "](")
+    else:
+        text = page.read_text(encoding="utf-8").replace("](../CONTRIBUTING.md", "](contributing.md")
+    # The site has no files, so a link that shows a page's file name gets its title.
+    return re.sub(r"\[(\w+\.md)\]\(\1", r"[](\1", text)
 
 
 def linked_files(page: Path) -> set[Path]:

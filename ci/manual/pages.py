@@ -42,8 +42,8 @@ def _source(entry: Entry, text: str) -> str:
     return f'<a href="{UP}{source_address(*entry.place)}">{text}</a>'
 
 
-def _note(text: str) -> str:
-    return f"{{.note-line}}\n{text}"
+def _note(sentences: list[str]) -> str:
+    return "{.note-line}\n" + " ".join(sentences) if sentences else ""
 
 
 def _markdown(docstring: str) -> str:
@@ -52,7 +52,7 @@ def _markdown(docstring: str) -> str:
     return re.sub(r"^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", text, flags=re.MULTILINE)
 
 
-def _notes(entry: Entry) -> Iterator[str]:
+def _notes(entry: Entry) -> list[str]:
     notes = []
     if entry.kind == "class" and (bases := list(_bases(entry.value))):
         notes.append(f"Derives from {', '.join(map(_link, bases))}.")
@@ -62,8 +62,7 @@ def _notes(entry: Entry) -> Iterator[str]:
         manual, _ = address(name) or ("", "")
         shown = name.rpartition(".")[2] if manual == "cuda" else name
         notes.append(f"In {TITLES[manual]}: {{external+{manual}:py:obj}}`{shown} <{name}>`.")
-    if notes:
-        yield _note(" ".join(notes))
+    return notes
 
 
 def _bases(cls: type) -> Iterator[str]:
@@ -108,9 +107,9 @@ def _members(cls: Entry) -> Iterator[str]:
         else:
             yield _entry(member, "~~~~~")
     for name, links in borrowed.items():
-        yield _note(f"As in {_link(name, name.rpartition('.')[2])}: {', '.join(links)}.")
+        yield _note([f"As in {_link(name, name.rpartition('.')[2])}: {', '.join(links)}."])
     if unexplained:
-        yield _note(f"Operators and protocols: {', '.join(unexplained)}.")
+        yield _note([f"Operators and protocols: {', '.join(unexplained)}."])
 
 
 def _foreign(entry: Entry) -> str:
@@ -127,7 +126,7 @@ def _entry(entry: Entry, fence: str = "~~~~~~") -> str:
     if entry.is_numpys:
         body = [_foreign(entry)]
     else:
-        body = [_markdown(entry.docstring), *_notes(entry), *_members(entry)]
+        body = [_markdown(entry.docstring), _note(_notes(entry)), *_members(entry)]
     # MyST takes one signature for a directive, so the other overloads go before it, bare.
     blocks = [[head, *options, ":no-index:"] for head in heads[:-1]]
     blocks.append([heads[-1], *options, "", "\n\n".join(filter(None, body))])
@@ -139,16 +138,14 @@ def _module(module: Entry, page: Page) -> Iterator[str]:
         yield f"### {module.name}"
     yield f"```{{py:module}} {module.name}\n```"
     yield _markdown(module.docstring)
-    yield from _notes(module)
-    yield _note(_source(module, f"Source of `{module.name}`"))
     elsewhere = [
         _link(entry.name, alias.rpartition(".")[2])
         for entry in entries().values()
         for alias in entry.aliases
         if alias.rpartition(".")[0] == module.name != entry.parent
     ]
-    if elsewhere:
-        yield _note(f"It also has {', '.join(elsewhere)}.")
+    notes = [f"It also has {', '.join(elsewhere)}."] if elsewhere else []
+    yield _note([*notes, *_notes(module), _source(module, f"Source of `{module.name}`") + "."])
 
 
 def _page(page: Page) -> Iterator[str]:
