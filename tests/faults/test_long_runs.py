@@ -7,6 +7,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -56,11 +57,12 @@ def test_five_minutes_of_it_hold_memory_flat():
 class Counting:
     """An allocator of addresses with no memory behind them, which counts its calls."""
 
-    def __init__(self):
-        self.calls, self.end = 0, 1 << 40
+    def __init__(self, seconds=0):
+        self.calls, self.end, self.seconds = 0, 1 << 40, seconds
 
     def __call__(self, size):
         self.calls += 1
+        time.sleep(self.seconds)
         self.end += size
         return cuda.MemoryPointer(cuda.UnownedMemory(self.end - size, size, None, 0), 0)
 
@@ -69,6 +71,7 @@ SIZES = {
     "log-uniform": lambda chance: math.exp(chance.uniform(0, math.log(2**30))),
     "uniform": lambda chance: chance.uniform(1, 100 * MIB),
     "small": lambda chance: chance.uniform(1, 4 * MIB),
+    "a few": lambda chance: chance.choice([16, 32, 64, 100]) * MIB,
     "powers of two": lambda chance: 2 ** chance.randrange(8, 28),
 }
 LIFETIMES = {
@@ -109,6 +112,21 @@ def test_a_loop_soon_stops_allocating_though_it_needs_more_than_the_bound(seed):
             with stream:
                 living = [*living[-2:], pool.malloc(size)]
     assert source.calls == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_loop_whose_sizes_vary_comes_to_rest_if_allocating_takes_its_time(seed):
+    chance, source = random.Random(seed), Counting(0.002)
+    pool = cuda.MemoryPool(source)
+    for turn in range(600):
+        if turn == 400:
+            source.calls = 0
+        size = chance.randint(10 * MIB, 100 * MIB)
+        living = [pool.malloc(size), pool.malloc(size), pool.malloc(2 * size)]
+        living[0] = pool.malloc(size // 3)
+        del living
+    assert source.calls <= 2  # a size may still be the largest yet
+    assert pool.total_bytes() <= 2 * 434 * MIB
 
 
 @pytest.mark.parametrize("limit", [0, 1 << 30])

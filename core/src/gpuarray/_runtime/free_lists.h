@@ -26,6 +26,7 @@ struct Chunk {
   size_t size;
   size_t segment_size;
   size_t spare = 0;         // while in use: the rest of a segment that it has to itself
+  uint32_t taken_nth = 0;   // while in use: its number among the requests of its pool
   Chunk* before = nullptr;  // its neighbours in the segment
   Chunk* after = nullptr;
   bool is_free = false;

@@ -24,6 +24,11 @@ A loop may need more than the bound, as when its streams run side by side. It sh
 meeting the same shortage again and again. Then the pool splits freely and grows, so that a loop
 soon makes no call of the driver at all.
 
+A loop whose sizes vary shows itself by its rhythm: its blocks live for the same numbers of requests
+in every turn. No placement is sure to keep it both within the bound and away from the driver. So if
+the driver takes much of its time, the pool splits freely, and at each shortage merges its free
+segments into one that fills the bound, or exceeds it if need be.
+
 A pool with a limit has been told what it may hold, and does none of this.
 """
 
@@ -64,13 +69,18 @@ cdef extern from "free_lists.h" namespace "ga":
         void remove_segment(Chunk* segment)
 
 cdef extern from "reserve.h" namespace "ga":
+    cdef enum class Remedy:
+        release, grow, merge
+
     cdef cppclass Reserve:
         size_t peak()
-        void note_taken(const Chunk& chunk, size_t used)
+        void note_taken(Chunk& chunk, size_t used)
         void note_freed(const Chunk& chunk)
         Fit fit()
         size_t most(size_t used)
-        bint note_shortage(size_t size, size_t used) except +
+        Remedy note_shortage(size_t size, size_t used) except +
+        void start_clock()
+        void stop_clock()
         void start_again(size_t used)
 
 cdef enum:
@@ -81,6 +91,7 @@ cdef enum:
 ROUNDING = UNIT
 # device -> a function that releases memory which is cached outside these pools
 other_caches = {}
+cdef bint exact = False
 cdef size_t LARGEST_REQUEST = <size_t>1 << 62
 cdef Fit ANY_FIT
 
@@ -258,29 +269,80 @@ cdef int release_oldest(list arenas, size_t nbytes) except -1:
     return 0
 
 
+cdef bint extend(Pool pool, Arena arena, size_t nbytes, size_t size, Block* block) except -1:
+    """Hand out the first `size` bytes of a new segment of `nbytes`, if that can be had."""
+    cdef Ledger ledger = arena.ledger
+    cdef uintptr_t address
+    if 0 < ledger.limit < ledger.total + ledger.promised + nbytes:
+        return False
+    ledger.promised += nbytes
+    try:
+        if pool.source is None:
+            owner = DeviceAllocation(arena.stream.device_id, nbytes)
+            address = owner.address
+        else:
+            address, owner = pool.source(nbytes, arena.stream)
+    except MemoryError:
+        return False
+    finally:
+        ledger.promised -= nbytes
+    arena.owners[address] = owner
+    ledger.total += nbytes
+    hand_out(arena, lists_of(arena).add_segment(<char*>address, nbytes, size, ANY_FIT), block)
+    if nbytes >= SMALL_REQUEST:
+        ledger.ceiling = 0  # others may have taken or freed memory since
+    return True
+
+
 cdef bint make_way(Pool pool, Arena arena, size_t size, Block* block) except -1:
-    """Keeps the pool within its bound, though it grows by `size`. True if it need not grow."""
+    """Serves a request that would take the pool over its bound. False leaves it to `grow`."""
     cdef Ledger ledger = arena.ledger
     cdef Reserve* reserve = reserve_of(ledger)
     cdef Arena other
-    cdef size_t wanted, most = reserve.most(ledger.used + size)
+    cdef size_t held, most = reserve.most(ledger.used + size)
+    cdef size_t target = most - most // 64  # which leaves room for some small requests
     if ledger.limit or ledger.total + ledger.promised + size <= most or frees_are_held():
         return False
-    arenas = pool.arenas_on(ledger.device)  # which leaves out what graphs have reserved
+    arenas = pool.arenas_on(ledger.device)  # without what graphs have reserved
     if held_by(arenas) + ledger.promised + size <= most:
         return False
-    if reserve.note_shortage(size, ledger.used):
-        return arena.take(size, size >= SMALL_REQUEST, block) or pool.inherit(arena, size, block)
-    for other in arenas:
-        other.collect(True)
-        if other is not arena and lists_of(other).count():
-            other.stream.await_ticket(other.stream.mark())
+    cdef Remedy remedy = reserve.note_shortage(size, ledger.used)
+    if remedy == Remedy.release:
+        for other in arenas:
+            other.collect(True)
+            if lists_of(other).count():
+                other.stream.await_ticket(other.stream.mark())
     if arena.take(size, size >= SMALL_REQUEST, block) or pool.inherit(arena, size, block):
         return True
-    wanted = held_by(arenas) + ledger.promised + size
-    if wanted > most:
-        release_oldest(arenas, wanted - most + most // 64)  # with room for some small requests
-    return False
+    held = held_by(arenas) + ledger.promised
+    if remedy == Remedy.grow or held + size <= most:
+        return False
+    if remedy == Remedy.merge:
+        target = max(target, held)  # it never shrinks, so it comes to rest
+        release_segments(arena, UINT64_MAX)
+        held = min(target, held_by(arenas))
+        return extend(pool, arena, max((target - held) // UNIT * UNIT, size), size, block)
+    reserve.start_clock()
+    try:
+        release_oldest(arenas, held + size - target)
+        return pool.grow(arena, size, block)
+    finally:
+        reserve.stop_clock()
+
+
+def allocate_exactly(bint chosen):
+    """For sanitizers: whether every pool gives each block an allocation of its own, of its exact
+    size, and frees that with it. Rounding and reuse would hide a bad access."""
+    global exact
+    exact = chosen
+
+
+cdef Arena take_exactly(Pool pool, Arena usual, size_t nbytes, Block* block):
+    cdef Arena arena = Arena(usual.stream, usual.ledger)
+    arena.orphaned = True
+    if not pool.grow(arena, nbytes, block):
+        pool.refill(arena, nbytes, block)
+    return arena
 
 
 @cython.final
@@ -340,6 +402,8 @@ cdef class Pool:
             arena = self.recent = self.arena(stream)
         if arena.ledger.owed and not is_trifle(arena.ledger, size) and arena.ledger.is_tight(size):
             relieve_backlogs(stream.device_id)
+        if exact and not arena.reserved:
+            return take_exactly(self, arena, nbytes, block)
         if not arena.take(size, size >= SMALL_REQUEST, block):
             self.refill(arena, size, block)
         return arena
@@ -398,27 +462,7 @@ cdef class Pool:
         return False
 
     cdef bint grow(self, Arena arena, size_t size, Block* block) except -1:
-        cdef Ledger ledger = arena.ledger
-        cdef uintptr_t address
-        if 0 < ledger.limit < ledger.total + ledger.promised + size:
-            return False
-        ledger.promised += size
-        try:
-            if self.source is None:
-                owner = DeviceAllocation(arena.stream.device_id, size)
-                address = owner.address
-            else:
-                address, owner = self.source(size, arena.stream)
-        except MemoryError:
-            return False
-        finally:
-            ledger.promised -= size
-        arena.owners[address] = owner
-        ledger.total += size
-        hand_out(arena, lists_of(arena).add_segment(<char*>address, size, size, ANY_FIT), block)
-        if size >= SMALL_REQUEST:
-            ledger.ceiling = 0  # others may have taken or freed memory since
-        return True
+        return extend(self, arena, size, size, block)
 
     def trim(self, int device, Stream stream):
         """Release the free segments of one stream, or for None of the whole device."""
