@@ -1,6 +1,7 @@
 """Waits that Ctrl-C must end. test_interrupts.py runs them on a GPU or the lagging back end."""
 
 import ctypes
+import gc
 import signal
 import threading
 
@@ -25,6 +26,7 @@ def stream():
 
 def interrupt(stream, wait, before=lambda: None):
     """Loading a kernel and allocating may block, so both functions must have been rehearsed."""
+    gc.collect(1)  # a destructor's wait would outlast the hold
     with busy(stream):
         kept = before()
         end = stream.record()
@@ -68,12 +70,13 @@ WAITS = {
     "large download": lambda stream, a: a.get(),
     "download that need not block": lambda stream, a: a.get(blocking=False),
     "download from elsewhere": lambda stream, a: on_another_stream(a[:4].get),
+    "many uploads": lambda stream, a: [xp.asarray(VALUES[:50_000]).size for _ in range(60)],
     "size of a selection": lambda stream, a: a[a > 3],
     "address after a kernel that may fault": lambda stream, a: a[xp.arange(3)].data.ptr,
     "status of a solver": lambda stream, a: xp.linalg.inv(xp.eye(3)),
     "status of a library's solver": lambda stream, a: xp.linalg.cholesky(xp.eye(300)),
-    "eigenvalues": lambda stream, a: xp.linalg.eigvalsh(xp.eye(100)),
-    "singular values": lambda stream, a: xp.linalg.svdvals(xp.eye(100)),
+    "eigenvalues": lambda stream, a: xp.linalg.eigvalsh(xp.eye(70)),
+    "singular values": lambda stream, a: xp.linalg.svdvals(xp.eye(70)),
     "capture": lambda stream, a: capture(stream),
 }
 
@@ -95,15 +98,27 @@ def test_a_wait_for_a_default_stream_ends(default):
         assert int(xp.arange(5).sum()) == 10
 
 
-@pytest.mark.parametrize("place", [np.empty_like, cuda.empty_like_pinned])
 @pytest.mark.parametrize("size", [2, 5000, VALUES.size])
-def test_an_interrupted_download_never_writes_its_destination(stream, place, size):
-    a, host = xp.ones(size, "f4"), place(VALUES[:size])
+def test_an_interrupted_download_never_writes_to_pageable_memory(stream, size):
+    a, host = xp.ones(size, "f4"), np.empty(size, "f4")
     a.get(out=host)
     host[:] = -1
     interrupt(stream, lambda: a.get(out=host))
     stream.synchronize()
     assert (host == -1).all()
+
+
+@pytest.mark.parametrize("upward", [False, True])
+def test_pinned_memory_is_not_reused_before_an_interrupted_copy_has_run(stream, upward):
+    a, hosts = xp.zeros(MIB, "u1"), [cuda.zeros_pinned(MIB, "u1") for _ in range(2)]
+    del hosts[0]  # so that the pool has another
+    with busy(stream):
+        with pytest.raises(KeyboardInterrupt), ctrl_c(0.2):
+            a.set(hosts[0]) if upward else a.get(out=hosts[0])
+        hosts.clear()
+        later = cuda.empty_pinned(MIB, "u1")
+        later.fill(1)
+    assert not a.get().any() and later.all()
 
 
 def test_an_interrupted_copy_between_addresses_never_writes_its_destination():
@@ -129,12 +144,9 @@ def test_the_slot_of_an_interrupted_download_is_kept_until_its_copy_has_run(stre
     assert pinned_slots.take(0) == before
 
 
-@pytest.mark.parametrize(
-    ("place", "size"), [(cuda.zeros_pinned, MIB), (np.zeros, 40 * MIB), (np.zeros, 70 * MIB)]
-)
-def test_an_interrupted_upload_leaves_its_destination_as_it_was(stream, place, size):
-    a, host = xp.empty(size, "u1"), place(size, "u1")
-    a.set(host)
+@pytest.mark.parametrize("size", [34 * MIB, 65 * MIB])  # before the ring is there, and after
+def test_an_interrupted_upload_leaves_its_destination_as_it_was(stream, size):
+    a, host = xp.empty(size, "u1"), np.zeros(size, "u1")
     a.fill(1)
     interrupt(stream, lambda: a.set(host))
     assert a.get().all()
@@ -186,6 +198,19 @@ def test_releasing_a_cache_behind_another_stream_s_work_ends(stream, make):
     cuda.Device().synchronize()
     interrupt(stream, pool.free_all_blocks)
     pool.free_all_blocks()
+
+
+def test_a_wait_to_load_a_kernel_ends(stream):
+    kernel = xp.RawKernel('extern "C" __global__ void one(int* a) { *a = 1; }', "one")
+    a = xp.zeros(1, "i4")
+    a.get()
+    with busy(stream):
+        end = stream.record()
+        with pytest.raises(KeyboardInterrupt), ctrl_c(1):
+            kernel.compile()
+        assert not end.done
+    kernel((1,), (1,), (a,))
+    assert a.item() == 1
 
 
 def test_a_handler_that_raises_nothing_runs_during_the_wait_and_does_not_end_it(stream):

@@ -54,6 +54,20 @@ def test_a_kernel_that_has_started_gives_its_whole_result(machine):
     assert machine.run(PRESSING, script) == (["True"], "")
 
 
+def test_what_a_kernel_prints_appears_by_the_end_of_a_wait(machine):
+    script = """
+        import ctypes
+        say = xp.RawKernel('extern "C" __global__ void say() { printf("kernel"); }', "say")
+        a, stream = xp.ones(1), cuda.get_current_stream()
+        for wait in stream.synchronize, a.get, lambda: stream.record().synchronize():
+            say((1,), (1,), ())
+            wait()
+            ctypes.CDLL(None).fflush(None)
+            print(flush=True)
+    """
+    assert machine.run(script) == (["kernel"] * 3, "")
+
+
 def test_an_interrupt_that_nothing_catches_ends_the_process_before_the_kernel(machine):
     script = """
         import time

@@ -80,7 +80,7 @@ def test_a_plan_outlives_the_work_queued_on_it(cache, living, monkeypatch):
         def reached(self, ticket):
             return self.done
 
-        def wait_for(self, ticket):
+        def await_ticket(self, ticket):
             self.done = True
 
     busy = Busy()

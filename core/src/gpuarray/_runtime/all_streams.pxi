@@ -1,5 +1,7 @@
 # What is done to all the streams of a device. A part of stream.pyx.
 
+from gpuarray._runtime.waiting import follow_main_thread
+
 
 cdef list streams_of(int device):
     return [stream for stream in living.copy() if (<Stream>stream).device_id == device]
@@ -61,6 +63,12 @@ cpdef int await_streams(int device) except -1:
     return 0
 
 
+def await_loading(int device):
+    """Precedes the loading of a module, which blocks behind the device and holds up other calls."""
+    follow_main_thread()
+    await_streams(device)
+
+
 def synchronize_device(int device, bint queued_only=False):
     """With `queued_only`, deferred work and faults stay as they are."""
     cdef const ga_backend* api = table()
@@ -68,8 +76,9 @@ def synchronize_device(int device, bint queued_only=False):
     cdef Ticket ticket
     cdef int status
     check_device(device)
-    for stream in streams_of(device):
-        stream.check_not_frozen()
+    for stream in living:
+        if stream.frozen and stream.device_id == device:
+            stream.check_not_frozen()
     if not queued_only:
         run_backlogs(device, b"the device was synchronised")
     await_streams(device)

@@ -97,14 +97,18 @@ cdef class Recording(Capture):
         return 0
 
     cdef int close(self) except -1:
-        cdef Stream each
         try:
             return self.end_step()
         finally:
             self.stream.capture = None
-            for each in self.frozen:
-                each.frozen -= 1
-            hold_frees(False)
+            self.thaw()
+
+    cdef int thaw(self) except -1:
+        cdef Stream each
+        for each in self.frozen:
+            each.frozen -= 1
+        hold_frees(False)
+        return 0
 
 
 @cython.final
@@ -178,11 +182,16 @@ def begin_capture(Stream stream not None, bint blocking):
         if not each.frozen:
             each.wait()
             each.raise_fault()
-    recording.begin_step()
+    # First, since another thread could otherwise record a mark into the graph.
     hold_frees(True)
-    stream.capture = recording
     for each in recording.frozen:
         each.frozen += 1
+    try:
+        recording.begin_step()
+    except BaseException:
+        recording.thaw()
+        raise
+    stream.capture = recording
 
 
 def end_capture(chosen, Stream stream not None):

@@ -50,15 +50,17 @@ class Ring {
   }
 
   // Whether an upload of this size would wait for room. If so, `obstacle` is the event after which
-  // there is enough, or 0 if the upload would wait for itself and so for its whole stream.
+  // that waits only for copies, or 0 if it would wait for itself and so for its whole stream.
   bool is_obstructed(size_t bytes, ga_event* obstacle) const {
     *obstacle = 0;
     if (route_.api->flags & GA_EVENTS_NEED_STREAM) return true;
     if (bytes <= vacant()) return false;
     auto makes_room = [&](const Move& move) { return bytes <= move.end + ring_bytes - start_; };
-    const auto found = std::find_if(uploads_.open.begin(), uploads_.open.end(), makes_room);
-    if (found != uploads_.open.end()) *obstacle = found->event;
-    return true;
+    auto move = std::find_if(uploads_.open.begin(), uploads_.open.end(), makes_room);
+    if (move == uploads_.open.end()) return true;
+    while (!move->is_first && move != uploads_.open.begin()) --move;
+    *obstacle = move->event;
+    return move->is_first;
   }
 
   // Returns once `from` has been read.
@@ -78,7 +80,8 @@ class Ring {
       if (ready && (last || uploads_.open.size() < 2 || ready >= std::min(room, largest_move))) {
         status = route_.api->copy_to_device(route_.device, to + queued, place(queued), ready,
                                             route_.stream);
-        if (!status) status = mark(uploads_, queued += ready);
+        if (!status) status = mark(uploads_, queued, ready);
+        queued += ready;
       } else if (!last) {
         pieces.lend_a_hand();
       } else if (pieces.offered() >= vacant()) {
@@ -109,7 +112,8 @@ class Ring {
       if (count && queued + count <= (alone ? pieces.finished() + ring_bytes : vacant())) {
         status = route_.api->copy_to_host(route_.device, place(queued), from + queued, count,
                                           route_.stream);
-        if (!status) status = mark(downloads_, queued += count);
+        if (!status) status = mark(downloads_, queued, count);
+        queued += count;
       } else if (pieces.finished() < pieces.offered()) {
         pieces.lend_a_hand();
       } else if (!downloads_.open.empty()) {
@@ -193,6 +197,7 @@ class Ring {
     ga_event event;
     size_t end;
     const void* queue;
+    bool is_first;  // of its transfer
   };
 
   struct Moves {
@@ -225,7 +230,7 @@ class Ring {
     return std::any_of(uploads_.open.begin(), uploads_.open.end(), foreign);
   }
 
-  int mark(Moves& moves, size_t queued) {
+  int mark(Moves& moves, size_t offset, size_t bytes) {
     ga_event event;
     if (!spare_.empty()) {
       event = spare_.back();
@@ -233,7 +238,7 @@ class Ring {
     } else if (int status = route_.api->event_create(route_.device, GA_EVENT_NO_TIMING, &event)) {
       return status;
     }
-    moves.open.push_back({event, end_after(queued), route_.queue});
+    moves.open.push_back({event, end_after(offset + bytes), route_.queue, offset == 0});
     return route_.api->event_record(route_.device, event, route_.stream);
   }
 

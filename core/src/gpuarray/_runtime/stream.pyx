@@ -29,7 +29,7 @@ from gpuarray._runtime.backend cimport check
 from gpuarray._runtime.table cimport (
     GA_EVENT_NO_TIMING, GA_EVENTS_NEED_STREAM, GA_NOT_READY, GA_OK, GA_STREAM_NULL,
 )
-from gpuarray._runtime.waiting cimport hears_signals, poll_event, poll_stream
+from gpuarray._runtime.waiting cimport hears_signals, must_confirm, poll_event, poll_stream
 
 from gpuarray._runtime import faults, lingering
 from gpuarray._runtime.backend import check_usable, is_lost
@@ -44,7 +44,6 @@ include "all_streams.pxi"
 cdef Py_ssize_t RECORD_BYTES = faults.RECORD_BYTES
 cdef dict owners_waiting = lingering.LINES
 cdef bint abandoned = False
-CONFIRM = 1
 
 
 cdef class Backlog:
@@ -219,13 +218,11 @@ cdef class Stream:
         self.may_fault = False
         ticket = start_waiting(self)
         try:
-            if poll_queued(self) and CONFIRM:
-                with nogil:
-                    self.api.stream_synchronize(self.device_id, self.handle)
+            poll_queued(self)
         except BaseException:
             self.may_fault |= may_fault
             raise
-        return finish_waiting(self, ticket)
+        return block(self) if must_confirm() else finish_waiting(self, ticket)
 
     def block(self):
         """`wait`, but Ctrl-C does not end it."""
@@ -310,13 +307,11 @@ cdef int block(Stream stream) except -1:
     return finish_waiting(stream, ticket)
 
 
-cdef bint poll_queued(Stream stream) except -1:
-    """Returns whether the stream ran dry at once."""
+cdef int poll_queued(Stream stream) except -1:
     if poll_stream(stream.api, stream.device_id, stream.handle):
-        return True
+        return 0
     stream.record_mark()  # even if it is parked, since its owner's work counts too
-    poll_ticket(stream, stream.issued)
-    return False
+    return poll_ticket(stream, stream.issued)
 
 
 cdef int poll_ticket(Stream stream, Ticket ticket) except -1:

@@ -3,6 +3,9 @@ from gpuarray._runtime.table cimport ga_backend, ga_event, ga_stream
 # Whether this thread runs the signal handlers. Any other may as well block in the driver.
 cdef bint hears_signals() noexcept
 
+# Whether a wait that has polled must still end with the driver's own.
+cdef bint must_confirm() noexcept
+
 # Whether the stream runs dry within a millisecond. A longer wait needs an event, since other
 # threads may go on feeding the stream.
 cdef bint poll_stream(const ga_backend* api, int device, ga_stream stream) except -1

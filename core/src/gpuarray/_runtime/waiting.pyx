@@ -7,14 +7,15 @@ main thread polls, and runs them between its questions. Whatever they raise ends
 the device's work, which may still read and write memory. That makes three kinds of wait:
 
 - `Stream.wait` and everything named `await_*` may raise before the work is done.
-- `Stream.wait_for` and `Stream.block` never do. They are for destructors, and for work on memory
-  that the caller could not keep alive.
+- `Stream.wait_for` and `Stream.block` never do. They are for destructors, and for work on host
+  memory that we could not keep alive.
 - A call that blocks behind earlier work, such as a copy to pageable memory or a free, has
   `Stream.await_queued` or `await_streams` before it. It then happens whole or not at all.
 """
 
 import os
 import threading
+import time
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport PyThread_get_thread_ident
@@ -34,7 +35,9 @@ cdef double BY_HANDLE = 1e-3
 cdef double BETWEEN_SIGNALS = 20e-3
 
 cdef unsigned long main_thread = threading.main_thread().ident
-cdef bint polls = True
+cdef bint polls = True, kernels_print = False
+cdef int open_polls = 0
+cdef size_t finished_polls = 0
 
 
 def set_polling(bint enabled):
@@ -43,9 +46,23 @@ def set_polling(bint enabled):
     polls = enabled
 
 
+def expect_printing():
+    """Only the driver's own waits show what kernels print, so end each later wait with one."""
+    global kernels_print
+    kernels_print = True
+
+
+def follow_main_thread():
+    """Sleep until the wait that the main thread is in, if any, is over."""
+    cdef size_t seen = finished_polls
+    if main_thread != <unsigned long>PyThread_get_thread_ident():
+        while open_polls and finished_polls == seen:
+            time.sleep(BY_HANDLE)
+
+
 def note_fork():
-    global main_thread
-    main_thread = PyThread_get_thread_ident()
+    global main_thread, open_polls
+    main_thread, open_polls = PyThread_get_thread_ident(), 0
 
 
 if hasattr(os, "register_at_fork"):
@@ -54,6 +71,10 @@ if hasattr(os, "register_at_fork"):
 
 cdef bint hears_signals() noexcept:
     return polls and main_thread == <unsigned long>PyThread_get_thread_ident()
+
+
+cdef bint must_confirm() noexcept:
+    return kernels_print
 
 
 cdef bint poll_stream(const ga_backend* api, int device, ga_stream stream) except -1:
@@ -69,9 +90,13 @@ cdef bint poll_stream(const ga_backend* api, int device, ga_stream stream) excep
 cdef bint poll_event(
     const ga_backend* api, int device, ga_event event, bint sleeps, double* waited
 ) except -1:
+    global open_polls, finished_polls
     cdef int status
+    open_polls += 1
     with nogil:
         status = poll(<Query>api.event_query, device, event, BETWEEN_SIGNALS, sleeps, waited)
+    open_polls -= 1
+    finished_polls += status != GA_NOT_READY
     if status == GA_NOT_READY:
         PyErr_CheckSignals()
     else:
@@ -85,10 +110,8 @@ cdef int await_event(const ga_backend* api, int device, ga_event event, bint sle
     if hears_signals():
         while not poll_event(api, device, event, sleeps, &waited):
             pass
-        if not CONFIRM:
+        if not kernels_print:
             return 0
     with nogil:
         status = api.event_synchronize(device, event)
     return check(status, "wait for an event")
-
-CONFIRM = True

@@ -6,7 +6,7 @@ import atexit
 import re
 
 from gpuarray._backends.programs import Image, Kernel
-from gpuarray._runtime import loss
+from gpuarray._runtime import loss, waiting
 from gpuarray._runtime.errors import CUDARuntimeError
 from gpuarray._runtime.launch import Function, Module
 from gpuarray._runtime.pointer import UnownedMemory
@@ -25,6 +25,8 @@ class Built:
     def __init__(self, module: Module, image: Image) -> None:
         self.module, self.image = module, image
         self.variables: dict[str, UnownedMemory] = {}
+        if b"printf" in image.code or not image.code.startswith(b"\x7fELF"):  # or it is packed
+            waiting.expect_printing()
 
     def function(self, name: str) -> Function:
         """The kernel with this name, name expression or symbol."""
