@@ -5,6 +5,6 @@ set -uo pipefail
 cd "$(dirname "$0")/.."
 
 status=0
-python -m pytest -q tests/sanitizers --sanitizers=device || status=1
+python -m pytest -q -n 4 tests/sanitizers --sanitizers=device || status=1
 python -m ci.sanitizers device "$@" || status=1
 exit $status

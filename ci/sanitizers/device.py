@@ -37,6 +37,8 @@ _COMMON = (
 )
 # The threads that label a tile race by design; core/cuda/regions/forest.cuh says why that is safe.
 _RACES = ("--tool", "racecheck", "--kernel-name-exclude", "kns=JoinWithinTiles")
+# Without padding, the element after an array of 512 bytes is the first of the next array.
+_MEMORY = ("--tool", "memcheck", "--padding", "256")
 _GRACE_SECONDS = 5
 
 
@@ -48,11 +50,12 @@ class _Check(NamedTuple):
 
 
 RUNS = {
-    "memcheck": _Check(("--tool", "memcheck"), _TIER_0, "suite", 6),
-    "memcheck-tier1": _Check(("--tool", "memcheck"), _TIER_1, "tier1", 2),
+    "memcheck": _Check(_MEMORY, _TIER_0, "suite", 6),
+    "memcheck-tier1": _Check(_MEMORY, _TIER_1, "tier1", 2),
     "racecheck": _Check(_RACES, _TIER_0, "suite", 4),
     "racecheck-tier1": _Check(_RACES, _TIER_1, "tier1", 1),
     "synccheck": _Check(("--tool", "synccheck"), _TIER_0, "suite", 2),
+    "initcheck": _Check(("--tool", "initcheck"), _TIER_0, "suite", 1),
 }
 
 

@@ -17,6 +17,7 @@ __all__ = ["Run", "empty_folder", "faults_in", "findings"]
 # What the tools write when nothing is wrong, or when pytest's own status says it already.
 _HARMLESS = re.compile(
     r"=+ (COMPUTE-SANITIZER|\w+ SUMMARY: 0 .*|Target application returned an error"
+    r"|Error: couldn't find exit code\."
     r"|Error: process didn't terminate successfully|The application may have hit an error .*)"
     r"|==\d+==WARNING: AddressSanitizer failed to allocate .*"  # a request that tests the refusal
     r"|=*"

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import os
 import shlex
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -41,7 +42,8 @@ def afresh(monkeypatch):
     monkeypatch.setattr(markers, "load", functools.cache(markers.load.__wrapped__))
     monkeypatch.setattr(nvtx, "_markers", functools.cache(nvtx._markers.__wrapped__))
     for name in PROFILERS:
-        monkeypatch.delenv(name, raising=False)
+        if "libasan" not in os.environ.get(name, ""):  # which a sanitized child needs
+            monkeypatch.delenv(name, raising=False)
 
 
 def pretend(monkeypatch, toolkit):

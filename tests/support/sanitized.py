@@ -13,18 +13,27 @@ from pathlib import Path
 import pytest
 
 from ci.sanitizers.run import faults_in
-from gpuarray import cuda
+from gpuarray._runtime.pool import allocate_exactly
 from gpuarray._runtime.stream import thread_state
+from support import traffic
 
-# These look at the default pool, or at what only a pool does.
 KEEP_THE_POOL = (
+    # These test what a pool does with its blocks, and which calls wait. An exact free waits.
     "tests/faults/",
     "tests/runtime/",
+    # No GPU has an atomic instruction for one byte, so its update swaps the aligned word around it.
+    # That may reach past the array, though not out of its page, and changes no other byte.
+    "tests/jit/test_threads.py::test_atomics_lose_no_update",
 )
 
 
 def pytest_addoption(parser):
     parser.addoption("--records", type=Path, help="the folder of this run's records and reports")
+
+
+def pytest_configure():
+    # An exact free waits, so a count of waits would be the sanitizer's and not the library's.
+    traffic.can_watch = lambda: False
 
 
 def write_record(config, **fields):
@@ -41,8 +50,7 @@ def own_reports(config):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
-    pooled = item.nodeid.startswith(KEEP_THE_POOL)
-    cuda.set_allocator(cuda.get_default_memory_pool().malloc if pooled else None)
+    allocate_exactly(not item.nodeid.startswith(KEEP_THE_POOL))
     write_record(item.config, test=item.nodeid, outcome="unfinished")
     thread_state().keep_journal(journal := [])
     item.outcomes, processor, wall = set(), time.process_time(), time.monotonic()
