@@ -19,7 +19,8 @@ def lint(session: nox.Session) -> None:
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
-    session.run("cython-lint", *sorted(Path("core").rglob("*.p[xy][dx]")))
+    cython = [*Path("core").rglob("*.pyx"), *Path("core").rglob("*.px[di]")]
+    session.run("cython-lint", *sorted(cython))
     session.run("python", "ci/check_layers.py")
     session.run("python", "ci/generate_matrix.py", "--check")
     session.run("python", "core/tools/generate_math_coefficients.py", "--check")
