@@ -4,7 +4,6 @@ import ctypes
 import functools
 import os
 import shlex
-import os
 import subprocess
 import sys
 from pathlib import Path
