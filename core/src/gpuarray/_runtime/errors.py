@@ -33,6 +33,7 @@ class CUDARuntimeError(RuntimeError):
     def __init__(self, *args: object, status: int = Status.UNKNOWN) -> None:
         super().__init__(*args)
         self.status = int(status)
+        """CUDA's number for the failure, on every back end."""
 
 
 class OutOfMemoryError(MemoryError):
@@ -49,10 +50,15 @@ class OutOfMemoryError(MemoryError):
     ) -> None:
         super().__init__(size, total, limit, used, capacity)
         self.size = size
+        """The bytes that were asked for."""
         self.total = total
+        """The bytes that the pool held."""
         self.limit = limit
+        """The pool's limit in bytes, or 0 if it has none."""
         self.used = used
+        """How many of the pool's bytes were in use."""
         self.capacity = capacity
+        """The size of the device's memory in bytes, or 0 if that is not known."""
 
     def __str__(self) -> str:
         facts = [f"the pool holds {self.total:,} bytes, {self.used:,} of them in use"]

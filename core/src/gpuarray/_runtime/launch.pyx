@@ -13,6 +13,7 @@ from gpuarray._runtime.table cimport (
 
 from gpuarray import _settings
 from gpuarray._runtime import loss
+from gpuarray._runtime.stream import await_loading
 
 cdef bint synchronous = False
 cdef bint settings_read = False
@@ -72,6 +73,7 @@ cdef class Module:
         cdef const char* text = encoded
         cdef int status
         module.device_id = device
+        await_loading(device)
         with nogil:
             status = api.module_open(device, text, &module.handle)
         check(status, f"load {ascii(path)}".encode())
@@ -86,6 +88,7 @@ cdef class Module:
         cdef size_t nbytes = len(image)
         cdef int status
         module.device_id = device
+        await_loading(device)
         with nogil:
             status = api.module_load(device, data, nbytes, &module.handle)
         check(status, "load a compiled module")
