@@ -23,6 +23,7 @@ myst_heading_anchors = 4
 # It would turn `--option` into a dash.
 smartquotes = False
 
+add_function_parentheses = False
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"

@@ -62,6 +62,8 @@ def _full_name(signature: Any) -> str:
 
 def _meaning(name: str, signature: Any) -> str | None:
     """The public name that a piece of code stands for, in a docstring or (None) in the guide."""
+    if name.startswith("scipy."):  # SciPy's, more often than `gpuarray.scipy`'s
+        return None
     name = re.sub(r"^xp\.", "gpuarray.", name)
     scopes = [""] * name.startswith("gpuarray.") + ["gpuarray."] * ("." in name)
     if signature is not None:
