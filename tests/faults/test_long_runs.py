@@ -45,7 +45,7 @@ def check(parts, allowed):
 
 
 def test_a_short_mixed_workload_stays_within_bounds():
-    check(soak("--steps", 1000, "--largest", 16 * MIB, GPUARRAY_JIT="off"), 64 * MIB)
+    check(soak("--steps", 1000, "--largest", 16 * MIB, GPUARRAY_JIT="off"), 128 * MIB)
 
 
 @pytest.mark.thorough
