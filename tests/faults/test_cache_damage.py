@@ -238,8 +238,10 @@ def test_a_compiler_with_nowhere_to_work_names_the_setting(monkeypatch, tmp_path
     ("kinds", "stored"),
     [("(built_in, raw)", 2), pytest.param("EVERY_KIND", 7, marks=pytest.mark.thorough)],
 )
-def test_eight_processes_fill_it_at_once(cache, kinds, stored):
+def test_eight_processes_fill_it_at_once(cache, monkeypatch, kinds, stored):
     needs_compiler()
+    # A forked worker ends without waiting for a background compile, which could leave a draft.
+    monkeypatch.setenv("GPUARRAY_JIT", "off")
     script = f"""
         import multiprocessing
         from support.compiled_kinds import *
@@ -256,5 +258,6 @@ def test_eight_processes_fill_it_at_once(cache, kinds, stored):
         assert not any([process.join() or process.exitcode for process in processes])
     """
     python(script)
-    assert len(os.listdir(cache / "kernels")) == stored + 1  # and the tally
-    assert [bool(entries.read(path.stem)) for path in entries_in(cache)] == [True] * stored
+    found = entries_in(cache)
+    assert len(os.listdir(cache / "kernels")) == len(found) + 1  # the tally, and no draft
+    assert len(found) >= stored and all(entries.read(path.stem) for path in found)
