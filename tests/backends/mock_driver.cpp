@@ -28,6 +28,11 @@ void refuse_child() {
   _exit(99);
 }
 
+void shut_down() {
+  refuse_child();
+  if (lifelike && failure) std::fputs("the real driver's exit handler could hang here\n", stderr);
+}
+
 template <class... Values>
 CUresult note(const char* name, Values... values) {
   refuse_child();
@@ -70,7 +75,7 @@ extern "C" {
 void mock_fail(CUresult result) { failure = result; }
 
 CUresult cuInit(unsigned) {
-  if (!started_in) started_in = getpid(), std::atexit(refuse_child);
+  if (!started_in) started_in = getpid(), std::atexit(shut_down);
   refuse_child();
   return CUresult(setting("MOCK_INIT", 0));
 }

@@ -166,7 +166,7 @@ def test_a_pool_hears_of_a_fault_in_its_worker(machine):
 
         with multiprocessing.get_context("fork").Pool(1) as pool:
             try:
-                pool.apply_async(work).get(120)
+                pool.apply_async(work).get(60)
             except Exception as error:
                 print(error)
     """

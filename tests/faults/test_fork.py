@@ -75,7 +75,7 @@ POOLS = """
         return [a]
 
     def check(pool):
-        for x, doubled in pool.map_async(echo, [a, a[:2]]).get(120):
+        for x, doubled in pool.map_async(echo, [a, a[:2]]).get(60):
             assert type(x) is xp.ndarray and x.get().tolist() == [1, 2, 3][: len(x)]
             assert IS_MOCK or (doubled.get() == 2 * x.get()).all()
 """
@@ -93,7 +93,7 @@ def test_pools_pass_arrays_both_ways_and_never_hang(machine):
             with multiprocessing.get_context("fork").Pool(1) as late:
                 print(attempt(lambda: check(late)))
                 try:
-                    late.apply_async(inherited, [0]).get(120)
+                    late.apply_async(inherited, [0]).get(60)
                     print("worked")
                 except multiprocessing.pool.MaybeEncodingError as error:
                     print(error)

@@ -65,7 +65,7 @@ class Machine:
             start_new_session=True,
         ) as process:
             try:
-                output, errors = process.communicate(timeout=180)
+                output, errors = process.communicate(timeout=90)
             finally:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)

@@ -134,10 +134,11 @@ def _at_exit():
     cdef Condition found = condition()
     if found == FAULTED:
         loss.report_unraised(last_error())
-    elif found == FORKED:
+    if found != USABLE:
         from gpuarray._machine.system import skip_native_exit_handlers
 
-        skip_native_exit_handlers()  # those of the vendor's libraries would crash this process
+        # NVIDIA's crash or hang in a forked child, and can spin for ever after a fault.
+        skip_native_exit_handlers()
 
 
 def active():
