@@ -61,7 +61,7 @@ struct SmallSystems {
     template <bool Load>
     GA_INLINE void move(const Stack<T>& stack, u64 index, bool only_lower) {
       const bool down = stack.row < stack.column;
-      char* global = (char*)&stack.at(index, down ? team.lane : 0, down ? 0 : team.lane);
+      char* global = stack.address(index, down ? team.lane : 0, down ? 0 : team.lane);
       T* local = matrix + team.lane * (down ? 1 : pitch);
       const i64 global_step = down ? stack.column : stack.row;
       const u32 local_step = down ? pitch : 1;
@@ -235,7 +235,7 @@ struct SmallSystems {
     for (u32 done = 0; done < columns; done += panel) {
       const u64 start = part * ColumnsOfTeam + done;
       const u32 present = writes && start < p.width ? (u32)smaller<u64>(p.width - start, panel) : 0;
-      const char* from = (const char*)&p.b.at(index, row.slot, start);
+      const char* from = p.b.address(index, row.slot, start);
       GA_UNROLL
       for (u32 c = 0; c < panel; ++c, from += p.b.column) {
         row.x[c] = of_real<T>(row.slot == (u32)start + c);
@@ -249,7 +249,7 @@ struct SmallSystems {
         if (!is_complex<T> && columns == 1) row.substitute_column(lower, unit);
         else row.substitute_panel(lower, unit);
       }
-      char* to = (char*)&p.x.at(index, team.lane, start);
+      char* to = p.x.address(index, team.lane, start);
       GA_UNROLL
       for (u32 c = 0; c < panel; ++c, to += p.x.column) {
         if (c < present) *(T*)to = row.x[c];

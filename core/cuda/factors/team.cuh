@@ -12,9 +12,11 @@ struct Stack {
   char* data;
   i64 step, row, column;
 
-  GA_INLINE T& at(i64 matrix, i64 i, i64 j) const {
-    return *(T*)(data + matrix * step + i * row + j * column);
+  // Unlike `at`, this tells the compiler nothing of `data`, which may be null.
+  GA_INLINE char* address(i64 matrix, i64 i, i64 j) const {
+    return data + matrix * step + i * row + j * column;
   }
+  GA_INLINE T& at(i64 matrix, i64 i, i64 j) const { return *(T*)address(matrix, i, j); }
 };
 
 // A power of two of lanes, 32 at most. Every lane of the warp must make each call.
