@@ -11,24 +11,28 @@ from support.tiers import jit_mode, needs_compiler
 
 
 @pytest.fixture
-def room(tmp_path_factory):
-    """`room(n)` skips the test unless a GPU has `n` times 4 GiB free.
-
-    The workers of a parallel run take turns, or each would see the same memory as free.
-    """
-    if not large.is_feasible():
-        pytest.skip("on the CPU it takes minutes")
-    pool = xp.get_default_memory_pool()
-
-    def require(copies):
-        if xp.cuda.Device().mem_info[0] + pool.total_bytes() < copies * WRAP * 1.02:
-            pytest.skip(f"needs {4 * copies:.0f} GiB of free memory")
-
+def turn(tmp_path_factory):
+    """The workers of a parallel run take turns, or each would see the same memory as free."""
     with open(tmp_path_factory.getbasetemp().parent / "large.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        yield require
+        yield
         gc.collect(1)
-        pool.free_all_blocks()
+        xp.get_default_memory_pool().free_all_blocks()
+
+
+@pytest.fixture
+def room(request):
+    """`room(n)` skips the test unless a GPU has `n` times 4 GiB free."""
+    if not large.is_feasible():
+        pytest.skip("on the CPU it takes minutes")
+    request.getfixturevalue("turn")
+
+    def require(copies):
+        free = xp.cuda.Device().mem_info[0] + xp.get_default_memory_pool().total_bytes()
+        if free < copies * WRAP * 1.02:
+            pytest.skip(f"needs {4 * copies:.0f} GiB of free memory")
+
+    return require
 
 
 @pytest.fixture(params=["tier0", "tier1"])

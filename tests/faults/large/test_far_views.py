@@ -14,8 +14,8 @@ pytestmark = pytest.mark.large
 ORDER = 20  # enough for a tiled map
 
 
-@pytest.fixture(scope="module")
-def memory():
+@pytest.fixture
+def memory(turn):
     """Over 2**31 float32 elements, where that much is free, and otherwise over 2**32 bytes."""
     free = xp.cuda.Device().mem_info[0]
     nbytes = next((n + 2**22 for n in (2**33, 2**32) if 1.25 * n < free), None)
@@ -23,8 +23,7 @@ def memory():
         pytest.skip("needs 5 GiB of free memory")
     held = [xp.empty(nbytes // 4, "f4")]
     yield held
-    held.clear()
-    xp.get_default_memory_pool().free_all_blocks()
+    held.clear()  # pytest holds a fixture's value until all have ended
 
 
 def far(memory, layout):

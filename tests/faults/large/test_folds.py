@@ -64,21 +64,20 @@ def test_positions_of_extremes_lie_past_32_bits(room, tier, saw):
 
 
 def test_fused_reductions_count_every_element(room, saw):
-    room(2.5)
+    room(4)  # where memory is short, the operand is stored first
     needs_compiler()
     a, n = saw.array, saw.size
     rows = a.reshape(-1, SIDE)
-    with jit_mode("blocking"):
-        with xp.explain(show=False) as report:
-            total = (a.astype("i8") * 3 + 1).sum()  # an assert would hold each step, and store it
-        assert total.item() == 3 * saw.total(0, n) + n
-        assert len(report.launches) == 2
+    with jit_mode("blocking"), xp.explain(show=False) as report:
+        total = (a + 1).sum()  # an assert would hold the operand, and so store it
+        assert total.item() == saw.total(0, n) + n
         assert_follows((rows + 1).sum(1), lambda i: saw.total(i * SIDE, SIDE) + SIDE)
         assert_follows((rows + 1).sum(0), lambda j: saw.total(j, len(rows), SIDE) + len(rows))
-        short = (a.reshape(-1, 16) + 1).sum(1, "u2")
-        assert_follows(short, lambda i: saw.total(16 * i, 16) + 16)
+        assert_follows((a.reshape(-1, 16) + 1).sum(1, "u2"), lambda i: saw.total(16 * i, 16) + 16)
         a[n - 9] = 253
-        assert (a + 1).argmax().item() == n - 9
+        position = (a + 1).argmax()
+        assert position.item() == n - 9
+    assert sum(each.kernel.startswith("fused_reduce") for each in report.launches) == 5
 
 
 def test_one_long_line_is_scanned(room, tier, saw):
