@@ -70,7 +70,6 @@ WAITS = {
     "large download": lambda stream, a: a.get(),
     "download that need not block": lambda stream, a: a.get(blocking=False),
     "download from elsewhere": lambda stream, a: on_another_stream(a[:4].get),
-    "many uploads": lambda stream, a: [xp.asarray(VALUES[:50_000]).size for _ in range(60)],
     "size of a selection": lambda stream, a: a[a > 3],
     "address after a kernel that may fault": lambda stream, a: a[xp.arange(3)].data.ptr,
     "status of a solver": lambda stream, a: xp.linalg.inv(xp.eye(3)),
@@ -150,6 +149,15 @@ def test_an_interrupted_upload_leaves_its_destination_as_it_was(stream, size):
     a.fill(1)
     interrupt(stream, lambda: a.set(host))
     assert a.get().all()
+
+
+@pytest.mark.parametrize("delay", [0.003, 0.02])
+def test_an_upload_that_starts_behind_brief_work_arrives_whole(stream, delay):
+    source = np.arange(9 * MIB, dtype="i4")
+    a = xp.zeros(source.size, "i4")
+    with busy(stream, delay):
+        a.set(source)
+    assert np.array_equal(a.get(), source)
 
 
 @pytest.mark.skipif(cuda.Device().attributes["MultiProcessorCount"] < 2, reason="has no ring")

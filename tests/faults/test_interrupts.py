@@ -31,7 +31,9 @@ def lagging():
 def test_every_wait_ends_and_leaves_the_library_sound(machine):
     cases = Path(__file__).with_name("interrupt_cases.py")
     arguments = ["-q", "-x", "-p", "no:cacheprovider", str(cases)]
-    lines, _ = machine.run(lagging(), f"import pytest\nsys.exit(pytest.main({arguments}))")
+    script = f"import pytest\nsys.exit(pytest.main({arguments}))"
+    # A driver holds up launches while another thread loads a kernel.
+    lines, _ = machine.run(lagging(), script, GPUARRAY_JIT="off")
     assert " passed" in lines[-1]
 
 
@@ -55,6 +57,8 @@ def test_a_kernel_that_has_started_gives_its_whole_result(machine):
 
 
 def test_what_a_kernel_prints_appears_by_the_end_of_a_wait(machine):
+    if not cuda.is_available():
+        pytest.skip("a kernel on the CPU prints at once")
     script = """
         import ctypes
         say = xp.RawKernel('extern "C" __global__ void say() { printf("kernel"); }', "say")
@@ -84,7 +88,9 @@ def test_an_interrupt_that_nothing_catches_ends_the_process_before_the_kernel(ma
         with ctrl_c():
             float(a[index].sum())
     """
-    lines, errors = machine.run(lagging(), PRESSING, script, status=-signal.SIGINT)
+    lines, errors = machine.run(
+        lagging(), PRESSING, script, status=-signal.SIGINT, GPUARRAY_JIT="off"
+    )
     assert time.time() - float(lines[0]) < (4 if cuda.is_available() else 9)
     assert errors.count("Traceback") == 1 and errors.endswith("KeyboardInterrupt\n")
 

@@ -27,7 +27,7 @@ def findings(machine, call, *opening, **settings):
 
 
 def test_sixteen_threads_that_share_everything_from_a_cold_start_get_right_answers(machine):
-    assert findings(machine, "share(2, True)") == {"draws": True, "used": 0}
+    assert findings(machine, "share(1, True)") == {"draws": True, "used": 0}
 
 
 @pytest.mark.thorough

@@ -7,7 +7,7 @@ import numpy
 import pytest
 
 import gpuarray
-from gpuarray._routines.algebra.derived import powers
+from gpuarray._routines.algebra.derived import array_api, norms, powers
 from support.arrays import assert_expression, expressions
 from support.traffic import watching
 
@@ -16,7 +16,7 @@ def test_linalg_has_exactly_numpys_names():
     assert sorted(gpuarray.linalg.__all__) == sorted(numpy.linalg.__all__)
 
 
-@pytest.mark.parametrize("name", gpuarray._routines.algebra.derived.__all__)
+@pytest.mark.parametrize("name", [*array_api.__all__, *norms.__all__, *powers.__all__])
 def test_parameters_are_numpys(name):
     ours, theirs = (
         [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]

@@ -27,16 +27,16 @@ def ctrl_c(after=0.03, then=lambda: None):
 
 
 @contextlib.contextmanager
-def busy(stream):
+def busy(stream, seconds=None):
     """Seconds of work on a GPU or the lagging back end, which the end of the block cuts short."""
     if cuda.is_available():
         from support.held_streams import held
 
-        with held(stream.ptr):
+        with held(stream.ptr, seconds or 5):
             yield
     else:
         from support.lagging_backend import stalled
 
-        with stalled(10):
+        with stalled(seconds or 10):
             stream.record()
             yield

@@ -1,7 +1,5 @@
 # What is done to all the streams of a device. A part of stream.pyx.
 
-from gpuarray._runtime.waiting import follow_main_thread
-
 
 cdef list streams_of(int device):
     return [stream for stream in living.copy() if (<Stream>stream).device_id == device]
@@ -64,8 +62,7 @@ cpdef int await_streams(int device) except -1:
 
 
 def await_loading(int device):
-    """Precedes the loading of a module, which blocks behind the device and holds up other calls."""
-    follow_main_thread()
+    """Precedes the loading of a module, which blocks behind the whole device."""
     await_streams(device)
 
 

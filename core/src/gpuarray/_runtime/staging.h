@@ -63,15 +63,30 @@ class Ring {
     return move->is_first;
   }
 
-  // Returns once `from` has been read.
-  int upload(Crew& crew, char* to, const char* from, size_t bytes) {
+  // Returns once `from` has been read. With `needs_idle` it gives the device nothing until the
+  // stream is idle, and is `obstructed` if that takes longer than a ringful of copies would.
+  int upload(Crew& crew, char* to, const char* from, size_t bytes, bool needs_idle) {
     Pieces pieces(crew, bytes);
-    for (size_t queued = 0; queued < bytes;) {
+    auto fill = [&] {
       // A device reads memory faster than a core's own cache, which a long transfer flushes anyway.
       pieces.offer_up_to(vacant(), start_, [&](size_t at, size_t count) {
         return crew.offer(place(at), from + at, count, bytes <= ring_bytes);
       });
-      const size_t room = room_after(start_ + queued);
+    };
+    for (const auto until = Clock::now() + std::chrono::milliseconds(5); needs_idle;) {
+      int status = route_.api->stream_query(route_.device, route_.stream);
+      if (status == GA_OK) break;
+      if (status != GA_NOT_READY || (status = collect(uploads_))) return status;
+      if (Clock::now() > until) return obstructed;
+      fill();
+      pieces.lend_a_hand();
+    }
+    // In one move, all that would hold its room to the end, and the cores would stand idle.
+    const size_t head_start = pieces.offered();
+    for (size_t queued = 0; queued < bytes;) {
+      fill();
+      size_t room = room_after(start_ + queued);
+      if (queued < head_start) room = std::min(room, largest_move);
       const size_t ready = std::min(pieces.finished() - queued, room);
       int status = collect(uploads_);
       if (status) return status;
@@ -296,10 +311,13 @@ inline int staged_copy(Route route, bool upward, void* to, const void* from, siz
   if (!lock) return declined;
   Ring& ring = shared.rings[route.device];
   if (!ring.prepare(route, bytes)) return declined;
-  if (obstacle && ring.is_obstructed(bytes, obstacle)) return obstructed;
-  const int status = (ring.*(upward ? &Ring::upload : &Ring::download))(
-      shared.crew, static_cast<char*>(to), static_cast<const char*>(from), bytes);
-  if (status) ring.recover();
+  const bool would_wait = obstacle && ring.is_obstructed(bytes, obstacle);
+  if (would_wait && *obstacle) return obstructed;
+  char* const target = static_cast<char*>(to);
+  const char* const source = static_cast<const char*>(from);
+  const int status = upward ? ring.upload(shared.crew, target, source, bytes, would_wait)
+                            : ring.download(shared.crew, target, source, bytes);
+  if (status && status != obstructed) ring.recover();
   return status;
 }
 

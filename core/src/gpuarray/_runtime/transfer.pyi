@@ -1,5 +1,11 @@
+from typing import Self, final
+
 from gpuarray._runtime.storage import Storage
 from gpuarray._runtime.stream import Stream
+
+@final
+class AbandonedSlot:
+    def __new__(cls, device: int, address: int) -> Self: ...
 
 def upload_bytes(
     to: Storage, offset: int, host: int, nbytes: int, stream: Stream, blocking: bool

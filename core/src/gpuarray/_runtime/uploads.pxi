@@ -2,7 +2,6 @@
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
-from gpuarray._runtime.stream cimport Ticket
 from gpuarray._runtime.waiting cimport await_event
 
 cdef enum:
@@ -10,13 +9,8 @@ cdef enum:
     SMALL_UPLOAD = 64 << 10
     # Beyond this that takes longer than a wait for a direct copy does, if nothing else is queued.
     TINY_UPLOAD = 8 << 10
-    # The driver blocks once about this much pageable data waits in its queue.
-    DRIVER_ROOM = 3 << 20
-
-# For `await_driver_room`, and so only for the main thread.
-cdef Stream uploader = None
-cdef Ticket earlier_uploads = 0
-cdef size_t later_bytes = 0
+    # A larger pageable source does not fit in the driver's own buffers, so the driver blocks.
+    DRIVER_ROOM = 2 << 20
 
 
 cdef const void* lasting_source(const void* host, size_t nbytes, Stream stream) except NULL:
@@ -48,21 +42,6 @@ cdef int stage_upload(char* to, const void* host, size_t nbytes, Stream stream) 
     return status
 
 
-cdef int await_driver_room(size_t nbytes, Stream stream) except -1:
-    """Wait where the driver would, for a pageable upload. Its room is counted in two halves."""
-    global uploader, earlier_uploads, later_bytes
-    if stream is not uploader:
-        uploader, earlier_uploads, later_bytes = stream, 0, 0
-    if nbytes > DRIVER_ROOM:
-        stream.await_queued()
-    elif later_bytes + nbytes > DRIVER_ROOM // 2:
-        stream.await_ticket(earlier_uploads)
-        uploader, earlier_uploads, later_bytes = stream, stream.mark(), nbytes
-    else:
-        later_bytes += nbytes
-    return 0
-
-
 cdef int to_device(
     char* to, const void* host, size_t nbytes, Stream stream, bint raw=False
 ) except -1:
@@ -72,8 +51,8 @@ cdef int to_device(
     if is_worth_staging(host, nbytes, stream, raw):
         status = stage_upload(to, host, nbytes, stream)
     if status == declined:
-        if nbytes > SMALL_UPLOAD and hears_signals() and is_pageable(host, stream, raw):
-            await_driver_room(nbytes, stream)
+        if nbytes > DRIVER_ROOM and hears_signals() and is_pageable(host, stream, raw):
+            stream.await_queued()
         with nogil:
             status = stream.api.copy_to_device(stream.device_id, to, host, nbytes, stream.handle)
     after_queueing(stream)

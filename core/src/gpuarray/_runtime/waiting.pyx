@@ -15,7 +15,6 @@ the device's work, which may still read and write memory. That makes three kinds
 
 import os
 import threading
-import time
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport PyThread_get_thread_ident
@@ -36,8 +35,6 @@ cdef double BETWEEN_SIGNALS = 20e-3
 
 cdef unsigned long main_thread = threading.main_thread().ident
 cdef bint polls = True, kernels_print = False
-cdef int open_polls = 0
-cdef size_t finished_polls = 0
 
 
 def set_polling(bint enabled):
@@ -52,17 +49,9 @@ def expect_printing():
     kernels_print = True
 
 
-def follow_main_thread():
-    """Sleep until the wait that the main thread is in, if any, is over."""
-    cdef size_t seen = finished_polls
-    if main_thread != <unsigned long>PyThread_get_thread_ident():
-        while open_polls and finished_polls == seen:
-            time.sleep(BY_HANDLE)
-
-
 def note_fork():
-    global main_thread, open_polls
-    main_thread, open_polls = PyThread_get_thread_ident(), 0
+    global main_thread
+    main_thread = PyThread_get_thread_ident()
 
 
 if hasattr(os, "register_at_fork"):
@@ -90,13 +79,9 @@ cdef bint poll_stream(const ga_backend* api, int device, ga_stream stream) excep
 cdef bint poll_event(
     const ga_backend* api, int device, ga_event event, bint sleeps, double* waited
 ) except -1:
-    global open_polls, finished_polls
     cdef int status
-    open_polls += 1
     with nogil:
         status = poll(<Query>api.event_query, device, event, BETWEEN_SIGNALS, sleeps, waited)
-    open_polls -= 1
-    finished_polls += status != GA_NOT_READY
     if status == GA_NOT_READY:
         PyErr_CheckSignals()
     else:
