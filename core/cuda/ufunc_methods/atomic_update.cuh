@@ -37,13 +37,13 @@ struct AtomicUpdate {
     return Fold<T, any_mode>{mode}.merge(held, value);
   }
 
-  // Swaps the aligned word that holds the element. Most updates of an extreme or of bits change
-  // nothing, and end at the first read.
+  // Swaps the element, or the aligned four bytes that hold a smaller one. Most updates of an
+  // extreme or of bits change nothing, and end at the first read.
   static GA_NOINLINE void swap_in(char* address, u32 size, u32 stored, u32 mode, T value) {
-    u64* const word = (u64*)((u64)address & ~7ull);
-    const u32 shift = 8 * ((u64)address & 7);
+    const u64 word = (u64)address & ~3ull;
+    const u32 shift = 8 * ((u64)address & 3);
     const u64 field = ~0ull >> (64 - 8 * size);
-    u64 seen = load_relaxed(word), expected;
+    u64 seen = size == 8 ? load_relaxed((u64*)word) : load_relaxed((u32*)word), expected;
     do {
       expected = seen;
       const u64 held = seen >> shift & field;
@@ -52,7 +52,9 @@ struct AtomicUpdate {
       cell = to_cell(combine(mode, from_cell<T>(cell), value));
       if (stored != type_id<T>) cell = convert(cell, type_id<T>, stored);
       if (cell.low == held) return;
-      seen = compare_and_swap(word, expected, expected ^ (held ^ cell.low) << shift);
+      const u64 changed = expected ^ (held ^ cell.low) << shift;
+      seen = size == 8 ? compare_and_swap((u64*)word, expected, changed)
+                       : compare_and_swap((u32*)word, (u32)expected, (u32)changed);
     } while (seen != expected);
   }
 

@@ -110,7 +110,7 @@ def test_a_vector_of_values_is_broadcast_against_a_matrix_of_indices():
 
 @pytest.mark.kernels
 def test_no_update_is_lost_when_neighbours_take_different_kinds_of_atomic():
-    # Ones are added by the device's instruction, and subnormals by swapping both neighbours.
+    # Ones are added by the device's instruction, and subnormals by compare-and-swap.
     terms, count = numpy.array([1, 2.0**-149], "f4"), 4000
     a = gpuarray.zeros(10_000, "f4")
     gpuarray.add.at(a, numpy.tile([0, 1], count), numpy.tile(terms, count))
