@@ -68,10 +68,15 @@ def _sanitized(folder: Path) -> dict[str, str]:
     plain = folder.parent / "c++"
     plain.write_text(f'#!/bin/sh\nunset LD_PRELOAD\nexec {shlex.join(compiler)} "$@"\n')
     plain.chmod(0o755)
-    # UBSan opens its log at its first report, which would empty ASan's if they had one name.
     return {
-        "ASAN_OPTIONS": ":".join([*_ASAN, f'log_path="{folder}/report"']),
-        "UBSAN_OPTIONS": ":".join([*_UBSAN, f'log_path="{folder}/report.ubsan"']),
+        "ASAN_OPTIONS": _options("ASAN_OPTIONS", _ASAN, folder / "report"),
+        # UBSan opens its log at its first report, which would empty ASan's if they had one name.
+        "UBSAN_OPTIONS": _options("UBSAN_OPTIONS", _UBSAN, folder / "report.ubsan"),
         "LD_PRELOAD": " ".join(libraries),
         "CXX": shlex.quote(str(plain)),
     }
+
+
+def _options(variable: str, ours: Sequence[str], log: Path) -> str:
+    """The last of two values holds, so the caller's can change any but the log."""
+    return ":".join(filter(None, [*ours, os.environ.get(variable), f'log_path="{log}"']))

@@ -12,9 +12,12 @@ from typing import NamedTuple
 
 __all__ = ["Record", "family_of", "in_order", "kernels_of", "read"]
 
-# Under compute-sanitizer, with the GPU shared among processes.
-_SECONDS_A_LAUNCH = 2e-3
-_VARIANT = re.compile(r"\d+|[a-z]\d+|[0-9a-f]{12}|true|false|bool")
+# Under memcheck an H100 takes about 3,400 launches a second from all its processes together.
+_SECONDS_A_LAUNCH = 5e-3
+_VARIANT = re.compile(
+    r"_([a-zA-Z]+_as_[a-zA-Z]+|(u?int|b?float|complex|bf|[a-z])?\d+|[0-9a-f]{12}|true|false|bool)"
+    r"(?=_|$)"
+)
 
 
 class Record(NamedTuple):
@@ -42,7 +45,7 @@ def kernels_of(records: Mapping[str, Record]) -> set[str]:
 
 def family_of(kernel: str) -> str:
     """A kernel's name without its types and sizes."""
-    return "_".join(word for word in kernel.split("_") if not _VARIANT.fullmatch(word))
+    return _VARIANT.sub("", kernel)
 
 
 def in_order(tests: Sequence[str], survey: Mapping[str, Record]) -> list[str]:

@@ -21,9 +21,11 @@ KEEP_THE_POOL = (
     # These test what a pool does with its blocks, and which calls wait. An exact free waits.
     "tests/faults/",
     "tests/runtime/",
-    # No GPU has an atomic instruction for one byte, so its update swaps the aligned word around it.
-    # That may reach past the array, though not out of its page, and changes no other byte.
+    # An atomic update of one or two bytes swaps the aligned four around them, as a GPU must for
+    # one. That may reach past the array, but not out of its page, and it changes no other byte.
     "tests/jit/test_threads.py::test_atomics_lose_no_update",
+    "tests/routines/ufunc_methods/test_updates.py::test_arguments",
+    "tests/routines/ufunc_methods/test_updates.py::test_many_updates_of_a_strided_array",
 )
 
 

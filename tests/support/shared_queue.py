@@ -18,8 +18,7 @@ def pytest_addoption(parser):
 
 
 def pytest_runtestloop(session):
-    if session.testsfailed:
-        raise session.Interrupted("errors during collection")
+    """A file that could not be collected fails the run, but does not hold up the others."""
     option, items = session.config.getoption, {item.nodeid: item for item in session.items}
     order = records.in_order(list(items), records.read(option("survey")))
     own = option("records") / f"queue.{os.getpid()}"
