@@ -17,7 +17,7 @@ repos:
         name: cython-lint
         entry: cython-lint
         language: system
-        files: \.(pyx|pxd)$
+        files: \.(pyx|pxd|pxi)$
       - id: layers
         name: imports point down
         entry: python ci/check_layers.py
