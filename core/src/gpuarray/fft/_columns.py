@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Written
 from gpuarray._kernels.dedicated.fourier import COLUMN_BYTES, COLUMN_STAGES
-from gpuarray._routines.numerics.operands import kernel_for
+from gpuarray._routines.kernel_operands import kernel_for
 
 if TYPE_CHECKING:
     import numpy

@@ -8,7 +8,7 @@ import gpuarray._providers as providers
 from gpuarray._core.dedicated import Divisor, Written, alignment_of, may_overlap
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._kernels.dedicated.fourier import RESCALED_BINS
-from gpuarray._routines.numerics.operands import kernel_for
+from gpuarray._routines.kernel_operands import kernel_for
 from gpuarray._routines.operands import along
 from gpuarray.fft._schedule import ALIGNMENT, Geometry, schedule
 

@@ -9,12 +9,9 @@ from typing import Any
 
 import numpy
 
-from gpuarray._core.array import ndarray
-from gpuarray._core.construction import to_array
-from gpuarray._routines.numerics.operands import aligned
 from gpuarray._routines.operands import host_or_device
 
-__all__ = ["dense_floats", "read_floats", "read_shape", "warn"]
+__all__ = ["read_floats", "read_shape", "warn"]
 
 
 def read_shape(size: Any) -> tuple[int, ...]:
@@ -33,11 +30,6 @@ def read_floats(values: Any, name: str) -> Any:
     if array.dtype.kind == "c":
         raise TypeError(f"{name} must be real, but has dtype {array.dtype}")
     return array.astype(numpy.float64, copy=False)
-
-
-def dense_floats(values: Any) -> ndarray:
-    """A vector as a kernel takes it."""
-    return aligned(to_array(values, numpy.float64, "C"), numpy.float64)
 
 
 def warn(message: str, category: type[Warning]) -> None:

@@ -13,10 +13,11 @@ from numpy.lib.array_utils import normalize_axis_index
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import FAULT, Written, dedicated
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.operands import host_or_device, plain
 from gpuarray._routines.ufuncs import log
 from gpuarray._runtime.faults import code_for
-from gpuarray.random._arguments import dense_floats, read_floats, read_shape
+from gpuarray.random._arguments import read_floats, read_shape
 from gpuarray.random._drawing import draw_standard, enforce
 from gpuarray.random._integers import draw_integers
 from gpuarray.random._launch import Counters
@@ -67,7 +68,7 @@ def _weights(p: ndarray, tolerance: float) -> ndarray:
 
 def _by_weight(bits: Counters, p: Any, population: int, count: int, replace: bool) -> ndarray:
     found, tolerance = _read_probabilities(p, population)
-    p = dense_floats(found)
+    p = contiguous(found)
     weights = _weights(p, tolerance)
     if not replace:
         enforce(_TOO_FEW, (found, count))

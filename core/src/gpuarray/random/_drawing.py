@@ -15,7 +15,7 @@ from gpuarray._core.construction import as_operand, stands_for_scalar, to_array
 from gpuarray._core.dedicated import may_overlap
 from gpuarray._core.deferred_checks import raise_later_if
 from gpuarray._core.foreign_arrays import is_foreign
-from gpuarray._routines.numerics.operands import aligned
+from gpuarray._routines.kernel_operands import aligned
 from gpuarray.random._launch import Counters, fill, fill_each, output_for
 from gpuarray.random._laws import Law, Parameter, Rule
 

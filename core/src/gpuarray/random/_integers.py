@@ -11,7 +11,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.deferred_checks import raise_later_if
 from gpuarray._core.ufunc import UFUNCS
-from gpuarray._routines.numerics.operands import aligned
+from gpuarray._routines.kernel_operands import aligned
 from gpuarray.random._drawing import enforce, on_its_side
 from gpuarray.random._launch import NO_LIMITS, Counters, fill, fill_each, output_for
 from gpuarray.random._laws import Rule

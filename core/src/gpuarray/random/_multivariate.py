@@ -14,9 +14,10 @@ from gpuarray._routines.algebra.factors.definite import cholesky
 from gpuarray._routines.algebra.products import matmul
 from gpuarray._routines.algebra.spectra.hermitian import eigh
 from gpuarray._routines.algebra.spectra.singular import svd
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.numerics import allclose
 from gpuarray._routines.ufuncs import absolute, maximum, sqrt
-from gpuarray.random._arguments import dense_floats, read_floats, read_shape, warn
+from gpuarray.random._arguments import read_floats, read_shape, warn
 from gpuarray.random._drawing import draw_standard, enforce
 from gpuarray.random._launch import NO_LIMITS, Counters, fill_each
 from gpuarray.random._laws import Rule
@@ -41,7 +42,7 @@ def dirichlet(bits: Counters, alpha: Any, size: Any, refused: Rule = _NEGATIVE) 
     gammas = ndarray((*read_shape(size), given.size), numpy.float64)
     if not gammas.size:
         return gammas
-    alpha = dense_floats(given)
+    alpha = contiguous(given)
     total = alpha.sum()
     is_tiny = total < _SMALLEST_PLAIN_TOTAL
     fill_each("gamma", bits, gammas, (alpha + is_tiny, 1.0), (NO_LIMITS,))

@@ -13,9 +13,9 @@ from gpuarray._core.element import type_code
 from gpuarray._core.subclassing import inherit, plain_view, wrap_like
 from gpuarray._kernels.dedicated.numerics import HORNER_POINTS
 from gpuarray._routines.creation import ones, zeros, zeros_like
+from gpuarray._routines.kernel_operands import aligned, kernel_for, step_of
 from gpuarray._routines.manipulation import concatenate
 from gpuarray._routines.numerics.closeness import array_equal, isclose
-from gpuarray._routines.numerics.operands import aligned, kernel_for, step_of
 from gpuarray._routines.numerics.polynomial_algebra import eigenvalues_of
 from gpuarray._routines.ordering import sort
 from gpuarray._routines.ranges import arange

@@ -13,7 +13,7 @@ from gpuarray._core.dedicated import Divisor, Written
 from gpuarray._core.element import type_code
 from gpuarray._core.subclassing import inherit
 from gpuarray._kernels.dedicated.numerics import FEW_OUTPUTS, TILED_OUTPUTS
-from gpuarray._routines.numerics.operands import aligned, kernel_for, step_of
+from gpuarray._routines.kernel_operands import aligned, kernel_for, step_of
 from gpuarray._routines.shaping import atleast_1d
 
 __all__ = ["convolve", "correlate"]

@@ -10,8 +10,9 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand, to_array
 from gpuarray._core.dedicated import Typed, Written
 from gpuarray._kernels.dedicated.numerics import INTERPOLATED_POINTS
+from gpuarray._routines.kernel_operands import aligned, kernel_for
 from gpuarray._routines.manipulation import concatenate
-from gpuarray._routines.numerics.operands import aligned, kernel_for, number_or_array
+from gpuarray._routines.numerics.operands import number_or_array
 
 __all__ = ["interp"]
 

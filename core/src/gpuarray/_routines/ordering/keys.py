@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import to_array
-from gpuarray._core.dedicated import alignment_of
+from gpuarray._routines.kernel_operands import contiguous
 
-__all__ = ["Keys", "contiguous", "keys_of"]
+__all__ = ["Keys", "keys_of"]
 
 
 class Keys(NamedTuple):
@@ -27,7 +26,8 @@ class Keys(NamedTuple):
 
     def words(self, a: ndarray) -> ndarray:
         """The words of `a`, in C order."""
-        return contiguous(a.view(f"u{a.itemsize}") if self._is_padded else a, self.word)
+        bits = a.view(f"u{a.itemsize}") if self._is_padded else a
+        return contiguous(bits, self.word, min(self.word.itemsize, 8))
 
     def elements(self, words: ndarray) -> ndarray:
         """The reverse of `words`."""
@@ -38,12 +38,6 @@ class Keys(NamedTuple):
     @property
     def _is_padded(self) -> bool:
         return self.dtype.kind == "i" and self.dtype.itemsize < 4
-
-
-def contiguous(a: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
-    """`a` as a plain, aligned array in C order."""
-    a = to_array(a, dtype, "C")
-    return a if alignment_of(a) >= min(dtype.itemsize, 8) else a.copy()
 
 
 @cache

@@ -9,7 +9,7 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.fold_types import is_inexact, widened
-from gpuarray._routines.numerics.operands import aligned
+from gpuarray._routines.kernel_operands import aligned
 from gpuarray._routines.operands import with_extent
 from gpuarray.fft._entry import transform
 from gpuarray.fft._request import bad_length

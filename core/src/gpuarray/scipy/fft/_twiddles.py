@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gpuarray._core.dedicated import Divisor, Launcher, Written
 from gpuarray._kernels.dedicated.cosine import TWIDDLED_PAIRS
-from gpuarray._routines.numerics.operands import kernel_for
+from gpuarray._routines.kernel_operands import kernel_for
 
 if TYPE_CHECKING:
     import numpy

@@ -13,7 +13,7 @@ from gpuarray._core.dedicated import Written
 from gpuarray._routines.algebra.operands import empty_by_columns
 from gpuarray._routines.algebra.products import matmul
 from gpuarray._routines.creation import zeros
-from gpuarray._routines.numerics.operands import kernel_for
+from gpuarray._routines.kernel_operands import kernel_for
 from gpuarray._routines.operands import plain, with_rank
 from gpuarray.scipy.linalg._operands import require_finite, require_square, scipy_dtype
 

@@ -7,7 +7,7 @@ import math
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Walk, Written
 from gpuarray._routines.algebra.products import vecdot
-from gpuarray._routines.numerics.operands import aligned, kernel_for
+from gpuarray._routines.kernel_operands import aligned, kernel_for
 from gpuarray._routines.ufuncs import sqrt
 
 __all__ = ["euclidean", "largest", "smallest", "total", "with_kept_axes"]

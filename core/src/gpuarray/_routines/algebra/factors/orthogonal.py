@@ -21,9 +21,9 @@ from gpuarray._routines.algebra.operands import (
     empty_by_columns,
     numpy_dtype,
 )
+from gpuarray._routines.kernel_operands import kernel_for
 from gpuarray._routines.manipulation.triangles import tril, triu
 from gpuarray._routines.matrices import eye
-from gpuarray._routines.numerics.operands import kernel_for
 from gpuarray._routines.operands import plain
 
 __all__ = ["QRResult", "orthogonal_factors", "qr", "reflections", "upper_part"]

@@ -10,7 +10,7 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Written
 from gpuarray._kernels.dedicated.factors import COLUMNS_OF_TEAM, LARGEST_ORDER
-from gpuarray._routines.numerics.operands import aligned, kernel_for
+from gpuarray._routines.kernel_operands import aligned, kernel_for
 
 __all__ = ["Task", "is_small", "run"]
 

@@ -9,7 +9,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._routines.algebra.factors import small
 from gpuarray._routines.algebra.factors.stacks import solve_broadcast
 from gpuarray._routines.algebra.operands import by_columns
-from gpuarray._routines.numerics.operands import aligned
+from gpuarray._routines.kernel_operands import aligned
 
 if TYPE_CHECKING:
     import numpy

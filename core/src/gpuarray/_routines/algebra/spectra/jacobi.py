@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Written, dedicated
 from gpuarray._kernels.dedicated.spectra import SHARED_BYTES, THREADS
-from gpuarray._routines.numerics.operands import aligned
+from gpuarray._routines.kernel_operands import aligned
 
 if TYPE_CHECKING:
     import numpy

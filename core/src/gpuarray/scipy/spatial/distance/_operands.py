@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from gpuarray._routines.numerics.operands import aligned
+from gpuarray._routines.kernel_operands import aligned
 from gpuarray._routines.operands import host_or_device, plain
 
 if TYPE_CHECKING:
