@@ -26,6 +26,8 @@ HOST = {
     "k": _chance.integers(0, 9, 5000),
     "S": _square @ _square.T + 40 * numpy.eye(40),  # too large for the kernels of small matrices
     "T": _chance.random((3, 4, 5)),
+    **{name: _chance.random((12, 24)).view(complex) for name in "ZW"},
+    "I": numpy.ones((2, 12, 12), "i4"),
 }
 OTHERS = {
     "h": lambda: HOST["a"].copy(),
@@ -86,12 +88,16 @@ BUILT_IN = lines("""
 COMPILED = lines("""
     blend(a, h); blend(o[::-1], h, o, xp.empty_like(a)); norm(a * b)
     ndimage.gaussian_filter(A, 1.0); ndimage.uniform_filter(O, 3, output=O)
+    ndimage.laplace(A, O); ndimage.uniform_filter(Z, 3, W)
     C @ a[:12]; C.T.tocsr()
 """)
 COMPILED_SLOWLY = lines("""
     ndimage.label(A > 0.6); ndimage.median_filter(O, 3, output=O); ndimage.zoom(A, 1.5)
     ndimage.binary_opening(A > 0.2); ndimage.distance_transform_edt(A > 0.2)
-    ndimage.morphological_laplace(O, 3, output=O)
+    ndimage.morphological_laplace(O, 3, output=O); ndimage.gaussian_gradient_magnitude(A, 1.0, O)
+    ndimage.correlate1d(Z, [1j, 2], output=W); ndimage.shift(Z, 0.5, W, order=1)
+    ndimage.spline_filter(Z, output=W); ndimage.distance_transform_edt(A > 0.2, 1, True, True, O)
+    ndimage.distance_transform_edt(A > 0.2, 1, True, True, O, I); put(C, slice(2, 5), C[:3])
     ndimage.mean(a, k, [1, 2]); ndimage.gaussian_filter(A, 1.0, output=O)
     C @ C; C + C.T; C.multiply(A); C[k[:4]]; C.sum(0); C.tocoo().tocsc(); sparse.kron(C, C)
     put(C, (k[:3], k[:3]), 5.0); C.setdiag(2.0); C.__imul__(2); C.resize((9, 15))
@@ -132,7 +138,7 @@ def test_so_does_a_fused_kernel(shortage, source):
         assert trial_of(shortage, source).run_all()
 
 
-@pytest.mark.filterwarnings("ignore:Changing the sparsity")
+@pytest.mark.filterwarnings("ignore:a new entry rebuilds")
 @pytest.mark.parametrize(
     "source", COMPILED + [pytest.param(s, marks=pytest.mark.thorough) for s in COMPILED_SLOWLY]
 )

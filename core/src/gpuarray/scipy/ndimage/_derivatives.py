@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 from numpy.lib.array_utils import normalize_axis_index
 
+from gpuarray._core.array import ndarray
+from gpuarray._core.dedicated import may_overlap
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray.scipy.ndimage._arguments import (
     as_axes,
@@ -22,9 +24,6 @@ from gpuarray.scipy.ndimage._arguments import (
 from gpuarray.scipy.ndimage._line_plans import Pass
 from gpuarray.scipy.ndimage._passes import separable
 from gpuarray.scipy.ndimage._smoothing import gaussian_filter
-
-if TYPE_CHECKING:
-    from gpuarray._core.array import ndarray
 
 __all__ = [
     "gaussian_gradient_magnitude",
@@ -84,16 +83,21 @@ def _sum_over_axes(
     result = as_output(output, input, complex_output=input.dtype.kind == "c")
     if not axes:
         return deliver(input, result)
-    total, modes = target_for(result, input), for_each_axis(mode, len(axes), "mode")
+    modes = for_each_axis(mode, len(axes), "mode")
+    total = target = target_for(result, input)
+    if result is output and (squared or axes[1:]) and may_overlap(target, result):
+        # Only the last step writes to `output`, so that running out of memory leaves it alone.
+        total = ndarray(target.shape, target.dtype)
     derivative(input, axes[0], total, modes[0])
     if squared:
         total *= total
     for axis, name in zip(axes[1:], modes[1:], strict=True):
         term = derivative(input, axis, total.dtype, name)
-        total += term * term if squared else term
+        is_last = axis == axes[-1] and not squared
+        UFUNCS["add"](total, term * term if squared else term, out=target if is_last else total)
     if squared:
-        UFUNCS["sqrt"](total, out=total, casting="unsafe")
-    return deliver(total, result)
+        UFUNCS["sqrt"](total, out=target, casting="unsafe")
+    return deliver(target, result)
 
 
 def _with_extras(

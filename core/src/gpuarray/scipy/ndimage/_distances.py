@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.construction import evaluate
 from gpuarray._core.subclassing import plain_view
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.indexing.coordinates import unravel_index
@@ -67,16 +68,20 @@ class _Outputs(NamedTuple):
 
     def deliver(self, distances: ndarray | None, coordinates: Sequence[ndarray]) -> Any:
         """With nothing to compute, `distances` is None and there are no coordinates."""
-        results = []
+        results, indices = [], self.indices
+        # Whatever allocates comes first, so that running out of memory leaves both outputs alone.
+        if self.return_indices and indices is None:
+            indices = ndarray((len(self.shape), *self.shape), "i4")
+        if self.distances is not None or self.indices is not None:
+            evaluate(*coordinates)
         if self.return_distances and self.distances is None:
             made = ndarray(self.shape, self.dtype) if distances is None else distances
             results.append(made.astype(self.dtype, order="C", copy=False).reshape(self.shape))
         elif self.return_distances and distances is not None:
             plain_view(self.distances)[...] = distances.reshape(self.shape)
         if self.return_indices:
-            indices = self.indices
-            if indices is None:
-                results.append(indices := ndarray((len(self.shape), *self.shape), "i4"))
+            if self.indices is None:
+                results.append(indices)
             for axis, along in enumerate(coordinates[: len(self.shape)]):
                 plain_view(indices)[axis] = along
         return tuple(results) if len(results) == 2 else results[0] if results else None

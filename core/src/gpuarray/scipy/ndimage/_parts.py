@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.construction import evaluate
 from gpuarray._core.subclassing import plain_view
-from gpuarray.scipy.ndimage._arguments import apart, as_output
+from gpuarray.scipy.ndimage._arguments import as_output
 
-__all__ = ["by_parts"]
+__all__ = ["by_parts", "parts_for"]
+
+
+@contextlib.contextmanager
+def parts_for(result: ndarray) -> Iterator[tuple[ndarray, ndarray]]:
+    """Two new arrays to fill, which then become the real and imaginary parts of `result`.
+
+    So a failure between the two, such as running out of memory, leaves `result` alone.
+    """
+    real, imaginary = (ndarray(result.shape, result.dtype.char.lower()) for _ in range(2))
+    yield real, imaginary
+    evaluate(real, imaginary)
+    view = plain_view(result)
+    view.real[...], view.imag[...] = real, imaginary
 
 
 def by_parts(
@@ -30,18 +45,16 @@ def by_parts(
     result, cval = as_output(output, input, complex_output=True), complex(cval)
     if cval.imag and not complex_input:
         raise ValueError(f"cval is {cval}, but the input is real: give a real cval")
-    input = apart(input, result)
-    if isinstance(weights, ndarray):
-        weights = apart(weights, result)
-    real, imaginary = plain_view(result).real, plain_view(result).imag
-    if not complex_input:
-        apply(input, weights.real, cval.real, real)
-        apply(input, weights.imag, cval.real, imaginary)
-        return result
-    first = weights.real if complex_weights else weights
-    apply(input.real, first, cval.real, real)
-    apply(input.imag, first, cval.imag, imaginary)
-    if complex_weights:
-        real -= apply(input.imag, weights.imag, cval.imag, ndarray(real.shape, real.dtype))
-        imaginary += apply(input.real, weights.imag, cval.real, ndarray(real.shape, real.dtype))
+    with parts_for(result) as (real, imaginary):
+        if not complex_input:
+            apply(input, weights.real, cval.real, real)
+            apply(input, weights.imag, cval.real, imaginary)
+        else:
+            first = weights.real if complex_weights else weights
+            apply(input.real, first, cval.real, real)
+            apply(input.imag, first, cval.imag, imaginary)
+            if complex_weights:
+                shape, dtype = real.shape, real.dtype
+                real -= apply(input.imag, weights.imag, cval.imag, ndarray(shape, dtype))
+                imaginary += apply(input.real, weights.imag, cval.real, ndarray(shape, dtype))
     return result

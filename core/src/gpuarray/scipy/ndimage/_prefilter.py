@@ -26,6 +26,7 @@ from gpuarray.scipy.ndimage._arguments import (
     packed,
     target_for,
 )
+from gpuarray.scipy.ndimage._parts import parts_for
 
 __all__ = ["as_order", "filter_axis", "spline_filter", "spline_filter1d", "working_dtype"]
 
@@ -149,8 +150,9 @@ def _truncated(values: ndarray, dtype: numpy.dtype[Any]) -> ndarray:
 
 def _filter_into(result: ndarray, input: ndarray, axes: range, order: int, mode: int) -> None:
     if input.dtype.kind == "c":
-        _filter_into(result.real, input.real, axes, order, mode)
-        _filter_into(result.imag, input.imag, axes, order, mode)
+        with parts_for(result) as (real, imaginary):
+            _filter_into(real, input.real, axes, order, mode)
+            _filter_into(imaginary, input.imag, axes, order, mode)
     elif input.size:
         dtype = working_dtype(input, result, order)
         values = packed(input, dtype)

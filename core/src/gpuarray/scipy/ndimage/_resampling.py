@@ -13,6 +13,7 @@ from gpuarray._core.kernel_types import ctype, type_id
 from gpuarray._core.subclassing import plain_view
 from gpuarray._routines.ranges import arange
 from gpuarray.scipy.ndimage._arguments import MODES, as_mode, deliver, packed, target_for
+from gpuarray.scipy.ndimage._parts import parts_for
 from gpuarray.scipy.ndimage._prefilter import as_order, filter_axis, working_dtype
 from gpuarray.scipy.ndimage._steps import is_constant
 
@@ -195,11 +196,11 @@ def resample(
         spline, stacked = spline._replace(order=0, mode=MODES.index("constant")), 0
     elif isinstance(where, Affine) and result.ndim > input.ndim:
         where = where.coordinates(result.shape)  # the kernel's matrix is square
-    view = plain_view(result)
     if input.dtype.kind == "c":
         cval = complex(spline.cval)
-        _resample_real(input.real, where, view.real, spline._replace(cval=cval.real), stacked)
-        _resample_real(input.imag, where, view.imag, spline._replace(cval=cval.imag), stacked)
+        with parts_for(result) as (real, imaginary):
+            _resample_real(input.real, where, real, spline._replace(cval=cval.real), stacked)
+            _resample_real(input.imag, where, imaginary, spline._replace(cval=cval.imag), stacked)
     else:
-        _resample_real(input, where, view, spline, stacked)
+        _resample_real(input, where, plain_view(result), spline, stacked)
     return result

@@ -96,13 +96,16 @@ class Indexable(Sparse):
             rows, columns = read.coordinates()
         if not math.prod(read.shape):
             return
-        lines = canonical(lines)
-        if clears:
-            numbered = lines._replace(data=arange(lines.data.size))
+        lines = stored = canonical(lines)
+        if clears:  # in a copy, so that running out of memory below leaves the block alone
+            numbered = stored._replace(data=arange(stored.data.size))
+            lines = stored._replace(data=stored.data.copy())
             lines.data[_block(numbered, flipped, read).data] = 0
         if flipped:
             rows, columns = columns, rows
         lines, grew = assigned(lines, rows, columns, values)
+        if clears and not grew:
+            stored.data[...], lines = lines.data, stored
         self._become(self._from_lines(lines, flipped, self.ndim).asformat(self.format))
         if grew and self.format != "coo":
             warn_inefficient("a new entry rebuilds the whole matrix: assign many at once")
