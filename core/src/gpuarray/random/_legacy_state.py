@@ -13,8 +13,7 @@ from gpuarray._core.array import ndarray
 from gpuarray._routines.operands import host_or_device
 from gpuarray.random import _categories, _choices, _multivariate, _permutations
 from gpuarray.random._bit_generators import Philox
-from gpuarray.random._drawing import draw, draw_standard
-from gpuarray.random._drawing import float_type as float_type
+from gpuarray.random._drawing import draw, draw_standard, float_type
 from gpuarray.random._generator import Generator
 from gpuarray.random._integers import draw_integers
 from gpuarray.random._laws import LAWS, Rule

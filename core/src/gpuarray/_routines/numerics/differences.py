@@ -94,9 +94,7 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> ndarray:
     The samples lie at `x`, or else `dx` apart.
     """
     y = as_operand(y)
-    if not -y.ndim <= axis < y.ndim:
-        raise numpy.exceptions.AxisError(axis, y.ndim)
-    forward = axis % y.ndim
+    forward = normalize_axis_index(axis, y.ndim)
     if x is None:
         widths = number_or_array(dx)
     elif (x := as_operand(x)).ndim == 1:

@@ -24,7 +24,7 @@ from gpuarray._routines.algebra.operands import (
 from gpuarray._routines.kernel_operands import kernel_for
 from gpuarray._routines.manipulation.triangles import tril, triu
 from gpuarray._routines.matrices import eye
-from gpuarray._routines.operands import plain
+from gpuarray._routines.operands import order_of, plain
 
 __all__ = ["QRResult", "orthogonal_factors", "qr", "reflections", "upper_part"]
 
@@ -128,5 +128,5 @@ def qr(a: Any, mode: str = "reduced") -> Any:
     packed, scales = reflections(matrices, working)
     if mode == "r":
         return result(upper_part(packed, scales.shape[-1]))
-    packed = result(packed, "F" if matrices.flags.fnc else "C")
+    packed = result(packed, order_of(matrices))
     return (packed.mT, to_array(scales, dtype)) if mode == "raw" else packed

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy
 from numpy.linalg import LinAlgError
 
+from gpuarray._routines.algebra.derived.norms import norm
 from gpuarray._routines.algebra.factors.systems import queued_inverse
 from gpuarray._routines.algebra.operands import check_square, check_stacked, numpy_dtype
 from gpuarray._routines.algebra.spectra.least_squares import cutoff
@@ -48,9 +49,6 @@ def _by_singular_values(a: ndarray, p: Any) -> ndarray:
 
 
 def _by_inverse(a: ndarray, p: Any) -> ndarray:
-    # The norms need the singular values, so they import this package.
-    from gpuarray._routines.algebra.derived.norms import norm
-
     inverse, info = queued_inverse(a, a.dtype)
     product = norm(a, p, (-2, -1)) * norm(inverse, p, (-2, -1))
     return where(info.reshape(product.shape) == 0, product, numpy.nan)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
 import numpy
@@ -11,6 +10,7 @@ from numpy.linalg import LinAlgError
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
+from gpuarray._routines.algebra.factors.stacks import flat
 from gpuarray._routines.algebra.operands import (
     by_columns,
     check_square,
@@ -50,7 +50,7 @@ def eigenpairs(a: ndarray, dtype: numpy.dtype[Any], vectors: bool) -> Any:
     n, result = a.shape[-1], dtype.char.upper()
     if a.size == 0:
         return ndarray(a.shape[:-1], result), ndarray(a.shape, result) if vectors else None
-    stack = a.reshape(math.prod(a.shape[:-2]), n, n)
+    stack = flat(a)
     dtype = numpy.promote_types(dtype, "d") if n <= _SMALL else dtype
     # Balancing can make use of elements that are far below the largest, so few matrices are scaled.
     scaled = Scaled(stack, dtype, True, slack=numpy.finfo(dtype).maxexp * 3 // 8)

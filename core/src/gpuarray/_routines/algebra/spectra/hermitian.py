@@ -10,6 +10,7 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
+from gpuarray._routines.algebra.factors.stacks import flat
 from gpuarray._routines.algebra.operands import check_square, numpy_dtype
 from gpuarray._routines.algebra.spectra.jacobi import hermitian_by_jacobi
 from gpuarray._routines.algebra.spectra.outcomes import check
@@ -62,7 +63,7 @@ def diagonalize(a: ndarray, dtype: numpy.dtype[Any], lower: bool, vectors: bool)
         if n <= providers.spectra.jacobi_order(count, dtype, True)
         else _by_library
     )
-    w, v, outcomes = method(a.reshape(count, n, n), dtype, lower, vectors)
+    w, v, outcomes = method(flat(a), dtype, lower, vectors)
     # LAPACK has a formula for order 2, which passes NaN on. Its iteration fails on it.
     check(outcomes, "Eigenvalues", passes_nan=n == 2)
     return w.reshape(a.shape[:-1]), None if v is None else v.reshape(a.shape)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
 import numpy
@@ -10,6 +9,7 @@ import numpy
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
 from gpuarray._core.subclassing import wrap_like
+from gpuarray._routines.algebra.factors.stacks import flat
 from gpuarray._routines.algebra.operands import (
     by_columns,
     check_square,
@@ -117,7 +117,7 @@ def _of_empty(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool) ->
 
 def _queue(a: ndarray, dtype: numpy.dtype[Any], vectors: bool, full: bool, waits: bool) -> _Parts:
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
-    a = a.reshape(math.prod(batch), m, n)
+    a = flat(a)
     # The kernel pads a matrix to a square.
     limit = min(providers.spectra.jacobi_order(len(a), dtype, False), max(32, 2 * min(m, n)))
     if a.size == 0:
