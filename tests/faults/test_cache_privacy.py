@@ -35,6 +35,15 @@ def test_what_it_makes_is_private_whatever_the_umask(cache, umask):
     assert modes(cache, cache / "kernels", *cache.glob("*/*")) == [0o700, 0o700, 0o600, 0o600]
 
 
+def test_a_file_system_that_refuses_to_change_modes_still_holds_a_cache(monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "fchmod", refuse)
+    entries.write(KEY, b"code")
+    assert entries.read(KEY) == b"code"
+
+
 @pytest.mark.parametrize("mode", [0o775, 0o1777])
 def test_folders_that_others_can_write_keep_their_modes_and_still_hold_a_cache(cache, mode):
     (cache / "kernels").mkdir(parents=True)

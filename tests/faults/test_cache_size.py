@@ -107,6 +107,21 @@ def test_only_entries_are_removed_and_those_of_the_earlier_layout(cache, capsys,
     assert link.exists() and all((cache / name).stat().st_size == 50_000 for name in others)
 
 
+@pytest.mark.parametrize("how", ["pruning", "clear"])
+def test_an_archive_is_ours_only_where_builds_kept_them(cache, capsys, how):
+    archives = [cache / part.name / f"{KEYS[0][:32]}-90.zip" for part in (KERNELS, BUILDS)]
+    for path in archives:
+        path.parent.mkdir(0o700, parents=True)
+        path.write_bytes(CONTENT)
+        os.utime(path, (0, 0))
+    if how == "clear":
+        run(capsys, "clear")
+    else:
+        store(range(20))
+        store(range(20), BUILDS)
+    assert [path.exists() for path in archives] == [True, False]
+
+
 def test_the_commands_count_both_sections_and_make_no_folder(cache, capsys):
     assert run(capsys, "info")[0] == run(capsys, "clear")[0] == 0
     assert not cache.exists()

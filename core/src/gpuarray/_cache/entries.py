@@ -10,7 +10,7 @@ import time
 
 from gpuarray import _settings
 from gpuarray._cache import pruning
-from gpuarray._cache.folders import KERNELS, Section, is_trusted, opened, own_folder
+from gpuarray._cache.folders import KERNELS, Section, is_trusted, make_private, opened, own_folder
 
 __all__ = ["key_for", "read", "write"]
 
@@ -80,7 +80,7 @@ def write(key: str, content: bytes, section: Section = KERNELS) -> None:
         pruning.make_room(section, folder, size, limit)
         try:
             with opened(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, folder) as descriptor:
-                os.fchmod(descriptor, 0o600)
+                make_private(descriptor)
                 with open(descriptor, "wb", closefd=False) as file:
                     file.write(_header(key, content) + content)
             os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)

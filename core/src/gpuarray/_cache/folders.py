@@ -14,7 +14,16 @@ from typing import NamedTuple
 
 from gpuarray import _settings
 
-__all__ = ["BUILDS", "KERNELS", "Section", "is_own", "is_trusted", "opened", "own_folder"]
+__all__ = [
+    "BUILDS",
+    "KERNELS",
+    "Section",
+    "is_own",
+    "is_trusted",
+    "make_private",
+    "opened",
+    "own_folder",
+]
 
 
 class Section(NamedTuple):
@@ -55,6 +64,12 @@ def opened(path: str, flags: int = os.O_DIRECTORY, folder: int | None = None) ->
         yield descriptor
     finally:
         os.close(descriptor)
+
+
+def make_private(descriptor: int) -> None:
+    """Give a new file back the owner's bits, if the umask took them. It never had any others."""
+    with contextlib.suppress(OSError):  # some file systems fix the modes when they are mounted
+        os.fchmod(descriptor, 0o600)
 
 
 def _create(path: str, mode: int) -> None:

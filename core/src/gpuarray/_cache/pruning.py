@@ -17,7 +17,7 @@ import time
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from gpuarray._cache.folders import Section, opened
+from gpuarray._cache.folders import BUILDS, KERNELS, Section, make_private, opened
 
 __all__ = ["SUFFIX", "Stored", "clear", "is_ours", "listing", "make_room", "on_disk"]
 
@@ -30,12 +30,14 @@ _DRAFT_SECONDS = 3600  # its writer must be dead by then
 _SLACK = 5  # pruning frees a fifth of the limit, so that it is seldom needed
 
 _Kind = Literal["entry", "draft", "old kernel", "old build"]
-# The old kinds are what the cache held before its entries had a suffix.
 _NAMES: dict[_Kind, str] = {
     "entry": r"[0-9a-f]{64}\.gpuarray",
     "draft": r"[0-9a-f]{64}\.[0-9a-f]{16}\.partial",
-    "old kernel": r"[0-9a-f]{64}",
-    "old build": r"[0-9a-f]{32}-(\d+|gfx\w+)\.zip",
+}
+# What each section held before entries had a suffix. In the other, such a name is someone else's.
+_OLD_NAMES: dict[Section, dict[_Kind, str]] = {
+    KERNELS: {"old kernel": r"[0-9a-f]{64}"},
+    BUILDS: {"old build": r"[0-9a-f]{32}-(\d+|gfx\w+)\.zip"},
 }
 
 
@@ -55,7 +57,7 @@ def on_disk(size: int) -> int:
 
 def listing(section: Section) -> Iterator[Stored]:
     """The files in both of a section's folders, and in none below them."""
-    names = [(kind, re.compile(pattern)) for kind, pattern in _NAMES.items()]
+    names = [(kind, re.compile(text)) for kind, text in (_NAMES | _OLD_NAMES[section]).items()]
     user = os.geteuid()
     for path in section.paths():
         with contextlib.suppress(OSError), os.scandir(path) as files:
@@ -91,7 +93,7 @@ def make_room(section: Section, folder: int, size: int, limit: int) -> None:
 def _count(section: Section, folder: int, size: int, limit: int) -> None:
     with opened(_TALLY, os.O_RDWR | os.O_CREAT | os.O_APPEND, folder) as tally:
         if not os.fstat(tally).st_size:
-            os.fchmod(tally, 0o600)
+            make_private(tally)
         os.write(tally, bytes(size // _BLOCK))
         listed = int.from_bytes(os.pread(tally, _TIME_BYTES, 0), "little")
         length = os.fstat(tally).st_size
