@@ -81,6 +81,18 @@ def test_a_block_shares_memory():
         kernel[1, (8, 4)](x, 31, shared_mem=10**8)
 
 
+def test_kernels_with_the_same_code_do_not_take_each_others_shared_memory():
+    def function(out, last):
+        cells = jit.shared_memory(numpy.int8, None)
+        cells[last] = 7
+        out[0] += cells[last]
+
+    first, second, out = jit.rawkernel()(function), jit.rawkernel()(function), gpuarray.zeros(1)
+    for kernel, nbytes in [(second, 8), (first, 60_000), (second, 50_000), (first, 60_000)]:
+        kernel[1, 1](out, nbytes - 1, shared_mem=nbytes)
+    assert out.item() == 28
+
+
 def test_lanes_exchange_values_of_any_size():
     @jit.rawkernel()
     def kernel(out, *arrays):

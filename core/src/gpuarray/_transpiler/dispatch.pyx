@@ -117,6 +117,10 @@ cdef class Variant:
 
 cdef make_room(Variant variant, nbytes):
     """A kernel must ask for more than 48 KiB, and a `jit` one has no attribute to ask by."""
+    # Variants with the same source share a function, so its limit must never go down.
+    variant.room = variant.launcher.function.attribute(GA_MAX_DYNAMIC_SHARED_BYTES)
+    if nbytes <= variant.room:
+        return
     try:
         variant.launcher.set_attribute(GA_MAX_DYNAMIC_SHARED_BYTES, nbytes)
     except (RuntimeError, ValueError, OverflowError) as error:
