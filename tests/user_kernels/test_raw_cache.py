@@ -134,6 +134,14 @@ def test_a_system_folder_is_watched_like_any_other():
     assert (found.folders, found.flags) == (("/a", "/b", "/c"), ())
 
 
+def test_another_release_does_not_use_the_cached_image(monkeypatch):
+    needs_compiler()
+    request = (backend.active().compiler(), "any", KERNEL, (), ())
+    before = building._prepare(*request).key
+    monkeypatch.setattr(building, "__version__", "99")
+    assert building._prepare(*request).key != before
+
+
 def test_options_that_bring_in_files_unseen_are_never_cached():
     def key(*options):
         return building._prepare(backend.active().compiler(), "any", KERNEL, options, ()).key

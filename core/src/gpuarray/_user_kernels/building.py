@@ -21,8 +21,9 @@ from gpuarray._runtime.launch import Module
 from gpuarray._user_kernels.built import Built
 from gpuarray._user_kernels.includes import included_by, is_self_contained
 from gpuarray._user_kernels.options import hides_files, read_options
+from gpuarray._version import __version__
 
-__all__ = ["Built", "build", "image_for"]
+__all__ = ["build", "image_for"]
 
 _loaded: dict[tuple[str, int], Built] = {}
 _FORMAT = "program 2"  # of an entry on disk
@@ -136,7 +137,8 @@ def _prepare(
     program = Program(source, folders, standard, flags, expressions, guesses, contained)
     if fingerprint is None or hides_files(flags):
         return _Prepared(program, None)
-    parts = (_FORMAT, repr(program), target, compiler.identity, fingerprint)
+    # The probes and the compilers' own options are in no source, and may change with a release.
+    parts = (_FORMAT, __version__, repr(program), target, compiler.identity, fingerprint)
     return _Prepared(program, entries.key_for(*parts, sources_hash()))
 
 

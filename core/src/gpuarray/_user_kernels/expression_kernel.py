@@ -13,7 +13,7 @@ from gpuarray._user_kernels import declarations
 from gpuarray._user_kernels.declarations import Decided, ParameterInfo
 
 if TYPE_CHECKING:
-    from gpuarray._user_kernels.building import Built
+    from gpuarray._user_kernels.built import Built
 
 __all__ = ["ExpressionKernel"]
 
