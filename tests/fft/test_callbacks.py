@@ -7,6 +7,8 @@ import pytest
 
 import gpuarray
 from gpuarray._runtime import backend
+from gpuarray._user_kernels import building
+from gpuarray.fft._callback_kernels import compiled, read_code
 from gpuarray.fft._entry import transform
 from gpuarray.fft.config import set_cufft_callbacks
 from support.arrays import pair
@@ -121,6 +123,16 @@ def test_other_threads_and_other_functions_do_not_see_callbacks():
 def test_a_compile_error_names_the_line_or_the_signature(source, dtype, message):
     with set_cufft_callbacks(source), pytest.raises(RuntimeError, match=message):
         gpuarray.fft.fft(gpuarray.ones(4, dtype))
+
+
+def test_a_callback_is_kept_on_disk(monkeypatch, tmp_path):
+    monkeypatch.setenv("GPUARRAY_CACHE_DIR", str(tmp_path))
+    monkeypatch.delenv("GPUARRAY_CACHE_SIZE", raising=False)
+    request = (read_code("load", WEIGH, None, ()), numpy.dtype("F"), gpuarray.cuda.Device().id)
+    for _ in range(2):
+        monkeypatch.setattr(building, "_loaded", {})
+        compiled.__wrapped__(*request)
+        monkeypatch.setattr(building, "_compile", None)
 
 
 def test_bad_arguments_raise_at_once():

@@ -2,11 +2,13 @@
 
 import math
 
+import numpy
 import pytest
 
 import gpuarray as ga
 from gpuarray import jit
 from gpuarray._user_kernels.building import image_for
+from gpuarray.fft._callback_kernels import read_code, source_for
 
 MIXED = ("T x, float16 h, bool m, raw int8 r, T s", "T y, complex64 z")
 CODE = "y = m ? x * s + h : r[i]; z = complex<float>(y, 1) * 2.0f"
@@ -57,3 +59,15 @@ KERNELS = {
 @pytest.mark.parametrize("name", KERNELS)
 def test_a_generated_kernel_compiles(compiler, target, name):
     assert b"probed" in image_for(compiler, target, KERNELS[name]().cached_code).code
+
+
+def test_the_pass_of_an_fft_callback_compiles(compiler, target):
+    load = """
+    #include <cufftXt.h>
+    __device__ cufftComplex turn(void* data, size_t offset, void*, void*) {
+      return cuCmulf(((cufftComplex*)data)[offset], make_cuComplex(0, sinf(GAIN)));
+    }
+    __device__ cufftCallbackLoadC d_loadCallbackPtr = turn;
+    """
+    source = source_for(read_code("load", load, None, ["-DGAIN=2"]), numpy.dtype("F"))
+    assert b"ga_callback_pass" in image_for(compiler, target, source, ["--fmad=false"]).code

@@ -3,21 +3,6 @@
 
 #include "types/complex.cuh"
 
-#if !defined(__HIP__) && !defined(__CUDACC__)
-#include <math.h>
-#include <stddef.h>
-
-#define __device__
-#define __host__
-#define __constant__
-#define __forceinline__ inline
-
-struct alignas(8) float2 { float x, y; };
-struct alignas(16) double2 { double x, y; };
-inline float2 make_float2(float x, float y) { return {x, y}; }
-inline double2 make_double2(double x, double y) { return {x, y}; }
-#endif
-
 using cufftReal = float;
 using cufftDoubleReal = double;
 using cufftComplex = float2;

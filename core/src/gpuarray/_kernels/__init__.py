@@ -1,1 +1,1 @@
-"""Kernels: the tables of operations, code generation, compilation and the disk cache."""
+"""Kernels: the tables of operations, code generation, and the two tiers."""

@@ -7,16 +7,14 @@ import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpuarray._backends.cuda_text import blanked, with_include_replaced
-from gpuarray._backends.interface import CompileError, CompileException
-from gpuarray._backends.missing_compiler import required_compiler
-from gpuarray._runtime import backend
-from gpuarray._runtime.launch import Function, Module
 from gpuarray._user_kernels.options import definition
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     import numpy
+
+    from gpuarray._runtime.launch import Function
 
 __all__ = ["THREADS", "Code", "compiled", "read_code", "source_for"]
 
@@ -109,12 +107,9 @@ def source_for(code: Code, dtype: numpy.dtype[Any]) -> str:
 
 @functools.cache
 def compiled(code: Code, dtype: numpy.dtype[Any], device: int) -> Function:
-    """It is not cached on disk, since the source may include files that change."""
-    compiler = required_compiler(backend.active(), "An FFT callback")
-    try:
-        image = compiler.compile(source_for(code, dtype), backend.properties(device).target)
-    except CompileError as error:
-        raise CompileException(
-            f"The {code.role} callback {code.name} does not compile for {dtype}. {error}"
-        ) from None
-    return Module.load(device, image).function("ga_callback_pass")
+    """The pass for one callback. Like the built-in kernels, it rounds `a * b + c` twice."""
+    from gpuarray._user_kernels.building import build
+
+    title = f"The {code.role} callback {code.name} for {dtype}"
+    built = build(source_for(code, dtype), ["--fmad=false"], device=device, title=title)
+    return built.function("ga_callback_pass")
