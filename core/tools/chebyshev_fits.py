@@ -6,7 +6,7 @@ The degree is the least that reaches the precision, so a fit states only its fun
 from collections.abc import Callable
 from typing import NamedTuple
 
-from generate_math_coefficients import Format, Real, literal, wrap
+from coefficient_headers import Format, Real, literal, wrap
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["WORKING_BITS", "Series", "expand", "function_lines"]

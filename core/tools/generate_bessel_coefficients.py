@@ -3,16 +3,8 @@
 Run it to rewrite core/cuda/math/bessel_coefficients.cuh, or with --check to fail if that differs.
 """
 
-from generate_math_coefficients import (
-    F32,
-    F64,
-    HEADER,
-    WORKING_BITS,
-    Fit,
-    header_text,
-    polynomials,
-    update,
-)
+from coefficient_headers import CUDA, F32, F64, header_text, update
+from least_squares_fits import WORKING_BITS, Fit, polynomials
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["render"]
@@ -42,4 +34,4 @@ def render() -> str:
 
 
 if __name__ == "__main__":
-    update(HEADER.with_name("bessel_coefficients.cuh"), render(), __doc__)
+    update(CUDA / "math" / "bessel_coefficients.cuh", render(), __doc__)

@@ -6,7 +6,7 @@ Run it to rewrite core/cuda/special/cylinder_coefficients.cuh, or with --check t
 import functools
 
 from chebyshev_fits import WORKING_BITS, Series, expand, function_lines
-from generate_math_coefficients import F32, F64, HEADER, Real, header_text, update
+from coefficient_headers import CUDA, F32, F64, Real, header_text, update
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["render"]
@@ -75,4 +75,4 @@ def render() -> str:
 
 
 if __name__ == "__main__":
-    update(HEADER.parents[1] / "special" / "cylinder_coefficients.cuh", render(), __doc__)
+    update(CUDA / "special" / "cylinder_coefficients.cuh", render(), __doc__)

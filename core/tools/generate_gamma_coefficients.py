@@ -7,25 +7,13 @@ Run it to rewrite gamma_coefficients.cuh and error_coefficients.cuh in core/cuda
 from collections.abc import Callable
 from functools import cache
 
-from generate_math_coefficients import (
-    F32,
-    F64,
-    HEADER,
-    WORKING_BITS,
-    Fit,
-    Real,
-    header_text,
-    literal,
-    polynomials,
-    round_to,
-    table,
-    update,
-)
+from coefficient_headers import CUDA, F32, F64, Real, header_text, literal, round_to, table, update
+from least_squares_fits import WORKING_BITS, Fit, polynomials
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["render"]
 
-FOLDER = HEADER.parents[1] / "special"
+FOLDER = CUDA / "special"
 STIRLING_FROM = 8
 ERFCX_PIVOT = 2.5
 

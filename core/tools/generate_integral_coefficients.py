@@ -4,7 +4,7 @@ Run it to rewrite core/cuda/special/integral_coefficients.cuh, or with --check t
 """
 
 from chebyshev_fits import WORKING_BITS, Series, expand, function_lines
-from generate_math_coefficients import F64, HEADER, Real, header_text, literal, table, update
+from coefficient_headers import CUDA, F64, Real, header_text, literal, table, update
 from mpmath import mp  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["render"]
@@ -62,4 +62,4 @@ def render() -> str:
 
 
 if __name__ == "__main__":
-    update(HEADER.parents[1] / "special" / "integral_coefficients.cuh", render(), __doc__)
+    update(CUDA / "special" / "integral_coefficients.cuh", render(), __doc__)
