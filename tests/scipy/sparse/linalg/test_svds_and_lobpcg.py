@@ -52,6 +52,15 @@ def test_svds_completes_the_vectors_of_a_deficient_matrix(scale):
     assert_triplets(svds(a, 4, rng=0), a, np.linalg.svd(a, compute_uv=False)[3::-1], 1e-12)
 
 
+@pytest.mark.parametrize("shape", [(20, 12), (12, 20)])
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_svds_adds_nothing_atomically_at_an_extreme_scale(shape, scale, monkeypatch):
+    monkeypatch.delattr("gpuarray.scipy.sparse._products._dense._scattered")
+    a = scale * noise(shape)
+    found = svds(sparse.csr_array(a), 2, rng=0)
+    assert_triplets(found, a, np.linalg.svd(a, compute_uv=False)[1::-1], 1e-12)
+
+
 def test_svds_leaves_out_the_vectors_that_scipy_does():
     a = noise((9, 6))
     assert svds(a, 2, return_singular_vectors="vh")[0] is None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-__all__ = ["ArpackError", "ArpackNoConvergence"]
+__all__ = ["ArpackError", "ArpackNoConvergence", "shortfall"]
 
 
 class ArpackError(RuntimeError):

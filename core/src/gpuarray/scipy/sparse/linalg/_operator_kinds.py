@@ -14,7 +14,17 @@ from gpuarray._routines.shaping import broadcast_to
 from gpuarray.scipy.sparse.linalg._matrices import as_matrix, is_matrix, is_sparse
 from gpuarray.scipy.sparse.linalg._operator import LinearOperator
 
-__all__ = ["aslinearoperator"]
+__all__ = [
+    "AdjointOperator",
+    "FunctionOperator",
+    "MatrixLinearOperator",
+    "PowerOperator",
+    "ProductOperator",
+    "ScaledOperator",
+    "SumOperator",
+    "TransposedOperator",
+    "aslinearoperator",
+]
 
 
 def _conjugated(x: Any) -> Any:

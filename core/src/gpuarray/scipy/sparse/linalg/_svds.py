@@ -10,10 +10,11 @@ import numpy
 from gpuarray._core.construction import to_array
 from gpuarray._routines.operands import plain
 from gpuarray.linalg import svd
-from gpuarray.scipy.sparse.linalg._eigsh import lanczos_pairs, usual_size
 from gpuarray.scipy.sparse.linalg._failures import ArpackNoConvergence, shortfall
+from gpuarray.scipy.sparse.linalg._lanczos_pairs import lanczos_pairs, usual_size
 from gpuarray.scipy.sparse.linalg._lobpcg import lobpcg
 from gpuarray.scipy.sparse.linalg._maps import Map
+from gpuarray.scipy.sparse.linalg._matrices import is_sparse
 from gpuarray.scipy.sparse.linalg._random_vectors import device_generator, random_vectors
 from gpuarray.scipy.sparse.linalg._square_systems import one_operator
 from gpuarray.scipy.sparse.linalg._vectors import floating, length, unit_near, wide
@@ -100,7 +101,14 @@ def svds(
     scale = unit_near(gain, dtype)
     if solver == "lobpcg" and not tol and 0 < gain < 1:
         scale = gain  # its default tolerance is absolute, so any block would pass for a small A
-    half = tall if scale == 1 else tall / scale
+    if scale == 1:
+        half = tall
+    elif is_sparse(A) and solver != "lobpcg":
+        # `Map` prepares the products of a matrix. Those of its multiple would add atomically.
+        scaled = one_operator(matrix.args[0] * (1 / scale))
+        half = scaled if is_tall else scaled.H
+    else:
+        half = tall / scale
     gram = half.H @ half
 
     if solver == "lobpcg":
