@@ -10,8 +10,9 @@ from numpy.lib.array_utils import normalize_axis_index
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Written
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.operands import plain
-from gpuarray.nn._rows import accumulator, dense, floats, launch
+from gpuarray.nn._rows import PACK_BYTES, accumulator, floats, launch
 
 __all__ = ["layer_norm", "log_softmax", "quantize_symmetric", "rms_norm", "softmax"]
 
@@ -56,7 +57,7 @@ def _normalize(x: ndarray, weight: Any, bias: Any, eps: float, operation: str) -
     for vector in vectors:
         if vector is not None and vector.dtype != dtype:
             stored = accumulator(dtype)
-    weights = [v if v is None else dense(v.astype(stored, copy=False)) for v in vectors]
+    weights = [v if v is None else contiguous(v, stored, PACK_BYTES) for v in vectors]
     result = ndarray(x.shape, dtype)
     launch("normalization", operation, (dtype, stored), x, Written(result), *weights, float(eps))
     return result

@@ -8,14 +8,14 @@ from typing import Any
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.construction import to_array
-from gpuarray._core.dedicated import Launcher, alignment_of, on_demand
+from gpuarray._core.dedicated import Launcher, on_demand
 from gpuarray._core.kernel_types import ctype
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.operands import plain
 
-__all__ = ["accumulator", "dense", "floats", "launch"]
+__all__ = ["PACK_BYTES", "accumulator", "floats", "launch"]
 
-_PACK_BYTES = 16
+PACK_BYTES = 16
 _MOST_LANES = 1024
 # For a row that does not fit in registers: its threads, their packs, and the resident blocks.
 _STREAMED = (512, 4, 2)
@@ -30,12 +30,6 @@ def floats(x: Any, function: str) -> ndarray:
     if array.ndim == 0:
         raise ValueError(f"{function} works along an axis, but the input has none")
     return array.astype(_DOUBLE) if kind in "biu" else array
-
-
-def dense(a: ndarray) -> ndarray:
-    """`a`, or a copy if its layout does not allow whole packs."""
-    a = to_array(a, None, "C", None)
-    return a if alignment_of(a) == _PACK_BYTES else a.copy()
 
 
 def accumulator(dtype: numpy.dtype[Any]) -> numpy.dtype[Any]:
@@ -57,7 +51,7 @@ def _division(packs: int, itemsize: int) -> tuple[int, int]:
 def _kernel(
     header: str, operation: str, columns: int, dtypes: tuple[numpy.dtype[Any], ...]
 ) -> tuple[Launcher, int]:
-    width = _PACK_BYTES // dtypes[0].itemsize
+    width = PACK_BYTES // dtypes[0].itemsize
     is_even = columns % width == 0
     packs = columns // width if is_even else (columns + 2 * width - 2) // width
     lanes, items = _division(packs, dtypes[0].itemsize)
@@ -78,4 +72,4 @@ def launch(
         columns = x.shape[-1]
         kernel, rows_per_block = _kernel(header, operation, columns, dtypes)
         rows = size // columns
-        kernel(-(-rows // rows_per_block), dense(x), rows, columns, *fields)
+        kernel(-(-rows // rows_per_block), contiguous(x, None, PACK_BYTES), rows, columns, *fields)

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.dedicated import Divisor, Written, alignment_of, on_demand
+from gpuarray._core.dedicated import Divisor, Written, on_demand
 from gpuarray._core.kernel_types import ctype
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import zeros
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.manipulation.joining import stack
 from gpuarray._routines.operands import host_or_device, plain
 from gpuarray._routines.ordering.searching import searchsorted
 from gpuarray._routines.ordering.sorting import sort
 from gpuarray._routines.selection import where
-from gpuarray.scipy.ndimage._arguments import packed
+from gpuarray.scipy.ndimage._arguments import kernel_dtype
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -32,8 +33,7 @@ _SIGN = 1 << 63
 
 def aligned(a: ndarray) -> ndarray:
     """`a` as these kernels read it."""
-    a = packed(a)
-    return a if alignment_of(a) == 16 else a.copy()
+    return contiguous(a, kernel_dtype(a.dtype), 16)
 
 
 def _axis(shape: Sequence[int], axis: int) -> tuple[Divisor, Divisor]:

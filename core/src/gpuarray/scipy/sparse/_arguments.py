@@ -9,7 +9,7 @@ import numpy
 
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
-from gpuarray._core.dedicated import alignment_of
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.operands import host_or_device
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ __all__ = [
     "index_dtype",
     "is_scalar",
     "is_shape",
-    "packed",
     "plane_of",
     "read_indices",
     "read_shape",
@@ -55,17 +54,13 @@ def index_dtype(largest: int, *indices: ndarray) -> DType:
     return INT64 if largest >= 2**31 or any(a.itemsize > 4 for a in indices) else INT32
 
 
-def packed(values: Any, dtype: DTypeLike | None = None, copy: bool = False) -> ndarray:
-    """An array as kernels read it: in C order, and aligned for words of up to 8 bytes."""
-    a = to_array(values, dtype, "C", True if copy else None)
-    return a if alignment_of(a) >= min(a.itemsize, 8) else a.copy()
-
-
 def read_values(values: Any, dtype: DTypeLike | None = None, copy: bool = False) -> ndarray:
     """The values on the device, in a dtype that can be stored."""
-    found = packed(values, dtype, copy)
+    found = to_array(values, dtype, "C", True if copy else None)
     checked_dtype(found.dtype)
-    return found
+    return contiguous(
+        found, alignment=min(found.itemsize, 8)
+    )  # kernels load words of up to 8 bytes
 
 
 def read_indices(values: Any, name: str, copy: bool = False) -> ndarray:
@@ -79,7 +74,8 @@ def read_indices(values: Any, name: str, copy: bool = False) -> ndarray:
         found = to_array(found)
         if (found.astype(INT64) != found).any():
             raise ValueError(f"{name} must hold integers, but some of its values are not whole")
-    return packed(found, INT32 if numpy.can_cast(found.dtype, INT32) else INT64, copy)
+    index = INT32 if numpy.can_cast(found.dtype, INT32) else INT64
+    return to_array(found, index, "C", True) if copy else contiguous(found, index)
 
 
 def is_scalar(value: Any) -> bool:

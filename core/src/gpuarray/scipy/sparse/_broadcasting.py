@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gpuarray._routines.creation import zeros
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.manipulation.repeating import repeat, tile
 from gpuarray._routines.ranges import arange
-from gpuarray.scipy.sparse._arguments import index_dtype, packed
+from gpuarray.scipy.sparse._arguments import index_dtype
 from gpuarray.scipy.sparse._entries import empty_rows, keep, locate
 from gpuarray.scipy.sparse._ordering import Triplets, canonical, triplets_of
 from gpuarray.scipy.sparse._products import times_sparse
@@ -23,7 +24,7 @@ def _stacked(a: Triplets, height: int) -> Triplets:
         return a
     index = index_dtype(height, a.rows)
     rows = repeat(arange(height, dtype=index), a.data.size)
-    columns = tile(packed(a.columns, index), height)
+    columns = tile(contiguous(a.columns, index), height)
     return Triplets(tile(a.data, height), rows, columns, (height, a.shape[1]))
 
 

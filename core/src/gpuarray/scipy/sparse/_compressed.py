@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray.scipy.sparse._arguments import (
     Shape,
     index_dtype,
-    packed,
     plane_of,
     read_indices,
     read_values,
@@ -48,7 +48,7 @@ def _checked(
     if indptr.size != pointers:
         raise ValueError(f"indptr must have {pointers} values, but has {indptr.size}")
     index = index_dtype(max(data.size, pointers - 1, *(shape or ())), indices, indptr)
-    indices, indptr = packed(indices, index), packed(indptr, index)
+    indices, indptr = contiguous(indices, index), contiguous(indptr, index)
     found = inspect_rows(indices, indptr, shape)
     if shape is None:
         if not found.used:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing.searching import flatnonzero
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray.scipy.sparse._arguments import (
     Shape,
     index_dtype,
-    packed,
     plane_of,
     read_indices,
     read_shape,
@@ -43,11 +43,11 @@ def _checked(
     if shape is None and not data.size:
         raise ValueError("the shape cannot be inferred when nothing is stored: pass `shape`")
     index = index_dtype(0, *coords)
-    coords = tuple(packed(each, index) for each in coords)
+    coords = tuple(contiguous(each, index) for each in coords)
     found = inspect_coordinates(*_as_plane(coords), None if shape is None else plane_of(shape))
     shape = shape or found[2 - len(coords) : 2]
     index = index_dtype(max(shape), *(() if narrows else coords))
-    return tuple(packed(each, index) for each in coords), shape
+    return tuple(contiguous(each, index) for each in coords), shape
 
 
 def _compressed(a: Triplets) -> Compressed:

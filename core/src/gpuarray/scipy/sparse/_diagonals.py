@@ -12,6 +12,7 @@ from gpuarray._core.dedicated import Divisor, Written, on_demand
 from gpuarray._core.kernel_types import ctype
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing.searching import flatnonzero
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.manipulation.joining import concatenate
 from gpuarray._routines.operands import host_or_device, on_host, with_rank
 from gpuarray._routines.ordering.searching import searchsorted
@@ -22,7 +23,6 @@ from gpuarray.scipy.sparse._arguments import (
     INT64,
     Shape,
     index_dtype,
-    packed,
     plane_of,
     read_indices,
     read_values,
@@ -47,7 +47,7 @@ def _read_offsets(values: Any, shape: Shape, copy: bool = False) -> ndarray:
     listed = on_host(found).tolist()
     if len(set(listed)) < len(listed):
         raise ValueError(f"the offsets must be distinct, but are {listed!r:.200}")
-    return packed(offsets, index_dtype(max(*shape, *map(abs, listed))))
+    return contiguous(offsets, index_dtype(max(*shape, *map(abs, listed))))
 
 
 class DiagonalFormat(Operations):
@@ -70,7 +70,7 @@ class DiagonalFormat(Operations):
         offsets = unique(own)
         stored = zeros((offsets.size, int(columns.max()) + 1 if data.size else 0), data.dtype)
         stored[searchsorted(offsets, own), columns] = data
-        return cls._around(stored, packed(offsets, index_dtype(max(shape))), shape)
+        return cls._around(stored, contiguous(offsets, index_dtype(max(shape))), shape)
 
     @classmethod
     def _converted(cls, source: Sparse, copy: bool) -> Self:
@@ -114,7 +114,7 @@ class DiagonalFormat(Operations):
         index, count = index_dtype(max(height, width)), max(offsets.size, 1)
         columns = kept // count
         rows = columns + offsets[kept - columns * count]
-        coordinates = packed(columns, index), packed(rows, index)
+        coordinates = contiguous(columns, index), contiguous(rows, index)
         return compress(Triplets(values.ravel()[kept], *coordinates, (width, height)))
 
     def _rows(self) -> Compressed:
@@ -137,7 +137,7 @@ class DiagonalFormat(Operations):
         columns = arange(height) + offsets[:, None]
         inside = (columns >= 0) & (columns < reach)
         moved = data[arange(offsets.size)[:, None], where(inside, columns, 0)]
-        moved = packed(where(inside, moved, data.dtype.type(0)))
+        moved = contiguous(where(inside, moved, data.dtype.type(0)))
         return self._around(moved, -offsets, (width, height))
 
     def _times_dense(self, x: ndarray, transpose: bool = False) -> ndarray:
@@ -151,8 +151,8 @@ class DiagonalFormat(Operations):
             kernel = on_demand("sparse/diagonals.cuh", f"formats::DiagonalProduct<{types}>")
             kernel(
                 -(-y.size // kernel.threads),
-                *(packed(data, dtype), offsets, *data.shape, min(width, data.shape[1])),
-                *(packed(x, dtype), Written(y), Divisor(y.size // height), y.size),
+                *(contiguous(data, dtype), offsets, *data.shape, min(width, data.shape[1])),
+                *(contiguous(x, dtype), Written(y), Divisor(y.size // height), y.size),
             )
         return y
 
@@ -189,8 +189,8 @@ class DiagonalFormat(Operations):
         data = data[:, : min(width, shape[1])]
         # What lies below the last row is not part of the matrix, and must not become so.
         inside = arange(data.shape[1]) - offsets[:, None] < height
-        data = packed(where(inside, data, data.dtype.type(0)))
-        return self._around(data, packed(offsets, index_dtype(max(shape), offsets)), shape)
+        data = contiguous(where(inside, data, data.dtype.type(0)))
+        return self._around(data, contiguous(offsets, index_dtype(max(shape), offsets)), shape)
 
     @property
     def offsets(self) -> ndarray:

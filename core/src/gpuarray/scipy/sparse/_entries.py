@@ -9,11 +9,12 @@ from gpuarray._core.dedicated import Launcher, Written, on_demand
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing.searching import flatnonzero
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.manipulation.joining import concatenate
 from gpuarray._routines.ordering.searching import searchsorted
 from gpuarray._routines.scans import cumsum
 from gpuarray._routines.selection import where
-from gpuarray.scipy.sparse._arguments import INT64, DType, index_dtype, packed
+from gpuarray.scipy.sparse._arguments import INT64, DType, index_dtype
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def with_index_dtype(a: Compressed, index: DType) -> Compressed:
     """The same matrix. Arrays that need no change are shared."""
     if a.indices.dtype == index and a.indptr.dtype == index:
         return a
-    return a._replace(indices=packed(a.indices, index), indptr=packed(a.indptr, index))
+    return a._replace(indices=contiguous(a.indices, index), indptr=contiguous(a.indptr, index))
 
 
 def row_lengths(indptr: ndarray) -> ndarray:
@@ -86,7 +87,7 @@ def expand(indptr: ndarray, count: int, origins: ndarray | None = None) -> ndarr
     result = ndarray(count, indptr.dtype)
     if count:
         if origins is not None:
-            origins = packed(origins, indptr.dtype)
+            origins = contiguous(origins, indptr.dtype)
         _kernel("Expand", indptr)(
             -(-count // _TILE), indptr, indptr.size - 1, count, origins, Written(result)
         )
@@ -99,7 +100,7 @@ def scatter(a: Compressed, dense: ndarray) -> None:
     if count and dense.size:
         _kernel("Scatter", a.indptr)(
             -(-count // _TILE),
-            *(a.indptr, a.shape[0], count, a.indices, packed(a.data), Written(dense)),
+            *(a.indptr, a.shape[0], count, a.indices, contiguous(a.data), Written(dense)),
             *(a.shape[1], *dense.strides, dense.itemsize),
         )
 
@@ -112,7 +113,7 @@ def scan_diagonal(a: Compressed, k: int, length: int) -> ndarray | None:
     kernel = _kernel("ScanDiagonal", a.indptr)
     kernel(
         -(-length // kernel.threads),
-        *(a.indptr, a.shape[0], a.data.size, a.indices, packed(a.data), Written(result)),
+        *(a.indptr, a.shape[0], a.data.size, a.indices, contiguous(a.data), Written(result)),
         *(Written(unsettled), max(-k, 0), max(k, 0), length, _LONGEST_SCAN, result.itemsize),
     )
     return None if unsettled.item() else result
@@ -126,7 +127,7 @@ def locate(a: Compressed, rows: ndarray, columns: ndarray) -> ndarray:
         kernel(
             -(-rows.size // kernel.threads),
             *(a.indptr, a.shape[0], a.data.size, a.indices),
-            *(packed(rows, INT64), packed(columns, INT64), Written(entries), rows.size),
+            *(contiguous(rows, INT64), contiguous(columns, INT64), Written(entries), rows.size),
         )
     return entries
 

@@ -7,8 +7,9 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Written, on_demand
 from gpuarray._core.kernel_types import ctype
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.scans import cumsum
-from gpuarray.scipy.sparse._arguments import INT64, index_dtype, packed
+from gpuarray.scipy.sparse._arguments import INT64, index_dtype
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 from gpuarray.scipy.sparse._entries import empty_rows, with_index_dtype
 from gpuarray.scipy.sparse._ordering import canonical
@@ -32,7 +33,7 @@ def merge(operation: str, a: Compressed, b: Compressed) -> Compressed:
     index = index_dtype(most, a.indptr, b.indptr)
     fields: list[ndarray | int] = []
     for side in (with_index_dtype(a, index), with_index_dtype(b, index)):
-        fields += side.indptr, rows, side.data.size, side.indices, packed(side.data, dtype)
+        fields += side.indptr, rows, side.data.size, side.indices, contiguous(side.data, dtype)
     fields.append(_OPERATIONS.index(operation))
 
     types = f"{ctype(dtype)}, i{8 * index.itemsize}"

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from gpuarray._core.ufunc import UFUNCS
 from gpuarray._routines.creation import ones
 from gpuarray._routines.indexing.searching import flatnonzero
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.ordering.lines import lexical_order, sort_lines
 from gpuarray._routines.ordering.searching import searchsorted
 from gpuarray._routines.ranges import arange
-from gpuarray.scipy.sparse._arguments import DType, index_dtype, packed, plane_of
+from gpuarray.scipy.sparse._arguments import DType, index_dtype, plane_of
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 from gpuarray.scipy.sparse._entries import expand
 from gpuarray.scipy.sparse._inspection import inspect_coordinates, inspect_rows
@@ -124,7 +125,7 @@ def compress(a: Triplets) -> Compressed:
     """Entries whose rows are in order, as a compressed matrix that shares what it can."""
     index = index_dtype(a.data.size, a.rows)
     indptr = pointers_into(a.rows, a.shape[0])
-    return Compressed(a.data, packed(a.columns, index), packed(indptr, index), a.shape)
+    return Compressed(a.data, contiguous(a.columns, index), contiguous(indptr, index), a.shape)
 
 
 def group_by_row(a: Triplets) -> Compressed:

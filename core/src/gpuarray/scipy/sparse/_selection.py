@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from gpuarray._core.construction import to_array
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.ordering.searching import searchsorted
 from gpuarray._routines.ranges import arange
-from gpuarray.scipy.sparse._arguments import INT64, index_dtype, packed
+from gpuarray.scipy.sparse._arguments import INT64, index_dtype
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 from gpuarray.scipy.sparse._entries import (
     copied,
@@ -40,9 +41,9 @@ def _listed_rows(a: Compressed, rows: ndarray) -> Compressed:
     starts, ends = (a.indptr[each].clip(0, a.data.size) for each in (rows, rows + 1))
     indptr, count = pointers_for(UFUNCS["maximum"](ends - starts, 0))
     index = index_dtype(max(count, rows.size), a.indptr)
-    indptr = packed(indptr, index)
+    indptr = contiguous(indptr, index)
     entries = expand(indptr, count, starts)
-    indices = packed(a.indices[entries], index)
+    indices = contiguous(a.indices[entries], index)
     return Compressed(a.data[entries], indices, indptr, (rows.size, a.shape[1]))
 
 
@@ -59,11 +60,11 @@ def _spaced_columns(a: Compressed, columns: range) -> Compressed:
 
 def _listed_columns(a: Compressed, columns: ndarray) -> Compressed:
     """Each entry goes to every place at which its column is listed."""
-    in_order, places = sort_with_order(packed(columns, a.indices.dtype))
+    in_order, places = sort_with_order(contiguous(columns, a.indices.dtype))
     firsts = searchsorted(in_order, a.indices)
     copies, count = pointers_for(searchsorted(in_order, a.indices, "right") - firsts)
     index = index_dtype(max(count, columns.size), a.indptr)
-    spread = packed(copies, index_dtype(max(count, a.data.size, columns.size)))
+    spread = contiguous(copies, index_dtype(max(count, a.data.size, columns.size)))
     result = Compressed(
         a.data[expand(spread, count)],
         places[expand(spread, count, firsts)],
@@ -92,10 +93,10 @@ def select(a: Compressed, rows: Index, columns: Index) -> Compressed:
 def _columns_of_triplets(a: Triplets, columns: Index) -> Triplets:
     """The entries pass through `select` as one row, with their numbers for values."""
     count, index = a.data.size, index_dtype(max(a.data.size, len(columns)), a.rows)
-    indices, indptr = packed(a.columns, index), to_array([0, count], index)
+    indices, indptr = contiguous(a.columns, index), to_array([0, count], index)
     line = select(Compressed(arange(count), indices, indptr, (1, a.shape[1])), range(1), columns)
     index = index_dtype(len(columns), a.rows)
-    coordinates = packed(a.rows[line.data], index), packed(line.indices, index)
+    coordinates = contiguous(a.rows[line.data], index), contiguous(line.indices, index)
     return Triplets(a.data[line.data], *coordinates, (a.shape[0], len(columns)))
 
 

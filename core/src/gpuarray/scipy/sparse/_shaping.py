@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gpuarray._core.construction import to_array
 from gpuarray._routines.creation import zeros
 from gpuarray._routines.indexing.searching import flatnonzero
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.ranges import arange
 from gpuarray._routines.shaping import broadcast_to
 from gpuarray.scipy.sparse._arguments import (
@@ -17,7 +18,6 @@ from gpuarray.scipy.sparse._arguments import (
     Shape,
     index_dtype,
     is_scalar,
-    packed,
     plane_of,
     read_shape,
 )
@@ -109,7 +109,9 @@ class Shaping(Sparse):
     def _resized(self, shape: Shape) -> Any:
         a, (height, width) = self._triplets(), plane_of(shape)
         index = index_dtype(max(shape), a.rows)
-        a = Triplets(a.data, packed(a.rows, index), packed(a.columns, index), (height, width))
+        a = Triplets(
+            a.data, contiguous(a.rows, index), contiguous(a.columns, index), (height, width)
+        )
         a = a.taken(flatnonzero((a.rows < height) & (a.columns < width)))
         return self._from_triplets(a, len(shape)).asformat(self.format)
 

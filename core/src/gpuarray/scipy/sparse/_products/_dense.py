@@ -11,10 +11,10 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Divisor, Written, alignment_of
 from gpuarray._routines.creation import zeros
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.ranges import arange
 from gpuarray._routines.selection import where
 from gpuarray.scipy.sparse import _ordering
-from gpuarray.scipy.sparse._arguments import packed
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 from gpuarray.scipy.sparse._entries import row_lengths
 from gpuarray.scipy.sparse._products._operands import (
@@ -103,9 +103,9 @@ def _times_columns(a: Compressed, x: ndarray, out: ndarray) -> None:
 def _scattered(a: Compressed, x: ndarray, width: int) -> ndarray:
     tiles, out = _cut(a, 256 * _SHARE), zeros((width, a.shape[1]), x.dtype)
     scatter = kernel("transposed", "ScatterProducts", x.dtype, a.indices.dtype, _SHARE)
-    for line, target in zip(packed(x.reshape(-1, width).T, x.dtype), out, strict=True):
+    for line, target in zip(contiguous(x.reshape(-1, width).T, x.dtype), out, strict=True):
         scatter(tiles.number, *fields_of(a), tiles.cuts, line, Written(target))
-    return packed(out.T, x.dtype).reshape(a.shape[1], *x.shape[1:])
+    return contiguous(out.T, x.dtype).reshape(a.shape[1], *x.shape[1:])
 
 
 def _transpose(a: Compressed) -> Compressed:
@@ -132,7 +132,7 @@ def times_dense(a: Compressed, x: ndarray, transposed: bool = False) -> ndarray:
         return zeros(shape, dtype)
     if transposed and width < _WIDTH_TO_TRANSPOSE:
         return to_array(_scattered(a, to_array(x, working), width), dtype)
-    x, out = packed(x, working), ndarray(shape, working)
+    x, out = contiguous(x, working), ndarray(shape, working)
     if width == 1:
         _vector_product(a, True)(x, out)
     else:

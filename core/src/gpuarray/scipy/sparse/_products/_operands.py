@@ -9,7 +9,8 @@ import numpy
 
 from gpuarray._core.dedicated import Launcher, on_demand
 from gpuarray._core.kernel_types import ctype
-from gpuarray.scipy.sparse._arguments import index_dtype, packed
+from gpuarray._routines.kernel_operands import contiguous
+from gpuarray.scipy.sparse._arguments import index_dtype
 from gpuarray.scipy.sparse._compressed_rows import Compressed
 
 __all__ = ["converted", "fields_of", "is_empty", "kernel", "product_dtypes"]
@@ -45,7 +46,7 @@ def kernel(
 
 
 def converted(a: Compressed, dtype: numpy.dtype[Any], index: Any = None) -> Compressed:
-    """The structure with packed arrays, and with indices wide enough for its shape."""
+    """The structure with contiguous arrays, and with indices wide enough for its shape."""
     data, indices, indptr, shape = a
     if data.ndim != 1 or data.shape != indices.shape or indptr.shape != (shape[0] + 1,):
         raise ValueError(
@@ -55,7 +56,9 @@ def converted(a: Compressed, dtype: numpy.dtype[Any], index: Any = None) -> Comp
         )
     if index is None:
         index = index_dtype(max(*shape, data.size), indices, indptr)
-    return Compressed(packed(data, dtype), packed(indices, index), packed(indptr, index), shape)
+    return Compressed(
+        contiguous(data, dtype), contiguous(indices, index), contiguous(indptr, index), shape
+    )
 
 
 def is_empty(a: Compressed) -> bool:

@@ -12,9 +12,9 @@ from gpuarray._core.array import ndarray
 from gpuarray._core.construction import to_array
 from gpuarray._core.dedicated import Divisor, Written
 from gpuarray._routines.creation import full, zeros
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.operands import plain
 from gpuarray.scipy._warnings import warn_as_scipy
-from gpuarray.scipy.sparse._arguments import packed
 from gpuarray.scipy.sparse._base import issparse
 from gpuarray.scipy.sparse._classes import csc_array
 from gpuarray.scipy.sparse._operands import operand
@@ -156,7 +156,7 @@ def spsolve_triangular(
         width, boxes = math.prod(b.shape[1:]), zeros(x.nbytes // 4, "u8")
         kernel("substitution", "Substitute", dtype, a.indices.dtype)(
             -(-len(x) // 256) * width,
-            *(*fields_of(a), packed(b, dtype), *map(Written, (x, boxes, tickets, singular))),
+            *(*fields_of(a), contiguous(b, dtype), *map(Written, (x, boxes, tickets, singular))),
             *(Divisor(width), bool(lower), bool(unit_diagonal)),
         )
     if not unit_diagonal and singular.item():

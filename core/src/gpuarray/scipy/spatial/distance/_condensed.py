@@ -9,8 +9,8 @@ from typing import Any
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import allocate_filled
 from gpuarray._core.dedicated import Divisor, Written, on_demand
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.operands import host_or_device, plain
-from gpuarray.scipy.spatial.distance._operands import contiguous
 
 __all__ = ["is_valid_dm", "is_valid_y", "num_obs_dm", "num_obs_y", "squareform"]
 

@@ -8,11 +8,12 @@ import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.manipulation.joining import concatenate
 from gpuarray._routines.operands import on_host, plain
 from gpuarray._routines.selection import where
 from gpuarray.linalg import inv
-from gpuarray.scipy.spatial.distance._operands import as_weights, contiguous
+from gpuarray.scipy.spatial.distance._operands import as_weights
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -89,7 +90,7 @@ def _jensenshannon(points: _Sets) -> Measure:
 
 
 def _seuclidean(points: _Sets, V: Any = None) -> Measure:
-    variances = concatenate(points).var(0, ddof=1) if V is None else contiguous(V, "d")
+    variances = concatenate(points).var(0, ddof=1) if V is None else contiguous(plain(V), "d")
     if variances.shape != points[0].shape[1:]:
         raise ValueError(f"V must have shape {points[0].shape[1:]}, not {variances.shape}")
     return Measure("Squares", points, 1 / variances, variant=1)

@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from gpuarray._routines.kernel_operands import aligned
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.operands import host_or_device, plain
 
 if TYPE_CHECKING:
     from gpuarray._core.array import ndarray
 
-__all__ = ["as_points", "as_weights", "contiguous"]
-
-
-def contiguous(value: Any, dtype: Any = None) -> ndarray:
-    """An aligned device array in C order."""
-    a = aligned(plain(value), dtype)
-    return a if a.flags.c_contiguous else a.copy("C")
+__all__ = ["as_points", "as_weights"]
 
 
 def as_points(**named: Any) -> list[ndarray]:

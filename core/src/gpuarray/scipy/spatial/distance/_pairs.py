@@ -11,12 +11,13 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.dedicated import Divisor, Written, may_overlap, on_demand
 from gpuarray._core.ufunc import UFUNCS
+from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.manipulation.joining import concatenate
 from gpuarray._routines.operands import plain
 from gpuarray._routines.selection import where
 from gpuarray.scipy.spatial.distance import _vectors
 from gpuarray.scipy.spatial.distance._metrics import Measure, measure_of, options_of
-from gpuarray.scipy.spatial.distance._operands import as_points, contiguous
+from gpuarray.scipy.spatial.distance._operands import as_points
 
 if TYPE_CHECKING:
     from collections.abc import Callable
