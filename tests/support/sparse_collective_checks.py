@@ -1,4 +1,4 @@
-"""The sparse half of collective_checks.py. It keeps to few dtypes, since each compiles kernels."""
+"""Checks with sparse arrays, for collective_checks.py. Few dtypes, since each compiles kernels."""
 
 import functools
 import itertools
