@@ -1,13 +1,12 @@
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
-pytest.importorskip("importlinter")
+from ci import ROOT
 
-ROOT = Path(__file__).parents[2]
+pytest.importorskip("importlinter")
 
 
 @pytest.fixture

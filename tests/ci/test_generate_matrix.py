@@ -2,14 +2,14 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
+
+from ci import ROOT
 
 yaml = pytest.importorskip("yaml")
 pytest.importorskip("pydantic")
 
-ROOT = Path(__file__).parents[2]
 INVOLVED = [
     *("*.yaml", "*.toml", "meta_wheel/*.toml", "wheels/*/*.toml", "core/src/*/_matrix.py"),
     *("docs/install.md", ".github/workflows/*"),

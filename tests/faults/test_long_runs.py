@@ -8,11 +8,11 @@ import random
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 
 from gpuarray import cuda
+from support.children import child_environment
 from support.soak import SAMPLES
 
 MIB = 1 << 20
@@ -21,8 +21,7 @@ MIB = 1 << 20
 def soak(*arguments, **settings):
     if not os.path.exists("/proc/self/statm"):
         pytest.skip("needs Linux to measure the process")
-    path = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]
-    environment = os.environ | settings | {"PYTHONPATH": os.pathsep.join(filter(None, path))}
+    environment = child_environment(**settings)
     command = [sys.executable, "-W", "error", "-m", "support.soak", *map(str, arguments)]
     result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=1200)
     assert result.returncode == 0, result.stderr

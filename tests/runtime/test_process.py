@@ -10,12 +10,13 @@ from pathlib import Path
 
 import pytest
 
+from support.children import child_environment
+
 HERE = Path(__file__).parent
 
 
 def python(*arguments, **settings):
-    path = os.pathsep.join(filter(None, [str(HERE.parent), os.environ.get("PYTHONPATH")]))
-    environment = {**os.environ, "PYTHONPATH": path, **settings}
+    environment = child_environment(**settings)
     result = subprocess.run(
         [sys.executable, *arguments], env=environment, capture_output=True, text=True, timeout=600
     )

@@ -6,7 +6,8 @@ import importlib
 import numpy
 
 import gpuarray
-from support.consumers import assert_stays, evaluate
+from support.consumers import assert_stays
+from support.statements import evaluate
 
 ROWS, COLUMNS = 400, 8
 TOLERANCES = {"float32": 2e-3, "float64": 1e-7}

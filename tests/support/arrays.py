@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import gpuarray
 from gpuarray.testing import assert_same
 from gpuarray.testing._against_numpy import public_type
+from support.statements import evaluate
 
 INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 FLOATS = ("float16", "float32", "float64")
@@ -102,7 +103,6 @@ def assert_expression(source, **tolerances):
     (complex64), and none of these may change if the source raises.
     """
     __tracebackhide__ = True
-    *statements, last = source.split("; ")
     given = {
         "f": sample((2, 3), "float32", 1),
         "d": sample(6, "float64", 2),
@@ -119,8 +119,7 @@ def assert_expression(source, **tolerances):
             with warnings.catch_warnings():
                 if xp is numpy:  # we raise no floating-point warnings
                     warnings.filterwarnings("ignore", ".* encountered in ", RuntimeWarning)
-                exec("\n".join(statements), names)
-                return eval(last, names)
+                return evaluate(source, names)
         except Exception as error:
             for name, values in given.items():
                 assert xp is numpy or (arrays[name].get() == values).all(), f"{name} was written"

@@ -6,11 +6,10 @@ import os
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
 
-TESTS = str(Path(__file__).parents[1])
+from support.children import child_environment
 
 
 def entries_in(folder):
@@ -19,10 +18,9 @@ def entries_in(folder):
 
 def python(script, *arguments, before=(), status=0):
     """The output of a script, run after the words `before`. It must write no error."""
-    paths = os.pathsep.join([TESTS, *filter(None, [os.environ.get("PYTHONPATH")])])
     command = [*before, sys.executable, "-c", textwrap.dedent(script), *map(str, arguments)]
     done = subprocess.run(
-        command, env=os.environ | {"PYTHONPATH": paths}, capture_output=True, text=True, timeout=600
+        command, env=child_environment(), capture_output=True, text=True, timeout=600
     )
     assert (done.returncode, done.stderr) == (status, ""), done.stderr
     return done.stdout

@@ -13,6 +13,7 @@ from packaging.version import Version
 
 import gpuarray
 from gpuarray._core import dlpack
+from support.statements import evaluate
 from support.traffic import watching
 
 
@@ -53,13 +54,6 @@ def assert_alike(ours, theirs, tolerance):
         numpy.testing.assert_allclose(gpuarray.asnumpy(ours), theirs, tolerance, floor)
     else:
         assert ours == theirs
-
-
-def evaluate(source, names):
-    """The value of the last of these statements."""
-    *statements, last = source.split("; ")
-    exec("\n".join(statements), names)
-    return eval(last, names)
 
 
 def assert_stays(source, inputs, allowance=0, tolerance=1e-9, contents=lambda x: x):

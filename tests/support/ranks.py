@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support.children import child_environment
+
 SECONDS = 300
 
 
@@ -20,10 +22,8 @@ def mpiexec():
 
 def run_ranks(count, script, *arguments, **settings):
     """The finished job, with its two outputs joined in `stdout`. `settings` are variables."""
-    paths = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
     environment = {
-        **os.environ,
-        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+        **child_environment(),
         "PYTHONWARNINGS": "error",
         "GPUARRAY_JIT": "off",
         "OPENBLAS_NUM_THREADS": "1",

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gpuarray
 from gpuarray.scipy import sparse
+from support.statements import evaluate
 
 FORMATS = ("csr", "csc", "coo", "dia")
 CLASSES = [f"{format}_{family}" for format in FORMATS for family in ("array", "matrix")]
@@ -99,12 +100,9 @@ def assert_same_structure(ours, theirs):
 
 
 def _outcome(code, names):
-    *statements, last = code.split("; ")
     with warnings.catch_warnings(), numpy.errstate(all="ignore"):
         warnings.simplefilter("ignore")
-        for statement in statements:
-            exec(statement, names)
-        return eval(last, names)
+        return evaluate(code, names)
 
 
 def check(code, exact_class=CURRENT, **operands):

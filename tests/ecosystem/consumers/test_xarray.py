@@ -7,7 +7,8 @@ import pytest
 
 import gpuarray
 from support.arrays import assert_same, expressions
-from support.consumers import assert_stays, departures, evaluate
+from support.consumers import assert_stays, departures
+from support.statements import evaluate
 
 xr = pytest.importorskip("xarray")
 

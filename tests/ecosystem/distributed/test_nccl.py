@@ -1,15 +1,14 @@
 """Groups over the real NCCL. Ranks that outnumber the GPUs pose as separate machines."""
 
-import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import gpuarray as xp
 from gpuarray._runtime import backend
+from support.children import child_environment
 from support.ranks import SECONDS, mpiexec
 
 LOOPBACK_ONLY = {
@@ -34,8 +33,7 @@ def run(tmp_path):
             commands = [[mpiexec(), "-n", str(size), *program]]
         else:
             commands = [[*program, str(rank), tmp_path / "meet"] for rank in range(size)]
-        paths = os.pathsep.join([str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")])
-        variables = os.environ | LOOPBACK_ONLY | {"PYTHONPATH": paths} | settings
+        variables = child_environment(**LOOPBACK_ONLY | settings)
         with open(tmp_path / "log", "a") as log:
             options = {"env": variables, "stdout": log, "stderr": log, "stdin": subprocess.DEVNULL}
             ranks = [subprocess.Popen(command, **options) for command in commands]

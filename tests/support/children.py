@@ -1,0 +1,13 @@
+"""The environment of a Python that a test starts."""
+
+import os
+from pathlib import Path
+
+
+def child_environment(**settings):
+    """This process's, with `settings`. The child can import `support` from any working folder."""
+    paths = [
+        Path(__file__).parents[1],
+        *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)),
+    ]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, paths))} | settings
