@@ -35,7 +35,8 @@ _NO_TESTS_SELECTED = 5
 _DECLARATIONS = [f"tests/providers/test_{each}declarations.py" for each in ("", "nccl_")]
 # The workers fill the cores already, and the tests start hundreds of Pythons that share bytecode.
 _QUICKER = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": None}
-_WORKERS = ("-n", "auto", "--maxprocesses=8")
+# The slow tests lie together, so a worker that runs out takes over some of them.
+_WORKERS = ("-n", "auto", "--maxprocesses=8", "--dist=worksteal")
 _ECOSYSTEM = "tests/ecosystem"
 _OWN_SESSIONS = (f"--ignore={_ECOSYSTEM}", "--ignore=tests/docs")
 _KERNELS = ("-m", "kernels")
