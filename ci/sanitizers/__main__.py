@@ -21,14 +21,17 @@ def _main() -> int:
     sides = parser.add_subparsers(dest="side", required=True)
     on_host = sides.add_parser("host", help=host.__doc__, allow_abbrev=False)
     on_device = sides.add_parser("device", help=device.__doc__, allow_abbrev=False)
-    for side, runs in (on_host, list(host.RUNS)), (on_device, list(device.RUNS)):
-        side.add_argument("--run", action="append", choices=runs, help="(default: all of them)")
+    for side, runs, usual in (
+        (on_host, list(host.RUNS), list(host.RUNS)),
+        (on_device, list(device.RUNS), device.DEFAULT_RUNS),
+    ):
+        side.add_argument("--run", action="append", choices=runs, help=f"default: {usual}")
         side.add_argument("--folder", type=Path, default=ROOT / "build" / "sanitizers")
-        side.set_defaults(every=runs)
+        side.set_defaults(usual=usual)
     on_device.add_argument("--seconds", type=float, help="stop then, and say what was covered")
     on_device.add_argument("--processes", type=int, default=len(os.sched_getaffinity(0)))
     given, for_pytest = parser.parse_known_args()
-    names, root = given.run or given.every, given.folder.resolve()
+    names, root = given.run or given.usual, given.folder.resolve()
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

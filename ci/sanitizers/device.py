@@ -14,9 +14,10 @@ from typing import NamedTuple
 from ci import ROOT
 from ci.sanitizers.run import Run, empty_folder
 
-__all__ = ["RUNS", "execute"]
+__all__ = ["DEFAULT_RUNS", "RUNS", "execute"]
 
-# These bring no kernel of their own to a GPU, need more than one, or fault on purpose.
+# These test the runtime, the tools and other libraries. They bring no kernel of ours that the rest
+# lack, and some fault or keep the GPU busy on purpose.
 _LEFT_OUT = (
     *("backends", "ci", "compat", "devices", "distributed", "docs", "ecosystem", "faults"),
     *("install", "profiler", "providers", "runtime"),
@@ -50,13 +51,15 @@ class _Check(NamedTuple):
 
 
 RUNS = {
-    "memcheck": _Check(_MEMORY, _TIER_0, "suite", 6),
+    "memcheck": _Check(_MEMORY, _TIER_0, "suite", 7),
     "memcheck-tier1": _Check(_MEMORY, _TIER_1, "tier1", 2),
     "racecheck": _Check(_RACES, _TIER_0, "suite", 4),
     "racecheck-tier1": _Check(_RACES, _TIER_1, "tier1", 1),
     "synccheck": _Check(("--tool", "synccheck"), _TIER_0, "suite", 2),
     "initcheck": _Check(("--tool", "initcheck"), _TIER_0, "suite", 1),
 }
+# A test may read from an `empty` array on purpose, so each report of initcheck needs judging.
+DEFAULT_RUNS = [name for name in RUNS if name != "initcheck"]
 
 
 def execute(
