@@ -30,7 +30,7 @@ void refuse_child() {
 
 void shut_down() {
   refuse_child();
-  if (lifelike && failure) std::fputs("the real driver's exit handler could hang here\n", stderr);
+  while (failure && setting("MOCK_HANGS_AT_EXIT", 0)) pause();
 }
 
 template <class... Values>

@@ -28,6 +28,17 @@ def fault(kind=0, x=np.uintp(64), blocks=1):
 NO_CORE = "import ctypes, resource, signal; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))"
 SENT = "os.kill(os.getpid(), signal.SIGSEGV)"
 WAIT = "cuda.Device().synchronize()"
+# C's and Python's buffered files, and a native handler that runs after the driver's.
+UNFINISHED = """
+    import atexit, ctypes
+    libc = ctypes.CDLL(None)
+    libc.strdup.restype = libc.fopen.restype = words = ctypes.c_void_p
+    libc["__cxa_atexit"](libc.puts, words(libc.strdup(b"native handler")), None)
+    libc.fputs(b"from C", words(libc.fopen(b"c.txt", b"w")))
+    (unclosed := open("python.txt", "w")).write("from Python")
+    warnings.filterwarnings("ignore", category=ResourceWarning)
+    atexit.register(print, "Python's handler")
+"""
 
 
 @pytest.fixture(params=["native", "mock"])
@@ -73,6 +84,12 @@ def recalls(text):
     return "faulted earlier" in text and "must restart" in text and len(text) < 220
 
 
+def is_quiet(machine, errors):
+    """NVIDIA's driver can hang the exit if a thread ends after the fault. One line says so."""
+    gave_up = errors.startswith("gpuarray: the exit") and errors.count("\n") == 1
+    return errors == "" or (machine.kind == "cuda" and gave_up)
+
+
 @pytest.mark.parametrize("ending", [thorough(""), "drop_everything()"])
 def test_one_error_explains_then_every_route_fails_and_the_exit_is_quiet(machine, ending):
     script = f"""
@@ -85,7 +102,28 @@ def test_one_error_explains_then_every_route_fails_and_the_exit_is_quiet(machine
     assert explains(first) and first.startswith("700 ")
     assert len(later) > 20
     assert not [line for line in later if not (recalls(line) and line.startswith("700 "))]
-    assert errors == ""
+    assert is_quiet(machine, errors), errors
+
+
+def has_finished_its_files(machine):
+    texts = [(machine.folder / name).read_text() for name in ("c.txt", "python.txt")]
+    return texts == ["from C", "from Python"]
+
+
+def test_the_exit_after_a_fault_runs_every_handler_and_keeps_its_status(machine):
+    script = f"attempt(lambda: (fault(), {WAIT})); sys.exit(7)"
+    lines, errors = machine.run(UNFINISHED, FAULTY, script, status=7)
+    assert (lines, errors) == (["Python's handler", "native handler"], "")
+    assert has_finished_its_files(machine)
+
+
+@only("mock")
+@pytest.mark.thorough
+def test_an_exit_that_the_driver_hangs_is_given_up_with_its_status_and_files(machine):
+    script = f"attempt(lambda: (fault(), {WAIT})); sys.exit(7)"
+    lines, errors = machine.run(UNFINISHED, FAULTY, script, status=7, MOCK_HANGS_AT_EXIT="1")
+    assert lines == ["Python's handler"] and has_finished_its_files(machine)
+    assert errors.startswith("gpuarray: the exit") and errors.count("\n") == 1
 
 
 def test_an_uncaught_fault_is_one_traceback_which_under_sync_shows_the_launch(machine):
@@ -137,7 +175,7 @@ def test_a_fault_is_neither_lost_nor_mislabelled_by_whatever_meets_it_first(mach
         print(attempt(lambda: (find(), {WAIT})))
     """
     (line,), errors = machine.run(BELONGINGS, FAULTY, script)
-    assert explains(line) and errors == ""
+    assert explains(line) and is_quiet(machine, errors), errors
 
 
 @only("cuda", "mock")

@@ -64,7 +64,12 @@ int report(Result result, const char* format, ...) {
   if (vendor::is_fatal(result)) {
     vendor::forget_error();
     Result none = success;
-    driver.fault.compare_exchange_strong(none, result);
+    if (driver.fault.compare_exchange_strong(none, result)) {
+      // NVIDIA's driver can then spin for ever. Other libraries need their handlers to save files.
+      platform::limit_exit(
+          "gpuarray: the exit hung after a kernel's fault, so the remaining exit handlers of "
+          "native libraries were skipped.\n");
+    }
     driver.usable = 0;
     return report_unusable(0);
   }

@@ -17,6 +17,10 @@ void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 // Starts a thread that nobody joins, and that leaves signals to the interpreter's threads.
 bool start_worker(void* (*body)(void*), void* argument);
 
+// From now on, an exit whose handlers have not ended in time prints `complaint`, flushes C's files
+// and ends with its status. The clock starts before the handlers that are registered by now.
+void limit_exit(const char* complaint);
+
 // Large pages where `huge`, which should be 2 MiB aligned. Null if the system refuses.
 void* allocate_aligned(std::size_t alignment, std::size_t bytes, bool huge);
 void free_aligned(void* address, std::size_t bytes);

@@ -10,6 +10,7 @@
 #endif
 
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
@@ -38,6 +39,23 @@ bool start_worker(void* (*body)(void*), void* argument) {
     pthread_detach(thread);
   }
   return started;
+}
+
+void limit_exit([[maybe_unused]] const char* complaint) {
+#ifdef __GLIBC__  // no other C library tells a handler the status
+  static int status;
+  auto start_clock = [](int given, void* complaint) {
+    status = given;
+    auto give_up = [](void* complaint) -> void* {
+      for (unsigned seconds = 10; seconds;) seconds = sleep(seconds);
+      std::fputs(static_cast<const char*>(complaint), stderr);
+      std::fflush(nullptr);
+      _exit(status);
+    };
+    start_worker(give_up, complaint);
+  };
+  on_exit(start_clock, const_cast<char*>(complaint));
+#endif
 }
 
 namespace {

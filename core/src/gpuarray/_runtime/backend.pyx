@@ -134,11 +134,10 @@ def _at_exit():
     cdef Condition found = condition()
     if found == FAULTED:
         loss.report_unraised(last_error())
-    if found != USABLE:
+    elif found == FORKED:
         from gpuarray._machine.system import skip_native_exit_handlers
 
-        # NVIDIA's crash or hang in a forked child, and can spin for ever after a fault.
-        skip_native_exit_handlers()
+        skip_native_exit_handlers()  # NVIDIA's crash or hang in a forked child
 
 
 def active():
