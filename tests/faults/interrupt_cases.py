@@ -4,6 +4,7 @@ import ctypes
 import gc
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -219,6 +220,17 @@ def test_a_wait_to_load_a_kernel_ends(stream):
         assert not end.done
     kernel((1,), (1,), (a,))
     assert a.item() == 1
+
+
+def test_loading_a_kernel_spoils_no_capture_beside_another_thread_s_own_stream():
+    kernel = xp.RawKernel('extern "C" __global__ void two(int* a) { *a = 2; }', "two")
+    a = xp.zeros(1, "i4")
+    with ThreadPoolExecutor(1) as other, cuda.Stream() as stream, busy(stream, 1e-3):
+        other.submit(cuda.Stream.ptds.synchronize).result()
+        stream.begin_capture()
+        kernel((1,), (1,), (a,))
+        stream.end_capture().launch()
+    assert a.item() == 2
 
 
 def test_a_handler_that_raises_nothing_runs_during_the_wait_and_does_not_end_it(stream):

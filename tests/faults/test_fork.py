@@ -46,6 +46,45 @@ def test_a_child_fails_clearly_by_every_route_or_ends_quietly_and_the_parent_goe
     assert (lines[-3:], errors) == (["worked"] * 3, "")
 
 
+def test_a_child_does_not_write_to_the_pinned_memory_of_its_parent_s_next_download(machine):
+    script = """
+        import ctypes
+        from gpuarray._runtime import pinned_slots
+
+        a, index = xp.asarray([1.0, 2.0]), xp.asarray([1])
+        a[index].get()
+        ctypes.memset(slot := pinned_slots.take(0), 7, 8)
+        pinned_slots.give_back(0, slot)
+        in_child(lambda: a[index])
+        assert set(ctypes.string_at(slot, 8)) == {7}
+    """
+    (line,), errors = machine.run(IN_CHILD, script)
+    assert is_expected(machine, line) and errors == ""
+
+
+def test_on_the_cpu_a_child_hears_of_its_own_kernels_errors_and_not_of_its_parent_s(machine):
+    if machine.kind != "cpu":
+        pytest.skip("only the CPU back end works in a child")
+    script = """
+        def is_raised():
+            a[outside]
+            try:
+                cuda.Device().synchronize()
+            except IndexError:
+                print("raised")
+
+        a, outside = xp.ones(3), xp.asarray([9])
+        is_raised()
+        in_child(is_raised)
+        in_child(lambda: a[outside], sys.exit)
+        a[outside]
+        in_child(lambda: None, sys.exit)
+    """
+    lines, errors = machine.run(IN_CHILD, script)
+    assert lines == ["raised", "raised", *["worked"] * 3]
+    assert errors.count("IndexError") == 2  # the second child's, and the parent's
+
+
 def test_imports_are_no_use_of_the_device_but_a_query_is(machine):
     script = """
         import importlib

@@ -63,7 +63,9 @@ cpdef int await_streams(int device) except -1:
 
 def await_loading(int device):
     """Precedes the loading of a module, which blocks behind the whole device."""
-    await_streams(device)
+    # Another thread's own stream is marked through the null stream, which may be frozen.
+    if not null_stream(device).frozen:
+        await_streams(device)
 
 
 def synchronize_device(int device, bint queued_only=False):

@@ -8,6 +8,7 @@ from gpuarray._runtime import loss, pinned_slots
 from gpuarray._runtime.backend import was_forked
 
 cdef list watched = []  # every stream with a fault record
+cdef set inherited = set()  # those whose fault is from before a fork, so the parent reports it
 
 
 cdef void* fault_address(Stream stream) except NULL:
@@ -20,6 +21,7 @@ cdef void* fault_address(Stream stream) except NULL:
 cdef int watch(Stream stream) except -1:
     cdef uintptr_t slot
     cdef Stream other
+    check_usable()  # a forked child would clear a slot that its parent may be using
     for other in watched[:]:
         if other.fault != NULL and other.is_spent():
             slot = <uintptr_t>other.fault
@@ -52,6 +54,8 @@ def report_faults(bint wait):
     """Print the faults that nobody has waited for. Only with `wait`, those of unfinished work."""
     cdef Stream stream
     for stream in () if is_lost() else watched[:]:
+        if stream in inherited:
+            continue
         try:
             if wait:
                 stream.await_faults()
@@ -67,7 +71,8 @@ def forget_parents_faults():
     if was_forked():  # the pinned memory is then the parent's, or is not mapped at all
         for stream in watched:
             stream.fault = NULL
-    watched.clear()
+        watched.clear()
+    inherited.update([stream for stream in watched if stream.fault[0]])
 
 
 if hasattr(os, "register_at_fork"):

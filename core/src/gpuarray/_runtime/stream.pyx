@@ -266,6 +266,7 @@ cdef class Stream:
         cdef uint32_t code = self.fault[0]
         record = (<const char*>self.fault)[:RECORD_BYTES]
         self.fault[0] = 0
+        inherited.discard(self)
         return faults.exception(code, record)
 
     def run_backlog(self, bytes reason):
@@ -311,7 +312,9 @@ cdef int poll_queued(Stream stream) except -1:
     if poll_stream(stream.api, stream.device_id, stream.handle):
         return 0
     stream.record_mark()  # even if it is parked, since its owner's work counts too
-    return poll_ticket(stream, stream.issued)
+    poll_ticket(stream, stream.issued)
+    check_usable()  # a mark that met a fault counts as reached
+    return 0
 
 
 cdef int poll_ticket(Stream stream, Ticket ticket) except -1:
