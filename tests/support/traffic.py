@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 from dataclasses import dataclass
 
-from gpuarray._runtime import backend
+from gpuarray._runtime import backend, waiting
 from support.backend_table import Table
 
 _WAITS = ("device_synchronize", "stream_synchronize", "event_synchronize")
@@ -48,8 +48,11 @@ def watching():
             if name in counters:
                 table.slots[slot] = ctypes.cast(entries[name], ctypes.c_void_p).value
 
+    # A wait that polls asks the same questions as a call that only looks, so it would go uncounted.
+    polled = waiting.set_polling(False)
     install(counters)
     try:
         yield traffic
     finally:
         install(table.entries)
+        waiting.set_polling(polled)

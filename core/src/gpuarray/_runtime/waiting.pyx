@@ -38,9 +38,13 @@ cdef bint polls = True, kernels_print = False
 
 
 def set_polling(bint enabled):
-    """Turn polling off for a simulated device, which gets on only while a call blocks."""
+    """Turn polling off for a simulated device, which gets on only while a call blocks.
+
+    It returns the previous setting.
+    """
     global polls
-    polls = enabled
+    previous, polls = polls, enabled
+    return previous
 
 
 def expect_printing():
