@@ -8,9 +8,9 @@ import os
 import sys
 from collections.abc import Iterator
 
-from gpuarray._backends.selection import warn_user
 from gpuarray._machine.libraries import search_folders
 from gpuarray._machine.system import list_folder, loaded_libraries
+from gpuarray._user_warning import warn_user
 
 __all__ = ["Markers", "attached_family", "load", "warn_of_missing"]
 

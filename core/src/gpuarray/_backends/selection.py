@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -14,11 +11,12 @@ from gpuarray._machine import probe
 from gpuarray._machine.facts import FAMILIES
 from gpuarray._machine.support import is_allowed
 from gpuarray._matrix import TOOLKITS, Toolkit
+from gpuarray._user_warning import warn_user
 
 if TYPE_CHECKING:
     from gpuarray._machine.problems import Problem
 
-__all__ = ["Selection", "select", "warn_user"]
+__all__ = ["Selection", "select"]
 
 
 def select() -> Backend:
@@ -160,12 +158,3 @@ def _load_cpu() -> Backend:
     from gpuarray._backends import cpu
 
     return cpu.load()
-
-
-def warn_user(message: str) -> None:
-    """Warn at the user's line, however deep in the package the first use came."""
-    package = os.path.dirname(os.path.dirname(__file__)) + os.sep
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, RuntimeWarning, stacklevel=level)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import operator
-import sys
-import warnings
 from typing import Any
 
 import numpy
 
 from gpuarray._routines.operands import host_or_device
 
-__all__ = ["read_floats", "read_shape", "warn"]
+__all__ = ["read_floats", "read_shape"]
 
 
 def read_shape(size: Any) -> tuple[int, ...]:
@@ -30,11 +28,3 @@ def read_floats(values: Any, name: str) -> Any:
     if array.dtype.kind == "c":
         raise TypeError(f"{name} must be real, but has dtype {array.dtype}")
     return array.astype(numpy.float64, copy=False)
-
-
-def warn(message: str, category: type[Warning]) -> None:
-    """Warn of an argument at the user's line, which is further from a function than a method."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("gpuarray.random."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)

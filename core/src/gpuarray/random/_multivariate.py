@@ -17,7 +17,8 @@ from gpuarray._routines.algebra.spectra.singular import svd
 from gpuarray._routines.kernel_operands import contiguous
 from gpuarray._routines.numerics import allclose
 from gpuarray._routines.ufuncs import absolute, maximum, sqrt
-from gpuarray.random._arguments import read_floats, read_shape, warn
+from gpuarray._user_warning import warn_user
+from gpuarray.random._arguments import read_floats, read_shape
 from gpuarray.random._drawing import draw_standard, enforce
 from gpuarray.random._launch import NO_LIMITS, Counters, fill_each
 from gpuarray.random._laws import Rule
@@ -70,7 +71,7 @@ def _root(cov: ndarray, method: str, check_valid: str, tol: float) -> ndarray:
     if is_bad and check_valid == "raise":
         raise ValueError(f"{_INDEFINITE}, within a tol of {tol}")
     if is_bad:
-        warn(f"{_INDEFINITE}, within a tol of {tol}", RuntimeWarning)
+        warn_user(f"{_INDEFINITE}, within a tol of {tol}")
     # The symmetric root is unique, so a seed's values do not depend on a library's choice of signs.
     root: ndarray = matmul(rows.T * sqrt(absolute(values)), rows)
     return root

@@ -19,7 +19,7 @@ from gpuarray._kernels.dedicated.sampling import LONGEST_SHORT_LINE
 from gpuarray._routines.indexing import take_along_axis
 from gpuarray._routines.operands import along, plain
 from gpuarray._routines.shaping import moveaxis
-from gpuarray.random._arguments import warn
+from gpuarray._user_warning import warn_user
 from gpuarray.random._launch import Counters
 
 __all__ = ["permutation", "permutations", "permuted", "shuffle"]
@@ -74,7 +74,7 @@ def shuffle(bits: Counters, x: Any, axis: int) -> None:
     elif axis != 0:
         raise NotImplementedError(f"a {type(x).__name__} has only axis 0, but got axis {axis}")
     elif not isinstance(x, Sequence):
-        warn(
+        warn_user(
             f"a {type(x).__name__} is neither an array nor a Sequence, and if its items are views "
             "of it, shuffling repeats some and loses others: index it with permutation(len(x))",
             UserWarning,
