@@ -1,14 +1,19 @@
 """Ctrl-C. The CPU back end never has queued work, so its waits are tested on the lagging one."""
 
+import gc
+import inspect
+import itertools
 import signal
 import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import gpuarray as xp
 from gpuarray import cuda
-from gpuarray._core import dlpack
+from gpuarray._core import dlpack, kernel
 from support.breakable import machine_for
 from support.tiers import needs_compiler
 
@@ -35,6 +40,51 @@ def test_every_wait_ends_and_leaves_the_library_sound(machine):
     # A driver holds up launches while another thread loads a kernel.
     lines, _ = machine.run(lagging(), script, GPUARRAY_JIT="off")
     assert " passed" in lines[-1]
+
+
+def is_interrupted(action, calls):
+    """Raises `KeyboardInterrupt` at the entry of a Python function, after so many others."""
+    left = itertools.count(calls, -1)
+
+    def watch(frame, event, _):
+        if event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR and not next(left):
+            raise KeyboardInterrupt
+
+    gc.disable()  # a destructor would swallow it
+    sys.setprofile(watch)
+    try:
+        action()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.setprofile(None)
+        gc.enable()
+    return False
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda np, a: np.add(a[1:], a[:-1], out=a[1:]),
+        lambda np, a: np.cumsum(a, out=a),
+        lambda np, a: a.sort(),
+    ],
+    ids=["deferred", "scan", "sort"],
+)
+def test_a_write_happens_once_or_not_at_all_and_deferred_work_stays_right(write):
+    old = np.arange(600, 0, -1) % 97 * 2
+    write(np, new := old.copy())
+    write(xp, a := xp.asarray(old))  # so that no import is interrupted
+    xp.evaluate(a * 3)
+    for calls in itertools.count():
+        kernel.forget_kernels()  # finding one is where deferred work can be interrupted
+        a = xp.asarray(old // 2) * 2
+        reader = a * 3
+        if not is_interrupted(lambda a=a: (write(xp, a), xp.evaluate(a)), calls):
+            break
+        assert a.tolist() in (old.tolist(), new.tolist())
+        assert np.array_equal(reader.get(), old * 3)
+    assert calls > 3 and np.array_equal(a.get(), new)
 
 
 def test_a_kernel_that_has_started_gives_its_whole_result(machine):
