@@ -1,5 +1,6 @@
 from gpuarray._core.array import ShapeLike, ndarray
 
+def contents(value: object, dtype: object, copy: bool | None) -> object: ...
 def to_array(
     value: object,
     dtype: object = None,

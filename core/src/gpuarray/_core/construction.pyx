@@ -17,7 +17,7 @@ from gpuarray._core.array_likes import unwrapped
 cdef object numpy_array = numpy.ndarray
 
 
-cdef object contents(object value, object dtype, object copy):
+cpdef object contents(object value, object dtype, object copy):
     """The array that the `__array__` of `value` gives, or else `value`."""
     if type(value) is numpy_array or type(value) is list or isinstance(value, Strided):
         return value

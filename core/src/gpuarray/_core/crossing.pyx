@@ -8,7 +8,7 @@ only in those that happen to copy nothing. So these cross only for a caller outs
 The question is asked only once two devices are involved.
 """
 
-from gpuarray._core.element cimport dtype_of, size_of, type_of
+from gpuarray._core.element cimport size_of
 from gpuarray._core.elementwise cimport copy_of
 from gpuarray._core.shapes cimport order_like, read_order
 from gpuarray._core.strided cimport AxisOrder, Shape, Strided, new_array
@@ -21,8 +21,7 @@ import sys
 
 import numpy
 
-from gpuarray._core.array_likes import unwrapped
-from gpuarray._core.construction import to_array
+from gpuarray._core.construction import contents, to_array
 from gpuarray._runtime.device import Device
 from gpuarray._runtime.transfer import prepare_crossing
 
@@ -118,8 +117,7 @@ def fetch(value, dtype=None, order=None, copy=None, bint subok=False):
     cdef Strided array
     kind = type(value)
     if not (isinstance(value, Strided) or kind is numpy_array or kind is list or kind in PLAIN):
-        wanted = None if dtype is None else dtype_of(type_of(dtype))
-        value = unwrapped(value, wanted, None if copy is None or copy else False)
+        value = contents(value, dtype, copy)
         # JAX's arrays never change, so a copy is as good, and it can be written as an upload can.
         if copy is None and isinstance(value, Strided) and is_jaxs(kind) and user_asked():
             array = value

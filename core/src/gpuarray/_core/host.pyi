@@ -1,1 +1,1 @@
-from gpuarray._core.array_likes import ImplicitDownloadError as ImplicitDownloadError
+# Only other Cython modules use this one.

@@ -11,10 +11,7 @@ from gpuarray._runtime.transfer cimport download, upload, wait_for_other_writers
 
 import numpy
 
-from gpuarray._core import array_likes
 from gpuarray._core.array_likes import host_array, unwrapped
-
-ImplicitDownloadError = array_likes.ImplicitDownloadError
 
 cdef object numpy_array = numpy.ndarray
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
-from gpuarray._core.host import ImplicitDownloadError
+from gpuarray._core.array_likes import ImplicitDownloadError
 from gpuarray._core.routines import ROUTINES
 from gpuarray._core.strided import Strided
 from gpuarray._core.subclassing import is_subclass_instance, overrides_ufuncs, plain_view, wrap_like

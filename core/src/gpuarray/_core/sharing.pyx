@@ -9,8 +9,7 @@ from gpuarray._core.strided cimport Shape, Strided, bare_array, new_array
 from gpuarray._core.views cimport whole_view
 from gpuarray._runtime.storage cimport Storage
 from gpuarray._runtime.stream cimport Stream, Ticket, null_stream, this_thread_id
-from gpuarray._runtime.table cimport GA_STREAM_PER_THREAD
-from gpuarray._runtime.table cimport GA_OK
+from gpuarray._runtime.table cimport GA_OK, GA_STREAM_PER_THREAD
 
 from gpuarray._runtime.lingering import hold, release
 from gpuarray._runtime.stream import external_stream, owned_stream, per_thread_stream

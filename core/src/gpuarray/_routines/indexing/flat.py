@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Self
 import numpy
 
 from gpuarray._core.array import ndarray
-from gpuarray._core.host import ImplicitDownloadError
+from gpuarray._core.array_likes import ImplicitDownloadError
 from gpuarray._core.index_arrays import Mode
 from gpuarray._core.keys import as_index_array
 from gpuarray._core.subclassing import inherit, plain_view

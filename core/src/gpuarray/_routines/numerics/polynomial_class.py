@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy
 
 from gpuarray._core.array import ndarray
+from gpuarray._core.array_likes import ImplicitDownloadError
 from gpuarray._core.function_protocol import run_function
-from gpuarray._core.host import ImplicitDownloadError
 from gpuarray._routines.creation import ones, zeros
 from gpuarray._routines.inspection import isscalar
 from gpuarray._routines.manipulation import concatenate
