@@ -11,6 +11,7 @@ from gpuarray._core.shapes cimport may_overlap
 from gpuarray._core.strided cimport AxisOrder, Shape, address_bits, new_array, new_view
 
 from gpuarray._kernels.dedicated import manipulation as table
+from gpuarray._kernels.dedicated.entry import WORD_SIZES
 
 cdef enum:
     # Inputs this big on average, in runs this long, are worth a launch of the copy kernels each.
@@ -26,7 +27,7 @@ cdef Py_ssize_t rows_per_thread = table.UNROLL["join_columns"]
 cdef list run_kernels = [(n, f"join_runs_{n}") for n in (table.FEW_PARTS, table.MANY_PARTS)]
 cdef dict column_kernels = {
     size: [(n, f"join_columns_{size}_{n}") for n in table.column_capacities(size)]
-    for size in (0, *table.WORD_SIZES)
+    for size in (0, *WORD_SIZES)
 }
 
 

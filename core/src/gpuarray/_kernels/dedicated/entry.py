@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 from gpuarray._kernels.signature import Recipe
 
-__all__ = ["Dedicated"]
+__all__ = ["WORD_SIZES", "Dedicated"]
+
+WORD_SIZES = (1, 2, 4, 8, 16)
+"""The bytes of each word for which a kernel that only moves elements has an instance."""
 
 
 class Dedicated(NamedTuple):

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from gpuarray._kernels.dedicated.entry import Dedicated
+from gpuarray._kernels.dedicated.entry import WORD_SIZES, Dedicated
 
-__all__ = ["COMPACT_ITEMS", "MOVE_ITEMS", "WORD_SIZES", "kernels"]
+__all__ = ["COMPACT_ITEMS", "MOVE_ITEMS", "kernels"]
 
-WORD_SIZES = (1, 2, 4, 8, 16)
 MOVE_ITEMS = {"narrow": 4, "wide": 2}
 """The words that one thread gathers or scatters."""
 COMPACT_ITEMS = 8

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 
-from gpuarray._kernels.dedicated.entry import Dedicated
+from gpuarray._kernels.dedicated.entry import WORD_SIZES, Dedicated
 
 __all__ = [
     "FEW_PARTS",
     "MANY_PARTS",
     "THREADS",
     "UNROLL",
-    "WORD_SIZES",
     "column_capacities",
     "kernels",
 ]
 
 THREADS = 256
-WORD_SIZES = (1, 2, 4, 8, 16)
 # The inputs of one launch. They travel in its arguments, and short arguments launch sooner.
 FEW_PARTS, MANY_PARTS = 8, 80
 UNROLL = {
