@@ -17,6 +17,7 @@ from gpuarray._kernels.late_rows import NAMES
 from gpuarray._runtime import backend
 from gpuarray.scipy import special
 from gpuarray.scipy.special._definition import define
+from gpuarray.scipy.special._orthogonal import _sh_jacobi
 from support.tiers import jit_mode, needs_compiler
 
 theirs = pytest.importorskip("scipy.special")
@@ -126,3 +127,12 @@ def test_without_a_compiler_the_call_itself_says_how_to_get_one(monkeypatch):
     monkeypatch.setattr(type(backend.active()), "compiler", lambda self: None)
     with pytest.raises(ga.cuda.LibraryUnavailable, match="erfc needs"):
         special.erfc(ga.ones(3, "H"))
+
+
+def test_a_kernel_can_call_two_loops_whose_inputs_repeat_the_same_types():
+    @ga.vectorize
+    def both(n, p_and_q, x):  # dDd and dDD
+        return _sh_jacobi(n, p_and_q, x) + _sh_jacobi(n, p_and_q, x * 1j)
+
+    expected = theirs.eval_sh_jacobi(2.0, 3, 2, [0.3, 0.3j]).sum()
+    assert_allclose(both([2.0], [3 + 2j], [0.3]).get(), [expected])

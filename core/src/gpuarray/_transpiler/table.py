@@ -56,9 +56,10 @@ def call(program: Program, name: str, loop: Loop, operands: Sequence[Number]) ->
         safe = not operation.can_fault(loop) or operands[-1].bounds.low >= 0
         arguments.append("Errors{}" if safe else "context")
     body, outputs = evaluation(operation, loop, [f"in{i}" for i in range(operation.nin)])
+    named = loop.inputs if len(set(loop.inputs)) > 1 else loop.inputs[:1]  # fFf is not fFF
+    types = [BY_CODE[code].ctype for code in named]
     results = []
     for position, (code, output) in enumerate(zip(loop.outputs, outputs, strict=True)):
-        types = dict.fromkeys(BY_CODE[c].ctype for c in loop.inputs)
         function = "_".join([name + str(position) * (operation.nout > 1), *types])
         program.functions[function] = (
             f"GA_INLINE {BY_CODE[code].ctype} {function}({', '.join(parameters)}) {{\n"
