@@ -14,6 +14,17 @@
 
 namespace ga {
 
+// Matrices of one shape, with strides in bytes.
+struct Stack {
+  char* data;
+  i64 step, row, column;
+
+  // Not a reference to the element, which would tell the compiler that `data` is not null.
+  GA_INLINE char* address(i64 matrix, i64 i, i64 j) const {
+    return data + matrix * step + i * row + j * column;
+  }
+};
+
 // As in gpuarray/_routines/algebra/factors/small.py.
 enum class SmallTask : u64 { lu, cholesky, lower, unit_lower, upper, unit_upper };
 
@@ -29,13 +40,13 @@ struct SmallSystems {
   struct Params {
     SmallTask task;
     u64 count, order, log_team;
-    Stack<T> a;
-    Stack<T> b;  // Without data, the identity.
-    Stack<T> x;
+    Stack a;
+    Stack b;  // Without data, the identity.
+    Stack x;
     u64 width;           // The columns of `b` and `x`.
     Divisor<u64> parts;  // The teams that divide those, each of which factors `a` for itself.
     // The outputs below are optional.
-    Stack<T> factors;
+    Stack factors;
     T* diagonal;  // U's, with the sign changed wherever rows were exchanged.
     i32* pivots;  // From 1, as LAPACK counts.
     i32* info;    // The first pivot that fails, from 1, or 0.
@@ -59,7 +70,7 @@ struct SmallSystems {
 
     // Lanes go along the axis with the shorter stride. Storing zeroes the upper triangle if asked.
     template <bool Load>
-    GA_INLINE void move(const Stack<T>& stack, u64 index, bool only_lower) {
+    GA_INLINE void move(const Stack& stack, u64 index, bool only_lower) {
       const bool down = stack.row < stack.column;
       char* global = stack.address(index, down ? team.lane : 0, down ? 0 : team.lane);
       T* local = matrix + team.lane * (down ? 1 : pitch);

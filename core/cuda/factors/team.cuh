@@ -6,19 +6,6 @@
 
 namespace ga {
 
-// Matrices of one shape, with strides in bytes.
-template <class T>
-struct Stack {
-  char* data;
-  i64 step, row, column;
-
-  // Unlike `at`, this tells the compiler nothing of `data`, which may be null.
-  GA_INLINE char* address(i64 matrix, i64 i, i64 j) const {
-    return data + matrix * step + i * row + j * column;
-  }
-  GA_INLINE T& at(i64 matrix, i64 i, i64 j) const { return *(T*)address(matrix, i, j); }
-};
-
 // A power of two of lanes, 32 at most. Every lane of the warp must make each call.
 struct Team {
   const Thread& thread;

@@ -40,7 +40,6 @@ struct IndefinitePanel {
     Largest of_warps[threads / 32];
   };
 
-  // NVRTC 13 leaves the imaginary part of `T{x}` unset in a conditional expression.
   static GA_INLINE T minus_product(T sum, T a, T b) {
     if constexpr (is_complex<T>) {
       return {fma(a.im, b.im, fma(-a.re, b.re, sum.re)),
@@ -60,7 +59,7 @@ struct IndefinitePanel {
 
   // Dividing `b` by its size first keeps its square in range.
   static GA_NOINLINE c128 complex_quotient(c128 a, c128 b) {
-    const R size = fabs(b.re) + fabs(b.im);
+    const R size = taxicab(b);
     const c128 unit = {ratio(b.re, size), -ratio(b.im, size)}, product = a * unit;
     const R scale = size * (unit.re * unit.re + unit.im * unit.im);
     return {ratio(product.re, scale), ratio(product.im, scale)};

@@ -42,8 +42,8 @@ struct ConjugateGradient {
   };
 
   static GA_INLINE void advance(const Params& p, const Thread& thread) {
-    const T alpha = converted<T>(scaled(p.state->unit, p.state->alpha));
-    const T beta = converted<T>(p.state->beta);
+    const T alpha = cast<T>(scaled(p.state->unit, p.state->alpha));
+    const T beta = cast<T>(p.state->beta);
     Part::for_all(thread, p.count, true, [&](Part part) {
       T d[Part::each], z[Part::each], x[Part::each];
       part.load(p.first, d);
@@ -65,7 +65,7 @@ struct ConjugateGradient {
     if (p.pass == direction) return advance(p, thread);
 
     const bool updates = p.pass == residual || p.pass == plain_residual;
-    const T step = -converted<T>(state.alpha);
+    const T step = -cast<T>(state.alpha);
     W sum = {};
     Part::for_all(thread, p.count, !updates, [&](Part part) {
       T a[Part::each], b[Part::each];

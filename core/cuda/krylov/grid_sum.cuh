@@ -4,6 +4,7 @@
 
 #include "math/real_or_complex.cuh"
 #include "skeletons/group.cuh"
+#include "types/cast.cuh"
 
 namespace ga::krylov {
 
@@ -12,17 +13,10 @@ inline constexpr u32 block_threads = 256, teams = block_threads / team_size;
 // The scalars of an iteration are kept in double precision, whatever its vectors hold.
 template <class T> using Wide = choose<is_complex<T>, c128, f64>;
 
-template <class To, class From>
-GA_INLINE To converted(From value) {
-  if constexpr (is_complex<From> && is_complex<To>) return {(Real<To>)value.re, (Real<To>)value.im};
-  else if constexpr (is_complex<From>) return (To)value.re;
-  else return of_real<To>((Real<To>)value);
-}
-
 // `sum + conj(a) * b`
 template <class T>
 GA_INLINE Wide<T> add_inner(T a, T b, Wide<T> sum) {
-  return multiply_add(conjugate(converted<Wide<T>>(a)), converted<Wide<T>>(b), sum);
+  return multiply_add(conjugate(cast<Wide<T>>(a)), cast<Wide<T>>(b), sum);
 }
 
 // Global memory. The count is zero between launches.

@@ -215,7 +215,7 @@ struct Sweep : LanczosStep<T> {
     if (t < slots) {
       for (u32 rank = 1; rank < ranks; ++rank) sum = sum + shared.totals[rank * slots + t];
       // The rows are orthonormal, so V^H V g is g.
-      shared.totals[t] = t < p.step ? sum - converted<W>(shared.correction[t]) : sum;
+      shared.totals[t] = t < p.step ? sum - cast<W>(shared.correction[t]) : sum;
     }
     thread.barrier();
   }
@@ -246,8 +246,8 @@ struct Sweep : LanczosStep<T> {
   static GA_INLINE void run(const Params& p, const Thread& thread, Shared& shared) {
     if (p.has_failed()) return;
     const u32 t = thread.index(), slots = (u32)p.step + 2;
-    shared.drift[t] = t < p.step ? converted<T>(p.drift()[t]) : T{};
-    shared.correction[t] = t < p.step ? converted<T>(p.correction()[t]) : T{};
+    shared.drift[t] = t < p.step ? cast<T>(p.drift()[t]) : T{};
+    shared.correction[t] = t < p.step ? cast<T>(p.correction()[t]) : T{};
     for (u32 i = t % team_size; i < slots; i += team_size) shared.of_teams[t / team_size][i] = {};
     thread.barrier();
     sweep(p, thread, shared);
@@ -256,7 +256,7 @@ struct Sweep : LanczosStep<T> {
       W share = {};
       GA_UNROLL
       for (u32 team = 0; team < teams; ++team) {
-        share = share + converted<W>(shared.of_teams[team][t]);
+        share = share + cast<W>(shared.of_teams[team][t]);
       }
       p.shares->put((u64)thread.block() * slots + t, share);
       fence();

@@ -35,7 +35,6 @@ template <class T> using IfFloat = typename FloatTraits<T>::Float;
 
 template <class T> inline constexpr T pi = T(3.14159265358979323846264338327950288);
 template <class T> inline constexpr T ln2 = T(0.693147180559945309417232121458176568);
-template <class T> inline constexpr T ln10 = T(2.30258509299404568401799145468436421);
 template <class T> inline constexpr T log2e = T(1.44269504088896340735992468100189214);
 template <class T> inline constexpr T log10e = T(0.434294481903251827651128918916605082);
 template <class T> inline constexpr T sqrt2 = T(1.41421356237309504880168872420969808);

@@ -5,6 +5,7 @@
 
 namespace ga {
 
+// NVRTC 13 leaves the imaginary part of `T{x}` unset in a conditional expression.
 template <class T>
 GA_INLINE T of_real(Real<T> value) {
   if constexpr (is_complex<T>) return {value, 0};

@@ -3,6 +3,7 @@
 // that part's row of the output. The order of each sum follows from the sizes alone.
 #pragma once
 
+#include "math/real_or_complex.cuh"
 #include "ops/arithmetic.cuh"
 #include "skeletons/group.cuh"
 #include "skeletons/walk.cuh"
@@ -27,14 +28,9 @@ struct CorrelationParams {
 };
 
 template <class T>
-GA_INLINE T multiply_add(T a, T b, T sum) {
-  if constexpr (is_complex<T>) {
-    return {fma(a.re, b.re, fma(-a.im, b.im, sum.re)), fma(a.re, b.im, fma(a.im, b.re, sum.im))};
-  } else if constexpr (is_float<T>) {
-    return fma(a, b, sum);
-  } else {
-    return op::add(op::multiply(a, b), sum);
-  }
+GA_INLINE T add_term(T a, T b, T sum) {
+  if constexpr (is_float<T> || is_complex<T>) return multiply_add(a, b, sum);
+  else return op::add(op::multiply(a, b), sum);
 }
 
 // For many outputs. A thread owns R neighbouring ones and slides a window of the signal through its
@@ -65,7 +61,7 @@ struct CorrelateTiled {
         window[R - 1 + s] = signal[k + R - 1 + s];
         const T tap = taps[k + s];
         GA_UNROLL
-        for (int r = 0; r < R; ++r) sums[r] = multiply_add(window[r + s], tap, sums[r]);
+        for (int r = 0; r < R; ++r) sums[r] = add_term(window[r + s], tap, sums[r]);
       }
       GA_UNROLL
       for (int r = 0; r < R - 1; ++r) window[r] = window[r + stride];
@@ -185,7 +181,7 @@ struct CorrelateFew {
       GA_UNROLL
       for (int u = 0; u < in_flight; ++u) {
         GA_UNROLL
-        for (int r = 0; r < R; ++r) sums.of[r] = multiply_add(samples[u][r], taps[u], sums.of[r]);
+        for (int r = 0; r < R; ++r) sums.of[r] = add_term(samples[u][r], taps[u], sums.of[r]);
       }
     }
     sums = merge_lanes(sums, thread, sums, threads, shared.teams);

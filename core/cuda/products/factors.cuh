@@ -2,6 +2,7 @@
 // the arguments of every kernel here.
 #pragma once
 
+#include "math/real_or_complex.cuh"
 #include "operands/pack.cuh"
 #include "skeletons/walk.cuh"
 #include "types.cuh"
@@ -76,15 +77,9 @@ GA_INLINE void store_element(char* address, T element) {
 
 template <class T>
 GA_INLINE Total<T> add_product(Total<T> a, Total<T> b, Total<T> sum) {
-  if constexpr (is_complex<T>) {
-    return {fma(a.re, b.re, fma(-a.im, b.im, sum.re)), fma(a.re, b.im, fma(a.im, b.re, sum.im))};
-  } else if constexpr (is_bool<T>) {
-    return (a & b) | sum;
-  } else if constexpr (is_integer<T>) {
-    return a * b + sum;
-  } else {
-    return fma(a, b, sum);
-  }
+  if constexpr (is_bool<T>) return (a & b) | sum;
+  else if constexpr (is_integer<T>) return a * b + sum;
+  else return multiply_add(a, b, sum);
 }
 
 template <class T>
