@@ -67,7 +67,7 @@ int report(Result result, const char* format, ...) {
     if (driver.fault.compare_exchange_strong(none, result)) {
       // NVIDIA's driver can then spin for ever. Other libraries need their handlers to save files.
       platform::limit_exit(
-          "gpuarray: the exit hung after a kernel's fault, so the remaining exit handlers of "
+          "gpuarray: the exit hung after a kernel's fault, so any remaining exit handlers of "
           "native libraries were skipped.\n");
     }
     driver.usable = 0;

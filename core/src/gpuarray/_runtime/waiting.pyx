@@ -34,7 +34,7 @@ cdef double BY_HANDLE = 1e-3
 cdef double BETWEEN_SIGNALS = 20e-3
 
 cdef unsigned long main_thread = threading.main_thread().ident
-cdef bint polls = True, kernels_print = False
+cdef bint polls = True, confirms = False
 
 
 def set_polling(bint enabled):
@@ -47,10 +47,13 @@ def set_polling(bint enabled):
     return previous
 
 
-def expect_printing():
-    """Only the driver's own waits show what kernels print, so end each later wait with one."""
-    global kernels_print
-    kernels_print = True
+def confirm_waits():
+    """End each later wait with the driver's own.
+
+    Only that shows what kernels print, and lets a stream-ordered pool release what was freed.
+    """
+    global confirms
+    confirms = True
 
 
 def note_fork():
@@ -67,7 +70,7 @@ cdef bint hears_signals() noexcept:
 
 
 cdef bint must_confirm() noexcept:
-    return kernels_print
+    return confirms
 
 
 cdef bint poll_stream(const ga_backend* api, int device, ga_stream stream) except -1:
@@ -99,7 +102,7 @@ cdef int await_event(const ga_backend* api, int device, ga_event event, bint sle
     if hears_signals():
         while not poll_event(api, device, event, sleeps, &waited):
             pass
-        if not kernels_print:
+        if not confirms:
             return 0
     with nogil:
         status = api.event_synchronize(device, event)

@@ -26,7 +26,7 @@ class Built:
         self.module, self.image = module, image
         self.variables: dict[str, UnownedMemory] = {}
         if b"printf" in image.code or not image.code.startswith(b"\x7fELF"):  # or it is packed
-            waiting.expect_printing()
+            waiting.confirm_waits()
 
     def function(self, name: str) -> Function:
         """The kernel with this name, name expression or symbol."""
