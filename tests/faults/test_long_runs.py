@@ -7,10 +7,11 @@ import os
 import random
 import subprocess
 import sys
-import time
+from itertools import product
 
 import pytest
 
+import gpuarray as xp
 from gpuarray import cuda
 from support.children import child_environment
 from support.soak import SAMPLES
@@ -53,15 +54,21 @@ def test_five_minutes_of_it_hold_memory_flat():
     check(soak("--seconds", 300, "--largest", largest, GPUARRAY_JIT="background"), 48 * MIB)
 
 
+@pytest.mark.thorough
+def test_a_minute_of_the_same_jobs_in_fixed_steps_stays_within_bounds():
+    largest = (256 if cuda.is_available() else 16) * MIB
+    check(soak("--loop", "--seconds", 60, "--largest", largest, GPUARRAY_JIT="off"), 48 * MIB)
+
+
 class Counting:
     """An allocator of addresses with no memory behind them, which counts its calls."""
 
-    def __init__(self, seconds=0):
-        self.calls, self.end, self.seconds = 0, 1 << 40, seconds
+    def __init__(self):
+        self.calls, self.large_calls, self.end = 0, 0, 1 << 40
 
     def __call__(self, size):
         self.calls += 1
-        time.sleep(self.seconds)
+        self.large_calls += size >= MIB
         self.end += size
         return cuda.MemoryPointer(cuda.UnownedMemory(self.end - size, size, None, 0), 0)
 
@@ -113,19 +120,161 @@ def test_a_loop_soon_stops_allocating_though_it_needs_more_than_the_bound(seed):
     assert source.calls == 0
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_loop_whose_sizes_vary_comes_to_rest_if_allocating_takes_its_time(seed):
-    chance, source = random.Random(seed), Counting(0.002)
+class Loop:
+    """Fixed steps on a pool of its own. Each shape of loop is a method, which runs one turn."""
+
+    def __init__(self, streams=1):
+        self.source = Counting()
+        self.pool = cuda.MemoryPool(self.source)
+        self.streams = [cuda.Stream(non_blocking=True) for _ in range(streams)]
+        self.kept, self.peak, self.reserve = [], 0, 0
+
+    def new(self, size):
+        block = self.pool.malloc(int(size))
+        self.peak = max(self.peak, self.pool.used_bytes())
+        self.reserve = max(self.reserve, self.pool.total_bytes())
+        return block
+
+    def run(self, shape, size, turns):
+        """Gives the number of large allocations that this took."""
+        calls = self.source.large_calls
+        for turn in range(turns):
+            with self.streams[turn % len(self.streams)]:
+                getattr(self, shape)(size())
+        return self.source.large_calls - calls
+
+    def nested(self, n):
+        return [self.new(n * factor) for factor in (1, 1, 2, 2 / 3)]
+
+    def pair(self, n):
+        return self.new(n), self.new(2 * n)
+
+    def reshaping(self, n):
+        self.new(3 * n)
+        parts = [self.new(n), self.new(n), self.new(n / 2)]
+        parts[1] = self.new(n / 4)
+
+    def carrying(self, n):
+        self.kept += [None] * (3 - len(self.kept))
+        for i, factor in enumerate((1, 1, 2)):
+            self.kept[i] = self.new(n * factor)
+
+    def ring(self, n):
+        self.kept = [*self.kept, [self.new(n), self.new(n)][1]][-3:]
+
+    def collecting(self, n):
+        self.kept.append([*self.nested(n), self.new(8)][-1])
+
+
+SCALES = {
+    "a few percent": lambda chance: chance.uniform(0.97, 1),
+    "uniform": lambda chance: chance.uniform(0.1, 1),
+    "log-uniform": lambda chance: 1000 ** -chance.random(),
+    "log-normal": lambda chance: chance.lognormvariate(0, 0.7),
+    "three": lambda chance: chance.choice([0.3, 0.6, 1]),
+}
+
+
+def sizes(scale, seed=0):
+    chance = random.Random(seed)
+    return lambda: 100 * MIB * SCALES[scale](chance)
+
+
+@pytest.mark.parametrize("streams", [1, 3])
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("shape", ["pair", "nested", "reshaping", "carrying", "ring", "collecting"])
+def test_fixed_steps_with_random_sizes_stay_within_the_bound(shape, scale, streams):
+    loop = Loop(streams)
+    loop.run(shape, sizes(scale), 400)
+    assert loop.reserve <= 1.25 * loop.peak
+
+
+@pytest.mark.parametrize(
+    ("shape", "scale"),
+    [
+        *product(["nested", "reshaping", "ring", "collecting"], ["a few percent", "uniform"]),
+        ("reshaping", "three"),
+        ("carrying", "a few percent"),
+    ],
+)
+def test_a_loop_whose_sizes_vary_comes_to_rest_within_the_bound(shape, scale):
+    loop, size = Loop(), sizes(scale)
+    loop.run(shape, size, 2000 if shape == "ring" else 300)
+    assert loop.run(shape, size, 300) == 0
+    assert loop.reserve <= 1.25 * loop.peak
+
+
+def test_the_pool_follows_one_loop_after_another():
+    loop, size = Loop(), sizes("uniform")
+    for shape in "reshaping", "nested", "reshaping":
+        loop.run(shape, size, 1500)
+        assert loop.run(shape, size, 100) == 0
+    loop.pool.free_all_blocks()
+    assert loop.pool.total_bytes() == 0
+
+
+def test_a_loop_of_thousands_of_steps_stops_allocating():
+    loop = Loop()
+    for turn in range(7):
+        calls = loop.source.calls
+        for step in range(500):
+            loop.reshaping((100 + step) * MIB)
+        assert turn < 6 or loop.source.calls == calls
+
+
+def test_a_loop_of_small_blocks_stops_allocating():
+    source = Counting()
     pool = cuda.MemoryPool(source)
-    for turn in range(600):
-        if turn == 400:
+    for turn in range(12):
+        if turn == 10:
             source.calls = 0
-        size = chance.randint(10 * MIB, 100 * MIB)
-        living = [pool.malloc(size), pool.malloc(size), pool.malloc(2 * size)]
-        living[0] = pool.malloc(size // 3)
-        del living
-    assert source.calls <= 2  # a size may still be the largest yet
-    assert pool.total_bytes() <= 2 * 434 * MIB
+        for kib in 300, 900:
+            assert [pool.malloc(kib << 10) for _ in range(90_000 // kib)]
+    assert source.calls == 0
+
+
+@pytest.mark.parametrize("change", ["limit", "capture", "stream"])
+def test_a_pool_that_has_planned_for_a_loop_still_reuses_what_else_it_allocates(change):
+    loop = Loop()
+    loop.run("reshaping", sizes("uniform"), 300)
+    (stream,), other = loop.streams, cuda.Stream(non_blocking=True)
+    if change == "limit":
+        loop.pool.set_limit(1 << 40)
+    calls = loop.source.calls
+    with stream if change == "limit" else other:
+        if change == "capture":
+            other.begin_capture()
+        for _ in range(10):
+            loop.new(500 * MIB)
+        if change == "capture":
+            other.end_capture()
+    assert loop.source.calls == calls + 1
+
+
+def test_a_loop_of_real_operations_comes_to_rest_within_the_bound():
+    calls, chance = [], random.Random(0)
+
+    def allocate(size):
+        calls.append(size)
+        return cuda.MemoryPointer(cuda.Memory(size), 0)
+
+    pool, reserve = cuda.MemoryPool(allocate), 0
+    with cuda.using_allocator(pool.malloc):
+        for turn in range(150):
+            if turn == 120:
+                calls.clear()
+            n = int(3 * MIB * chance.uniform(0.5, 1))
+            a, b = xp.empty(n), xp.empty(n)
+            a[::4096], b[::4096] = turn, 1  # few pages are touched, which keeps this quick
+            a[::4096] += b[::4096]
+            del b
+            c = xp.empty((n, 2))
+            c[::4096] = a[::4096, None] * 2
+            assert (c[::4096] + a[::4096, None] == 3 * turn + 3).all()
+            del a, c
+            reserve = max(reserve, pool.total_bytes())
+    assert 64 * MIB < reserve <= 1.25 * pool._pool.ledger(cuda.get_device_id()).peak
+    assert all(size < MIB for size in calls)
 
 
 @pytest.mark.parametrize("limit", [0, 1 << 30])

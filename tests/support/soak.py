@@ -120,6 +120,21 @@ class Workload:
         return xp.asarray(cuda.zeros_pinned(n // 4 + 1, "f4"), blocking=False)
 
 
+class Loop(Workload):
+    """The same jobs in each turn, on a size that is drawn for it. Their results live for a turn."""
+
+    JOBS = "fill draw chain update scan pick join multiply upload"
+
+    def old(self):
+        return self.living[-1]
+
+    def step(self):
+        self.steps += 1
+        n, jobs = self.chance.randint(self.most // 10, self.most), self.JOBS.split()
+        for job in jobs:
+            self.living = [*self.living, getattr(self, job)(n).ravel()][-len(jobs) :]
+
+
 def resident_bytes():
     with open("/proc/self/statm") as file:
         return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
@@ -150,9 +165,9 @@ def device_meter():
     return lambda: None
 
 
-def soak(seed, largest, seconds=None, steps=None):
+def soak(seed, largest, seconds=None, steps=None, loop=False):
     """Yields the figures for each of `SAMPLES` equal parts of the run."""
-    work, pool = Workload(seed, largest), xp.get_default_memory_pool()
+    work, pool = (Loop if loop else Workload)(seed, largest), xp.get_default_memory_pool()
     ledger = pool._pool.ledger(cuda.get_device_id())
     on_device = device_meter() if cuda.is_available() else lambda: None
     start = time.monotonic()
@@ -181,6 +196,7 @@ if __name__ == "__main__":
     length.add_argument("--seconds", type=float)
     length.add_argument("--steps", type=int)
     parser.add_argument("--largest", type=int, required=True, help="the bytes of an array")
+    parser.add_argument("--loop", action="store_true", help="take the same steps in each turn")
     parser.add_argument("--seed", type=int, default=0)
     for figures in soak(**vars(parser.parse_args())):
         print(json.dumps(figures), flush=True)

@@ -4,11 +4,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <utility>
 #include <vector>
 
 namespace ga {
+
+constexpr size_t kUnit = 512;  // every size is a multiple
+// A smaller request stays out of large segments: one kept scalar would pin a whole array's.
+constexpr size_t kLargeBlock = size_t{1} << 20;
 
 struct Chunk;
 
@@ -18,15 +23,17 @@ struct BySizeThenAddress {
   bool operator()(const Chunk* a, size_t size) const;
 };
 
-using ChunkSet = std::set<Chunk*, BySizeThenAddress>;
+// No two chunks are equal, but a multiset spares itself the search for that.
+using ChunkSet = std::multiset<Chunk*, BySizeThenAddress>;
 
 // A piece of a segment, which is one allocation of the back end.
 struct Chunk {
-  char* address;
-  size_t size;
-  size_t segment_size;
+  char* address = nullptr;
+  size_t size = 0;
+  size_t segment_size = 0;
+  uint64_t plan = 0;        // the number of the plan that the segment was made for, or 0
   size_t spare = 0;         // while in use: the rest of a segment that it has to itself
-  uint32_t taken_nth = 0;   // while in use: its number among the requests of its pool
+  uint64_t taken_nth = 0;   // while in use: its number in the pool's history, if it is there
   Chunk* before = nullptr;  // its neighbours in the segment
   Chunk* after = nullptr;
   bool is_free = false;
@@ -34,21 +41,32 @@ struct Chunk {
   uint64_t freed_nth = 0;       // among the chunks of all arenas
   ChunkSet::iterator position;  // while free
   ChunkSet::node_type node;     // while in use, so that freeing it allocates nothing
-
-  Chunk(char* address, size_t size, size_t segment_size)
-      : address(address), size(size), segment_size(segment_size) {}
 };
 
 // Which free chunks may serve a request.
 struct Fit {
   size_t largest_shared = SIZE_MAX;  // a larger segment holds one block at a time,
   size_t most_spare = 0;             // which leaves no more of it than this unused
+  uint64_t plan = 0;                 // large blocks go to its segments, and no others do
+  bool splits_plan = false;
+  bool is_cautious = false;  // see `is_near_miss`
 
-  bool shares(const Chunk& chunk) const { return chunk.segment_size <= largest_shared; }
-  size_t largest_for(size_t size) const { return std::max(largest_shared, size + most_spare); }
+  bool is_planned(const Chunk& chunk) const { return plan && chunk.plan == plan; }
+
+  bool shares(const Chunk& chunk) const {
+    return is_planned(chunk) ? splits_plan : chunk.segment_size <= largest_shared;
+  }
 
   bool allows(const Chunk& chunk, size_t size) const {
-    return shares(chunk) || chunk.segment_size - size <= std::min(most_spare, size);
+    if (plan && (size >= kLargeBlock || chunk.plan == plan))
+      return size >= kLargeBlock && chunk.plan == plan;
+    return chunk.segment_size <= largest_shared ||
+           chunk.segment_size - size <= std::min(most_spare, size);
+  }
+
+  size_t largest_for(size_t size) const {
+    if (plan && size >= kLargeBlock) return SIZE_MAX;
+    return std::max(largest_shared, size + std::min(most_spare, size));
   }
 };
 
@@ -65,29 +83,37 @@ class FreeLists {
   static constexpr size_t kLargeSegment = size_t{32} << 20;
 
   ~FreeLists() {
+    delete newest_;
     for (auto& set : sets_)
       for (Chunk* chunk : set) delete chunk;
   }
 
-  size_t count() const { return sets_[0].size() + sets_[1].size(); }
+  size_t count() const { return sets_[0].size() + sets_[1].size() + (newest_ != nullptr); }
   size_t bytes() const { return bytes_; }
 
-  // The first `size` bytes of a new segment. The rest of it is free.
-  Chunk* add_segment(char* address, size_t segment_size, size_t size, Fit fit) {
+  size_t recorded = 0;  // the bytes in use that the pool's history has recorded
+
+  // The first `size` bytes of a new segment. The rest of it is free, or spare.
+  Chunk* add_segment(char* address, size_t segment_size, size_t size, const Fit& fit) {
+    Chunk* segment = new Chunk{address, segment_size, segment_size};
     bytes_ += segment_size;
-    return split(new Chunk(address, segment_size, segment_size), size, fit);
+    return split(segment, size, fit);
+  }
+
+  void add_free_segment(char* address, size_t size, uint64_t plan, uint64_t ticket) {
+    release(new Chunk{address, size, size, plan}, ticket);
+    bytes_ += size;
   }
 
   // `size` bytes of the smallest free chunk that has them, or null.
-  Chunk* take(size_t size, bool carve_large, Fit fit) {
-    Chunk* best = nullptr;
-    for (int large = 0; large <= int{carve_large}; ++large) {
-      Chunk* found = first_allowed(sets_[large], size, fit);
-      if (found && (!best || found->size < best->size)) best = found;
+  Chunk* take(size_t size, bool carve_large, const Fit& fit) {
+    if (newest_ && newest_->size == size && (carve_large || !is_large(newest_)) &&
+        fit.allows(*newest_, size) && !has(sets_[0], size) &&
+        !(carve_large && has(sets_[1], size))) {
+      newest_->is_free = false;
+      return std::exchange(newest_, nullptr);
     }
-    if (!best) return nullptr;
-    unlist(best);
-    return split(best, size, fit);
+    return take_best(size, carve_large, fit);
   }
 
   void release(Chunk* chunk, uint64_t ticket) {
@@ -103,15 +129,18 @@ class FreeLists {
     }
     chunk->freed_at = ticket;
     chunk->freed_nth = ++frees_;
-    list(chunk);
+    chunk->is_free = true;
+    list_newest();
+    newest_ = chunk;
   }
 
   // The wholly free segments of at least `size` bytes, smallest first.
-  std::vector<Chunk*> free_segments(size_t size, bool with_large) const {
+  std::vector<Chunk*> free_segments(size_t size, bool with_large) {
+    list_newest();
     std::vector<Chunk*> found;
     for (int large = 0; large <= int{with_large}; ++large)
       for (auto it = sets_[large].lower_bound(size); it != sets_[large].end(); ++it)
-        if (!(*it)->before && !(*it)->after) found.push_back(*it);
+        if (is_whole(*it)) found.push_back(*it);
     return found;
   }
 
@@ -122,7 +151,39 @@ class FreeLists {
   }
 
  private:
-  static Chunk* first_allowed(const ChunkSet& set, size_t size, Fit fit) {
+  static bool is_large(const Chunk* chunk) { return chunk->segment_size > kLargeSegment; }
+  static bool is_whole(const Chunk* chunk) { return !chunk->before && !chunk->after; }
+
+  static bool has(const ChunkSet& set, size_t size) {
+    const auto found = set.lower_bound(size);
+    return found != set.end() && (*found)->size == size;
+  }
+
+  Chunk* take_best(size_t size, bool carve_large, const Fit& fit) {
+    list_newest();
+    Chunk* best = first_allowed(sets_[0], size, fit);
+    if (carve_large) {
+      Chunk* found = first_allowed(sets_[1], size, fit);
+      if (found && (!best || found->size < best->size)) {
+        if (fit.is_cautious && is_near_miss(found, size)) return nullptr;
+        best = found;
+      }
+    }
+    if (!best) return nullptr;
+    unlist(best);
+    return split(best, size, fit);
+  }
+
+  // Whether a request would break into a far larger segment as a free one is a little short.
+  // That is how a loop begins whose sizes vary, and a later step will need the larger segment.
+  bool is_near_miss(const Chunk* best, size_t size) const {
+    if (!is_whole(best) || best->size < size + size / 4) return false;
+    return std::any_of(sets_, sets_ + 2, [&](const ChunkSet& set) {
+      return std::any_of(set.lower_bound(size / 2), set.lower_bound(size), is_whole);
+    });
+  }
+
+  static Chunk* first_allowed(const ChunkSet& set, size_t size, const Fit& fit) {
     for (auto it = set.lower_bound(size); it != set.end(); ++it) {
       if (fit.allows(**it, size)) return *it;
       if ((*it)->size > fit.largest_for(size)) break;
@@ -130,46 +191,66 @@ class FreeLists {
     return nullptr;
   }
 
-  ChunkSet& set_of(const Chunk* chunk) { return sets_[chunk->segment_size > kLargeSegment]; }
+  ChunkSet& set_of(const Chunk* chunk) { return sets_[is_large(chunk)]; }
 
-  Chunk* split(Chunk* chunk, size_t size, Fit fit) {
+  Chunk* split(Chunk* chunk, size_t size, const Fit& fit) {
+    if (chunk->size == size) return chunk;
     if (!fit.shares(*chunk)) {
       chunk->spare = chunk->size - size;
       chunk->size = size;
-    } else if (chunk->size > size) {
-      auto* rest = new Chunk(chunk->address + size, chunk->size - size, chunk->segment_size);
-      rest->before = chunk;
-      rest->after = chunk->after;
-      if (rest->after) rest->after->before = rest;
-      chunk->after = rest;
-      chunk->size = size;
-      list(rest);
+      return chunk;
     }
+    // In a plan a block goes beside the older neighbour, so that the younger frees a wider gap.
+    const bool at_end = fit.is_planned(*chunk) && chunk->before &&
+                        (!chunk->after || chunk->after->taken_nth < chunk->before->taken_nth);
+    const size_t first = at_end ? chunk->size - size : size;
+    Chunk* second = absorbed_ ? absorbed_.release() : new Chunk;
+    second->address = chunk->address + first;
+    second->size = chunk->size - first;
+    second->segment_size = chunk->segment_size;
+    second->plan = chunk->plan;
+    second->before = chunk;
+    second->after = chunk->after;
+    if (second->after) second->after->before = second;
+    chunk->after = second;
+    chunk->size = first;
+    if (at_end) std::swap(chunk, second);
+    list(second);
     return chunk;
   }
 
-  static void absorb_next(Chunk* chunk) {
+  void absorb_next(Chunk* chunk) {
     Chunk* next = chunk->after;
     chunk->size += next->size;
     chunk->after = next->after;
     if (chunk->after) chunk->after->before = chunk;
-    delete next;
+    absorbed_.reset(next);
   }
 
   void list(Chunk* chunk) {
     ChunkSet& set = set_of(chunk);
-    chunk->position =
-        chunk->node ? set.insert(std::move(chunk->node)).position : set.insert(chunk).first;
+    chunk->position = chunk->node ? set.insert(std::move(chunk->node)) : set.insert(chunk);
     chunk->is_free = true;
   }
 
+  void list_newest() {
+    if (!newest_) return;
+    list(newest_);
+    newest_ = nullptr;
+  }
+
   void unlist(Chunk* chunk) {
-    chunk->node = set_of(chunk).extract(chunk->position);
+    if (chunk == newest_)
+      newest_ = nullptr;
+    else
+      chunk->node = set_of(chunk).extract(chunk->position);
     chunk->is_free = false;
   }
 
-  ChunkSet sets_[2];  // of ordinary and of large segments
-  size_t bytes_ = 0;  // of all its segments, free or not
+  ChunkSet sets_[2];                 // of ordinary and of large segments
+  Chunk* newest_ = nullptr;          // free, but in no set yet: the next request often fits it
+  std::unique_ptr<Chunk> absorbed_;  // the next split reuses it, and its node
+  size_t bytes_ = 0;                 // of all its segments, free or not
   static inline uint64_t frees_ = 0;
 };
 

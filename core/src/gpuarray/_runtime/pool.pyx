@@ -11,23 +11,25 @@ that do neither, and no pointer to a free chunk is kept across one.
 
 Note "The reserve"
 ------------------
-Under sizes that never repeat, a cache that only grows ends up at several times the peak in use. So
-before the pool grows beyond `Reserve::most`, it releases the segments that have been free longest.
-That waits for the device.
+Under sizes that never repeat, a cache that only grows ends up at several times the peak in use. A
+request that would take the pool beyond `Reserve::most` is a shortage. What the pool does then
+depends on its requests alone, which it records from the first shortage on (history.h).
 
 Splitting a segment saves an allocation, but a block that outlives its neighbours pins all of it.
-The pool splits freely until it first meets its bound. From then on it is wary: a large segment
-holds one block, and the bytes that such blocks leave spare have a budget. So it can always release
-enough, once the blocks from before have gone.
+The pool splits until its first shortage (but see `is_near_miss`). From then on it is wary: a large
+segment holds one block, and the bytes that such blocks leave spare have a budget. So at a shortage
+it can release enough, once the blocks from before have gone. That waits for the device.
 
-A loop may need more than the bound, as when its streams run side by side. It shows itself by
-meeting the same shortage again and again. Then the pool splits freely and grows, so that a loop
-soon makes no call of the driver at all.
+A loop whose sizes vary would meet shortages for ever. So now and then the pool replays its recent
+requests, in search of a layout that fills the bound and serves them all with a margin (layout.h):
+slots, which are segments for one block each, or one segment for all if the loop empties it. Other
+layouts pass a replay and then fail in the long run. The layout that is found becomes the plan.
+Large blocks then go only to the plan's segments, which are made as the old ones fall free and leave
+room. The first large request that the finished plan cannot serve ends it.
 
-A loop whose sizes vary shows itself by its rhythm: its blocks live for the same numbers of requests
-in every turn. No placement is sure to keep it both within the bound and away from the driver. So if
-the driver takes much of its time, the pool splits freely, and at each shortage merges its free
-segments into one that fills the bound, or exceeds it if need be.
+A loop with the same sizes in each turn may need more than the bound, as when its streams run side
+by side. It needs a fixed amount, so the pool splits freely and grows until the loop is at rest.
+Sizes that are only nearly the same do not count: each new largest would add a segment.
 
 A pool with a limit has been told what it may hold, and does none of this.
 """
@@ -35,7 +37,7 @@ A pool with a limit has been told what it may hold, and does none of this.
 import gc
 
 cimport cython
-from libc.stdint cimport UINT64_MAX, uint64_t, uintptr_t
+from libc.stdint cimport SIZE_MAX, UINT64_MAX, uint64_t, uintptr_t
 from libcpp.algorithm cimport sort
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
@@ -55,38 +57,38 @@ cdef extern from "free_lists.h" namespace "ga":
         uint64_t freed_at, freed_nth
 
     cdef cppclass Fit:
+        uint64_t plan
         bint allows(const Chunk& chunk, size_t size)
+        bint is_planned(const Chunk& chunk)
 
+    const size_t UNIT "ga::kUnit"
+    const size_t LARGE_BLOCK "ga::kLargeBlock"
     const size_t LARGE_SEGMENT "ga::FreeLists::kLargeSegment"
 
     cdef cppclass FreeLists:
         size_t count()
         size_t bytes()
-        Chunk* add_segment(char* address, size_t segment_size, size_t size, Fit fit) except +
-        Chunk* take(size_t size, bint carve_large, Fit fit) except +
+        Chunk* add_segment(char* address, size_t nbytes, size_t size, const Fit& fit) except +
+        void add_free_segment(char* address, size_t size, uint64_t plan, uint64_t ticket) except +
+        Chunk* take(size_t size, bint carve_large, const Fit& fit) except +
         void release(Chunk* chunk, uint64_t ticket) except +
         vector[Chunk*] free_segments(size_t size, bint with_large) except +
         void remove_segment(Chunk* segment)
 
 cdef extern from "reserve.h" namespace "ga":
-    cdef enum class Remedy:
-        release, grow, merge
-
     cdef cppclass Reserve:
         size_t peak()
-        void note_taken(Chunk& chunk, size_t used)
-        void note_freed(const Chunk& chunk)
-        Fit fit()
+        const Fit& fit()
         size_t most(size_t used)
-        Remedy note_shortage(size_t size, size_t used) except +
-        void start_clock()
-        void stop_clock()
+        void note_taken(FreeLists& lists, Chunk& chunk, size_t used)
+        void note_freed(FreeLists& lists, Chunk& chunk)
+        bint note_shortage(const FreeLists& lists) except +
+        bint try_planning(size_t pinned) except +
+        bint is_planned(const FreeLists& lists)
+        size_t next_segment(size_t room)
+        void note_unserved()
+        void drop_plan()
         void start_again(size_t used)
-
-cdef enum:
-    UNIT = 512
-    # A smaller request stays out of large segments: one kept scalar would pin a whole array's.
-    SMALL_REQUEST = 1 << 20
 
 ROUNDING = UNIT
 # device -> a function that releases memory which is cached outside these pools
@@ -127,15 +129,17 @@ cdef inline Reserve* reserve_of(Ledger ledger) noexcept:
     return <Reserve*>ledger.reserve
 
 
-cdef inline Fit fit_of(Ledger ledger) noexcept:
-    return ANY_FIT if ledger.limit else reserve_of(ledger).fit()
+cdef inline const Fit* fit_of(Arena arena) noexcept:
+    if arena.ledger.limit or arena.reserved:
+        return &ANY_FIT
+    return &reserve_of(arena.ledger).fit()
 
 
 cdef inline bint is_trifle(Ledger ledger, size_t size) noexcept:
     """Whether a request cannot get in the way of deferred work. A reduction's result is one, so
     that it does not force the large operand that it is about to take in."""
     ledger.taken += size
-    return size < SMALL_REQUEST and ledger.most_owed > max(64 * ledger.taken, LARGE_SEGMENT)
+    return size < LARGE_BLOCK and ledger.most_owed > max(64 * ledger.taken, LARGE_SEGMENT)
 
 
 cdef inline FreeLists* lists_of(Arena arena) noexcept:
@@ -146,7 +150,7 @@ cdef inline bint hand_out(Arena arena, Chunk* chunk, Block* block) noexcept:
     if chunk == NULL:
         return False
     arena.ledger.used += chunk.size
-    reserve_of(arena.ledger).note_taken(chunk[0], arena.ledger.used)
+    reserve_of(arena.ledger).note_taken(lists_of(arena)[0], chunk[0], arena.ledger.used)
     block.chunk = chunk
     block.address = chunk.address
     return True
@@ -168,12 +172,12 @@ cdef class Arena:
         del lists
 
     cdef bint take(self, size_t size, bint carve_large, Block* block) except -1:
-        return hand_out(self, lists_of(self).take(size, carve_large, fit_of(self.ledger)), block)
+        return hand_out(self, lists_of(self).take(size, carve_large, fit_of(self)[0]), block)
 
     cdef int give_back(self, void* chunk, object other_streams) except -1:
         cdef Stream stream
         self.ledger.used -= (<Chunk*>chunk).size
-        reserve_of(self.ledger).note_freed((<Chunk*>chunk)[0])
+        reserve_of(self.ledger).note_freed(lists_of(self)[0], (<Chunk*>chunk)[0])
         if other_streams is None:
             lists_of(self).release(<Chunk*>chunk, self.stream.issued)
         else:
@@ -213,16 +217,28 @@ cdef class Arena:
         """Return the wholly free segments to where they came from."""
         if not self.reserved:
             self.collect(True)
+            if reserve_of(self.ledger).is_planned(lists_of(self)[0]):
+                reserve_of(self.ledger).drop_plan()
             release_segments(self, UINT64_MAX)
         return 0
 
 
+cdef vector[Chunk*] releasable(Arena arena) except *:
+    """The segments that are wholly free, and no part of a plan."""
+    cdef vector[Chunk*] found
+    cdef Chunk* segment
+    for segment in lists_of(arena).free_segments(0, True):
+        if not reserve_of(arena.ledger).fit().is_planned(segment[0]):
+            found.push_back(segment)
+    return found
+
+
 cdef int release_segments(Arena arena, uint64_t last) except -1:
-    """Those that are wholly free, and have been since the free numbered `last`."""
+    """Those that are releasable, and have been free since the free numbered `last`."""
     cdef vector[uintptr_t] addresses
     cdef Chunk* segment
     cdef uint64_t newest = 0
-    for segment in lists_of(arena).free_segments(0, True):
+    for segment in releasable(arena):
         if segment.freed_nth <= last:
             newest = max(newest, segment.freed_nth)
     if newest == 0:
@@ -231,7 +247,7 @@ cdef int release_segments(Arena arena, uint64_t last) except -1:
         await_streams(arena.stream.device_id)  # a free blocks behind all of them
     # A user's allocator may hand the memory straight out again.
     arena.stream.wait_for(arena.stream.mark())
-    for segment in lists_of(arena).free_segments(0, True):
+    for segment in releasable(arena):
         if segment.freed_nth <= newest:
             addresses.push_back(<uintptr_t>segment.address)
             arena.ledger.total -= segment.size
@@ -241,93 +257,38 @@ cdef int release_segments(Arena arena, uint64_t last) except -1:
     return 0
 
 
-cdef size_t held_by(list arenas) noexcept:
-    cdef size_t held = 0
-    for arena in arenas:
-        held += lists_of(<Arena>arena).bytes()
-    return held
-
-
-cdef int release_oldest(list arenas, size_t nbytes) except -1:
-    """Release that many bytes, or as near as can be, of the segments that were free longest."""
-    cdef vector[pair[uint64_t, size_t]] found
-    cdef pair[uint64_t, size_t] each
-    cdef Chunk* segment
-    cdef size_t released = 0
-    for arena in arenas:
-        for segment in lists_of(<Arena>arena).free_segments(0, True):
-            found.push_back(pair[uint64_t, size_t](segment.freed_nth, segment.size))
-    if found.empty():
-        return 0
-    sort(found.begin(), found.end())
-    for each in found:
-        released += each.second
-        if released >= nbytes:
-            break
-    for arena in arenas:
-        release_segments(<Arena>arena, each.first)
-    return 0
-
-
-cdef bint extend(Pool pool, Arena arena, size_t nbytes, size_t size, Block* block) except -1:
-    """Hand out the first `size` bytes of a new segment of `nbytes`, if that can be had."""
+cdef bint fetch(Pool pool, Arena arena, size_t size, uintptr_t* address) except -1:
+    """Get a new segment, if that can be had. The caller adds it to the arena's lists at once."""
     cdef Ledger ledger = arena.ledger
-    cdef uintptr_t address
-    if 0 < ledger.limit < ledger.total + ledger.promised + nbytes:
+    if 0 < ledger.limit < ledger.total + ledger.promised + size:
         return False
-    ledger.promised += nbytes
+    ledger.promised += size
     try:
         if pool.source is None:
-            owner = DeviceAllocation(arena.stream.device_id, nbytes)
-            address = owner.address
+            owner = DeviceAllocation(arena.stream.device_id, size)
+            address[0] = owner.address
         else:
-            address, owner = pool.source(nbytes, arena.stream)
+            address[0], owner = pool.source(size, arena.stream)
     except MemoryError:
         return False
     finally:
-        ledger.promised -= nbytes
-    arena.owners[address] = owner
-    ledger.total += nbytes
-    hand_out(arena, lists_of(arena).add_segment(<char*>address, nbytes, size, ANY_FIT), block)
-    if nbytes >= SMALL_REQUEST:
+        ledger.promised -= size
+    arena.owners[address[0]] = owner
+    ledger.total += size
+    if size >= LARGE_BLOCK:
         ledger.ceiling = 0  # others may have taken or freed memory since
     return True
 
 
-cdef bint make_way(Pool pool, Arena arena, size_t size, Block* block) except -1:
-    """Serves a request that would take the pool over its bound. False leaves it to `grow`."""
-    cdef Ledger ledger = arena.ledger
-    cdef Reserve* reserve = reserve_of(ledger)
-    cdef Arena other
-    cdef size_t held, most = reserve.most(ledger.used + size)
-    cdef size_t target = most - most // 64  # which leaves room for some small requests
-    if ledger.limit or ledger.total + ledger.promised + size <= most or frees_are_held():
-        return False
-    arenas = pool.arenas_on(ledger.device)  # without what graphs have reserved
-    if held_by(arenas) + ledger.promised + size <= most:
-        return False
-    cdef Remedy remedy = reserve.note_shortage(size, ledger.used)
-    if remedy == Remedy.release:
-        for other in arenas:
-            other.collect(True)
-            if lists_of(other).count():
-                other.stream.await_ticket(other.stream.mark())
-    if arena.take(size, size >= SMALL_REQUEST, block) or pool.inherit(arena, size, block):
-        return True
-    held = held_by(arenas) + ledger.promised
-    if remedy == Remedy.grow or held + size <= most:
-        return False
-    if remedy == Remedy.merge:
-        target = max(target, held)  # it never shrinks, so it comes to rest
-        release_segments(arena, UINT64_MAX)
-        held = min(target, held_by(arenas))
-        return extend(pool, arena, max((target - held) // UNIT * UNIT, size), size, block)
-    reserve.start_clock()
-    try:
-        release_oldest(arenas, held + size - target)
-        return pool.grow(arena, size, block)
-    finally:
-        reserve.stop_clock()
+cdef inline bint reuse(Pool pool, Arena arena, size_t size, Block* block) except -1:
+    return arena.take(size, size >= LARGE_BLOCK, block) or pool.inherit(arena, size, block)
+
+
+cdef inline bint take_any(Arena arena, size_t size, bint carve_large, Block* block) except -1:
+    return hand_out(arena, lists_of(arena).take(size, carve_large, ANY_FIT), block)
+
+
+include "reserve.pxi"
 
 
 def allocate_exactly(bint chosen):
@@ -404,7 +365,7 @@ cdef class Pool:
             relieve_backlogs(stream.device_id)
         if exact and not arena.reserved:
             return take_exactly(self, arena, nbytes, block)
-        if not arena.take(size, size >= SMALL_REQUEST, block):
+        if not arena.take(size, size >= LARGE_BLOCK, block):
             self.refill(arena, size, block)
         return arena
 
@@ -417,8 +378,7 @@ cdef class Pool:
         if not hopeless:
             arena.collect(False)
             if (
-                arena.take(size, size >= SMALL_REQUEST, block)
-                or self.inherit(arena, size, block)
+                reuse(self, arena, size, block)
                 or make_way(self, arena, size, block)
                 or self.grow(arena, size, block)
             ):
@@ -431,12 +391,12 @@ cdef class Pool:
                     if device in other_caches:
                         other_caches[device]()
                 arena.collect(True)
-                if arena.take(size, size >= SMALL_REQUEST, block):
+                if arena.take(size, size >= LARGE_BLOCK, block):
                     return 0
                 self.trim(device, None)
                 if self.grow(arena, size, block):
                     return 0
-                if hand_out(arena, lists_of(arena).take(size, True, ANY_FIT), block):
+                if take_any(arena, size, True, block):
                     return 0
         raise self.out_of_memory(size, device)
 
@@ -451,8 +411,10 @@ cdef class Pool:
             if other is arena:
                 continue
             other.collect(False)
-            fit = fit_of(arena.ledger)
-            for segment in lists_of(other).free_segments(size, size >= SMALL_REQUEST):
+            if reserve_of(arena.ledger).is_planned(lists_of(other)[0]):
+                continue
+            fit = fit_of(arena)[0]
+            for segment in lists_of(other).free_segments(size, size >= LARGE_BLOCK):
                 if fit.allows(segment[0], size) and other.stream.finished_since(segment.freed_at):
                     address, segment_size = segment.address, segment.size
                     lists_of(other).remove_segment(segment)
@@ -462,7 +424,11 @@ cdef class Pool:
         return False
 
     cdef bint grow(self, Arena arena, size_t size, Block* block) except -1:
-        return extend(self, arena, size, size, block)
+        cdef uintptr_t address
+        if not fetch(self, arena, size, &address):
+            return False
+        cdef Chunk* segment = lists_of(arena).add_segment(<char*>address, size, size, ANY_FIT)
+        return hand_out(arena, segment, block)
 
     def trim(self, int device, Stream stream):
         """Release the free segments of one stream, or for None of the whole device."""
