@@ -37,10 +37,10 @@ struct Chunk {
   Chunk* before = nullptr;  // its neighbours in the segment
   Chunk* after = nullptr;
   bool is_free = false;
-  uint64_t freed_at = 0;        // the stream's last ticket at that time
-  uint64_t freed_nth = 0;       // among the chunks of all arenas
-  ChunkSet::iterator position;  // while free
-  ChunkSet::node_type node;     // while in use, so that freeing it allocates nothing
+  uint64_t freed_at = 0;          // the stream's last ticket at that time
+  uint64_t freed_nth = 0;         // among the chunks of all arenas
+  ChunkSet::iterator position{};  // while in a set
+  ChunkSet::node_type node{};     // while in use, so that freeing it allocates nothing
 };
 
 // Which free chunks may serve a request.
