@@ -137,8 +137,11 @@ def driver_free(uintptr_t function, uintptr_t address, Stream stream not None):
 
 def finish_frees(int device):
     """Wait for the frees that went to the device's spare stream."""
+    cdef Stream spare
     if device in spares:
-        (<Stream>spares[device].stream).wait()
+        spare = spares[device].stream
+        spare.wait()
+        spare.block()  # `wait` may only poll, and the driver releases what a synchronisation saw
 
 
 def make_room(int device, room):
