@@ -26,6 +26,9 @@ KEEP_THE_POOL = (
     "tests/jit/test_threads.py::test_atomics_lose_no_update",
     "tests/routines/ufunc_methods/test_updates.py::test_arguments",
     "tests/routines/ufunc_methods/test_updates.py::test_many_updates_of_a_strided_array",
+    "tests/sweep/test_sweep.py::test_a_call_does_what_numpy_does[maximum.at(",
+    "tests/user_kernels/test_headers.py::test_halves_compute_in_float",
+    "tests/user_kernels/test_headers.py::test_a_double_becomes_a_float16",
 )
 
 

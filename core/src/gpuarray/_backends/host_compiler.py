@@ -81,7 +81,9 @@ class HostCompiler:
     def compile_program(self, program: Program, target: str) -> Image:
         """The shared object for a user's CUDA C++."""
         _check_target(target)
-        return host_programs.compile_program(self._command, self._libraries, program)
+        # NVIDIA's compiler lets a function lack its `return`, and so does the dialect.
+        lenience = ["-fno-sanitize=return"] if sanitizer_options() else []
+        return host_programs.compile_program([*self._command, *lenience], self._libraries, program)
 
 
 def _check_target(target: str) -> None:
