@@ -1,5 +1,7 @@
 """Sums, extremes, counts and diagonals against SciPy's."""
 
+import pickle
+
 import numpy
 import pytest
 import scipy.sparse
@@ -137,3 +139,10 @@ def test_diagonal_is_found_in_unsorted_rows(dtype, index, longest, repeats):
 def test_zeros_in_diagonals_are_not_explicit():
     a = sparse.dia_array(([[3.0, 0, 5]], [0]), shape=(3, 3))
     assert a.min(explicit=True) == 3
+
+
+@pytest.mark.parametrize("name", ["max", "min", "nanmax", "nanmin", "argmax", "argmin"])
+def test_a_bound_extreme_survives_pickling(name):
+    dense = numpy.array([[0.0, 3.0], [-2.0, 1.0]])
+    method = pickle.loads(pickle.dumps(getattr(sparse.csr_array(dense), name)))
+    assert method().item() == getattr(numpy, name)(dense)

@@ -51,7 +51,7 @@ def _extreme_columns(function: str, a: Compressed, explicit: bool) -> ndarray:
     return where((lengths < width) & (loses | ((best == 0) & (gaps < found))), gaps, found)
 
 
-def _extreme(function: str, doc: str) -> Callable[..., Any]:
+def _extreme(name: str, function: str, doc: str) -> Callable[..., Any]:
     def method(
         self: Reductions, axis: Any = None, out: None = None, *, explicit: bool = False
     ) -> Any:
@@ -68,6 +68,7 @@ def _extreme(function: str, doc: str) -> Callable[..., Any]:
         best = self._oriented(best, axis)
         return self._from_triplets(dense_triplets(best), best.ndim)
 
+    method.__name__ = method.__qualname__ = name
     method.__doc__ = f"""{doc}. Along an axis the result is COO. It waits.
 
     With `explicit`, only stored entries take part, and a line that has none gives 0.
@@ -75,7 +76,7 @@ def _extreme(function: str, doc: str) -> Callable[..., Any]:
     return method
 
 
-def _position(function: str, doc: str) -> Callable[..., ndarray]:
+def _position(name: str, function: str, doc: str) -> Callable[..., ndarray]:
     def method(
         self: Reductions, axis: Any = None, out: None = None, *, explicit: bool = False
     ) -> ndarray:
@@ -92,6 +93,7 @@ def _position(function: str, doc: str) -> Callable[..., ndarray]:
         line = Compressed(data, flat, to_array([0, data.size], INT64), (1, height * width))
         return _extreme_columns(function, line, explicit)[0]
 
+    method.__name__ = method.__qualname__ = name
     method.__doc__ = f"{doc}, among the stored entries alone if `explicit`. It waits."
     return method
 
@@ -188,9 +190,9 @@ class Reductions(Sparse):
         lines = canonical(self._across(found))
         return fold_rows("add", lines.data != 0, lines.indptr, INT64)
 
-    max = _extreme("maximum", "The largest element")
-    min = _extreme("minimum", "The smallest element")
-    nanmax = _extreme("fmax", "The largest element that is not NaN")
-    nanmin = _extreme("fmin", "The smallest element that is not NaN")
-    argmax = _position("maximum", "The position of the first largest element")
-    argmin = _position("minimum", "The position of the first smallest element")
+    max = _extreme("max", "maximum", "The largest element")
+    min = _extreme("min", "minimum", "The smallest element")
+    nanmax = _extreme("nanmax", "fmax", "The largest element that is not NaN")
+    nanmin = _extreme("nanmin", "fmin", "The smallest element that is not NaN")
+    argmax = _position("argmax", "maximum", "The position of the first largest element")
+    argmin = _position("argmin", "minimum", "The position of the first smallest element")
