@@ -34,8 +34,10 @@ def test_a_diagonal_may_cut_through_a_word(dtype, shape):
     assert_like_numpy(lambda xp, a: (xp.triu(a, 1), xp.tril(a[::-1], -2)), pair(shape, dtype))
 
 
-def test_more_axes_than_a_narrow_walk_has():
-    assert_like_numpy(lambda xp, a: xp.triu(a[(slice(2),) * 8]), pair((3,) * 8))
+@pytest.mark.kernels
+@pytest.mark.parametrize("dtype", ["bool", "float16", "float32", "int64", "complex128"])
+def test_more_axes_than_a_narrow_walk_has(dtype):
+    assert_like_numpy(lambda xp, a: xp.triu(a[(slice(2),) * 8]), pair((3,) * 8, dtype))
 
 
 def indices(xp, n, k, m):

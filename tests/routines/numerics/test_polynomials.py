@@ -45,6 +45,15 @@ def test_polydiv_takes_a_divisor_longer_than_a_block(dtype):
 
 
 @pytest.mark.kernels
+def test_bfloat16_polynomials_of_small_integers_are_exact():
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    p, q, x = (gpuarray.array(each, bfloat16) for each in ([1, 5, 7], [1, 2], [-3, 0, 4]))
+    results = gpuarray.polyval(p, x), *gpuarray.polydiv(p, q)
+    assert [each.tolist() for each in results] == [[1, 7, 43], [1, 3], [1]]
+    assert all(each.dtype == bfloat16 for each in results)
+
+
+@pytest.mark.kernels
 @pytest.mark.parametrize("count", [299, 300])
 def test_poly_takes_more_roots_than_a_block_has_threads(count):
     roots = -numpy.random.default_rng(0).uniform(0.5, 1, count)
