@@ -50,7 +50,8 @@ def test_bfloat16_polynomials_of_small_integers_are_exact():
     p, q, x = (gpuarray.array(each, bfloat16) for each in ([1, 5, 7], [1, 2], [-3, 0, 4]))
     results = gpuarray.polyval(p, x), *gpuarray.polydiv(p, q)
     assert [each.tolist() for each in results] == [[1, 7, 43], [1, 3], [1]]
-    assert all(each.dtype == bfloat16 for each in results)
+    divided = numpy.polydiv(p.get(), q.get())  # in float32 with an older ml_dtypes
+    assert [each.dtype for each in results] == [bfloat16, *(each.dtype for each in divided)]
 
 
 @pytest.mark.kernels
