@@ -36,8 +36,12 @@ _COMMON = (
     *("--show-backtrace", "device"),
     *("--print-limit", "20"),
 )
+# NVIDIA's libraries draw reports about their own shared memory and barriers, which no caller
+# affects. Their kernels' names are mangled or end in "cublas", and ours are neither.
+_SPARED = "--kernel-name-exclude"
+_OURS = (_SPARED, "regex=^_Z", _SPARED, "kns=cublas")
 # The threads that label a tile race by design; core/cuda/regions/forest.cuh says why that is safe.
-_RACES = ("--tool", "racecheck", "--kernel-name-exclude", "kns=JoinWithinTiles")
+_RACES = ("--tool", "racecheck", *_OURS, _SPARED, "kns=JoinWithinTiles")
 # Without padding, the element after an array of 512 bytes is the first of the next array.
 _MEMORY = ("--tool", "memcheck", "--padding", "256")
 _GRACE_SECONDS = 5
@@ -55,7 +59,7 @@ RUNS = {
     "memcheck-tier1": _Check(_MEMORY, _TIER_1, "tier1", 2),
     "racecheck": _Check(_RACES, _TIER_0, "suite", 4),
     "racecheck-tier1": _Check(_RACES, _TIER_1, "tier1", 1),
-    "synccheck": _Check(("--tool", "synccheck"), _TIER_0, "suite", 2),
+    "synccheck": _Check(("--tool", "synccheck", *_OURS), _TIER_0, "suite", 2),
     "initcheck": _Check(("--tool", "initcheck"), _TIER_0, "suite", 1),
 }
 # A test may read from an `empty` array on purpose, so each report of initcheck needs judging.

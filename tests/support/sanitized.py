@@ -21,6 +21,7 @@ KEEP_THE_POOL = (
     # These test what a pool does with its blocks, and which calls wait. An exact free waits.
     "tests/faults/",
     "tests/runtime/",
+    "tests/fusion/test_eager_semantics.py::test_a_result_comes_from_the_pool",
     # An atomic update of one or two bytes swaps the aligned four around them, as a GPU must for
     # one. That may reach past the array, but not out of its page, and it changes no other byte.
     "tests/jit/test_threads.py::test_atomics_lose_no_update",
