@@ -7,7 +7,7 @@ import os
 import random
 import subprocess
 import sys
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 
@@ -65,8 +65,11 @@ class Counting:
 
     def __init__(self):
         self.calls, self.large_calls, self.end = 0, 0, 1 << 40
+        self.is_full = False
 
     def __call__(self, size):
+        if self.is_full:
+            raise MemoryError
         self.calls += 1
         self.large_calls += size >= MIB
         self.end += size
@@ -303,6 +306,41 @@ def test_a_limit_lets_a_wary_pool_split_blocks_again():
     pool.set_limit(101 * MIB)
     assert len([pool.malloc(10 * MIB) for _ in range(10)]) == 10
     assert source.calls == 2
+
+
+@pytest.mark.parametrize("full", ["limit", "device"])
+def test_what_a_block_leaves_spare_serves_a_request_that_would_fail(full):
+    source = Counting()
+    pool = cuda.MemoryPool(source)
+    for size in 100, 101:
+        pool.malloc(size * MIB)
+    first = pool.malloc(85 * MIB)
+    if full == "limit":
+        pool.set_limit(101 * MIB)
+    else:
+        source.is_full = True
+    second = pool.malloc(16 * MIB)
+    assert second.ptr == first.ptr + 85 * MIB
+    assert pool.used_bytes() == pool.total_bytes() == 101 * MIB
+    del first, second
+    pool.set_limit(0)
+    source.is_full = False
+    for _ in range(2):  # the budget for spare bytes is whole again
+        pool.malloc(85 * MIB)
+    assert source.calls == 2
+    pool.free_all_blocks()
+    assert pool.total_bytes() == 0
+
+
+def test_smaller_blocks_fill_the_slots_of_a_loop_on_a_full_device():
+    loop = Loop()
+    loop.run("carrying", sizes("a few percent"), 300)
+    loop.kept.clear()
+    loop.source.is_full = True
+    with loop.streams[0]:
+        count = loop.pool.total_bytes() // (10 * MIB) - 8
+        blocks = sorted([loop.new(10 * MIB) for _ in range(count)], key=lambda block: block.ptr)
+    assert all(a.ptr + 10 * MIB <= b.ptr for a, b in pairwise(blocks))
 
 
 def test_the_pinned_pool_keeps_few_blocks_for_sizes_that_keep_changing():

@@ -40,7 +40,7 @@ struct Chunk {
   uint64_t freed_at = 0;          // the stream's last ticket at that time
   uint64_t freed_nth = 0;         // among the chunks of all arenas
   ChunkSet::iterator position{};  // while in a set
-  ChunkSet::node_type node{};     // while in use, so that freeing it allocates nothing
+  ChunkSet::node_type node{};     // while in none, so that freeing it allocates nothing
 };
 
 // Which free chunks may serve a request.
@@ -117,7 +117,7 @@ class FreeLists {
   }
 
   void release(Chunk* chunk, uint64_t ticket) {
-    chunk->size += std::exchange(chunk->spare, 0);
+    rejoin_spare(chunk);
     if (chunk->after && chunk->after->is_free) {
       unlist(chunk->after);
       absorb_next(chunk);
@@ -132,6 +132,26 @@ class FreeLists {
     chunk->is_free = true;
     list_newest();
     newest_ = chunk;
+  }
+
+  // For a block that is no longer in use. Gives the bytes that were spare.
+  size_t rejoin_spare(Chunk* chunk) {
+    if (!chunk->spare) return 0;
+    chunk->node = with_spare_.extract(chunk->position);
+    chunk->size += chunk->spare;
+    return std::exchange(chunk->spare, 0);
+  }
+
+  // Makes free chunks of what the blocks in use leave spare, and gives their bytes.
+  size_t free_spares(uint64_t ticket) {
+    size_t freed = 0;
+    while (!with_spare_.empty()) {
+      Chunk* chunk = *with_spare_.begin();
+      const size_t size = chunk->size;
+      freed += rejoin_spare(chunk);
+      release(cut(chunk, size), ticket);
+    }
+    return freed;
   }
 
   // The wholly free segments of at least `size` bytes, smallest first.
@@ -198,12 +218,20 @@ class FreeLists {
     if (!fit.shares(*chunk)) {
       chunk->spare = chunk->size - size;
       chunk->size = size;
+      insert(with_spare_, chunk);
       return chunk;
     }
     // In a plan a block goes beside the older neighbour, so that the younger frees a wider gap.
     const bool at_end = fit.is_planned(*chunk) && chunk->before &&
                         (!chunk->after || chunk->after->taken_nth < chunk->before->taken_nth);
-    const size_t first = at_end ? chunk->size - size : size;
+    Chunk* second = cut(chunk, at_end ? chunk->size - size : size);
+    if (at_end) std::swap(chunk, second);
+    list(second);
+    return chunk;
+  }
+
+  // Leaves a chunk its `first` bytes, and gives the rest, which is in no set.
+  Chunk* cut(Chunk* chunk, size_t first) {
     Chunk* second = absorbed_ ? absorbed_.release() : new Chunk;
     second->address = chunk->address + first;
     second->size = chunk->size - first;
@@ -214,9 +242,7 @@ class FreeLists {
     if (second->after) second->after->before = second;
     chunk->after = second;
     chunk->size = first;
-    if (at_end) std::swap(chunk, second);
-    list(second);
-    return chunk;
+    return second;
   }
 
   void absorb_next(Chunk* chunk) {
@@ -227,9 +253,12 @@ class FreeLists {
     absorbed_.reset(next);
   }
 
-  void list(Chunk* chunk) {
-    ChunkSet& set = set_of(chunk);
+  static void insert(ChunkSet& set, Chunk* chunk) {
     chunk->position = chunk->node ? set.insert(std::move(chunk->node)) : set.insert(chunk);
+  }
+
+  void list(Chunk* chunk) {
+    insert(set_of(chunk), chunk);
     chunk->is_free = true;
   }
 
@@ -248,6 +277,7 @@ class FreeLists {
   }
 
   ChunkSet sets_[2];                 // of ordinary and of large segments
+  ChunkSet with_spare_;              // blocks in use
   Chunk* newest_ = nullptr;          // free, but in no set yet: the next request often fits it
   std::unique_ptr<Chunk> absorbed_;  // the next split reuses it, and its node
   size_t bytes_ = 0;                 // of all its segments, free or not

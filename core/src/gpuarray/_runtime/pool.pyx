@@ -19,6 +19,7 @@ Splitting a segment saves an allocation, but a block that outlives its neighbour
 The pool splits until its first shortage (but see `is_near_miss`). From then on it is wary: a large
 segment holds one block, and the bytes that such blocks leave spare have a budget. So at a shortage
 it can release enough, once the blocks from before have gone. That waits for the device.
+Spare bytes are split off after all when a request would otherwise fail.
 
 A loop whose sizes vary would meet shortages for ever. So now and then the pool replays its recent
 requests, in search of a layout that fills the bound and serves them all with a margin (layout.h):
@@ -82,6 +83,7 @@ cdef extern from "reserve.h" namespace "ga":
         size_t most(size_t used)
         void note_taken(FreeLists& lists, Chunk& chunk, size_t used)
         void note_freed(FreeLists& lists, Chunk& chunk)
+        void free_spares(FreeLists& lists, uint64_t ticket) except +
         bint note_shortage(const FreeLists& lists) except +
         bint try_planning(size_t pinned) except +
         bint is_planned(const FreeLists& lists)
@@ -396,6 +398,7 @@ cdef class Pool:
                 self.trim(device, None)
                 if self.grow(arena, size, block):
                     return 0
+                reserve_of(arena.ledger).free_spares(lists_of(arena)[0], arena.stream.issued)
                 if take_any(arena, size, True, block):
                     return 0
         raise self.out_of_memory(size, device)

@@ -38,7 +38,11 @@ class Reserve {
       history_.note_freed(std::exchange(chunk.taken_nth, 0));
       lists.recorded -= chunk.size;
     }
-    if (chunk.spare) set_spare(spare_ - chunk.spare);
+    if (chunk.spare) set_spare(spare_ - lists.rejoin_spare(&chunk));
+  }
+
+  void free_spares(FreeLists& lists, uint64_t ticket) {
+    if (const size_t freed = lists.free_spares(ticket)) set_spare(spare_ - freed);
   }
 
   // Notes a request that would take the pool over `most`. False if the pool is to grow regardless.
