@@ -15,7 +15,8 @@ import pytest
 from gpuarray._backends.sources import sources_hash
 from gpuarray._runtime import backend
 from gpuarray._version import __version__
-from support.mock_wheel import TESTS, MockWheel
+from support.children import child_environment
+from support.mock_wheel import MockWheel
 
 _PACKAGE = f"""__version__ = "{__version__}"
 SOURCES_HASH = "{sources_hash()}"
@@ -48,8 +49,8 @@ def attempt(action):
 class Machine:
     """`kind` is "cpu", "cuda", "rocm" or "mock"."""
 
-    def __init__(self, kind, folder, settings):
-        self.kind, self.folder, self._settings = kind, folder, settings
+    def __init__(self, kind, folder, environment):
+        self.kind, self.folder, self._environment = kind, folder, environment
 
     def run(self, *parts, command=(), status=0, **settings):
         """Run these parts as one script, in a file. No process of it outlives the call."""
@@ -57,7 +58,7 @@ class Machine:
         script.write_text("\n".join([_PRELUDE, *map(textwrap.dedent, parts)]))
         with subprocess.Popen(
             [*command, sys.executable, script],
-            env=os.environ | self._settings | settings,
+            env=self._environment | settings,
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -75,18 +76,18 @@ class Machine:
 
 def machine_for(which, tmp_path, tmp_path_factory):
     """The back end in use for "native", and CUDA's on the mock driver for "mock"."""
-    paths = [TESTS, *map(os.path.abspath, filter(None, sys.path))]
+    sites = []
     settings = {"GPUARRAY_SYNC": "0", "GPUARRAY_FUSION": "1", "PYTHONFAULTHANDLER": ""}
     toolkit = backend.active().toolkit
     if which == "native":
         kind = toolkit.family if toolkit else "cpu"
     else:
         kind, site = "mock", _mock_site(tmp_path_factory.getbasetemp() / "mock_cuda")
-        paths.insert(0, site)
+        sites.append(site)
         settings |= {"LD_LIBRARY_PATH": str(site), "MOCK_LIFELIKE": "1", "GPUARRAY_JIT": "off"}
         settings |= {"GPUARRAY_BACKEND": "cuda13x", "GPUARRAY_CACHE_DIR": str(site / "cache")}
         (tmp_path / "kernels.ptx").write_text(_PTX)
-    return Machine(kind, tmp_path, settings | {"PYTHONPATH": os.pathsep.join(map(str, paths))})
+    return Machine(kind, tmp_path, child_environment(*sites, **settings))
 
 
 @functools.cache

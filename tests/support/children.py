@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 
-def child_environment(**settings):
-    """This process's, with `settings`. The child can import `support` from any working folder."""
+def child_environment(*folders, **settings):
+    """This process's, with `settings`. Anywhere, the child imports from `folders` and `tests/`."""
     paths = [
+        *folders,
         Path(__file__).parents[1],
         *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)),
     ]

@@ -4,20 +4,13 @@ import numpy as np
 
 import gpuarray as xp
 from gpuarray.scipy.sparse import linalg
-
-
-def noise(shape, dtype="d", seed=0):
-    rng = np.random.default_rng(seed)
-    values = rng.standard_normal(shape)
-    if np.dtype(dtype).kind == "c":
-        values = values + 1j * rng.standard_normal(shape)
-    return values.astype(dtype)
+from support.factors import normal
 
 
 def with_spectrum(values, dtype="d", seed=0):
     """A dense Hermitian matrix."""
     n = len(values)
-    q, _ = np.linalg.qr(noise((n, n), np.promote_types(dtype, "d"), seed))
+    q, _ = np.linalg.qr(normal((n, n), np.promote_types(dtype, "d"), seed))
     a = (q * values) @ q.conj().T
     return ((a + a.conj().T) / 2).astype(dtype)
 

@@ -1,11 +1,12 @@
 """A toolkit wheel's real extension, on a mock of its vendor's library, in a process of its own."""
 
-import os
 import subprocess
 import sys
 import sysconfig
 import textwrap
 from pathlib import Path
+
+from support.children import child_environment
 
 TESTS = Path(__file__).parents[1]
 BACKEND = TESTS.parent / "core" / "backends" / "gpu"
@@ -98,10 +99,9 @@ class MockWheel:
     def python(self, *arguments, backend="", **mock):
         settings = {f"MOCK_{name.upper()}": str(value) for name, value in mock.items()}
         settings |= {"LD_LIBRARY_PATH": str(self.folder), "GPUARRAY_BACKEND": backend}
-        paths = [self.folder, TESTS, *filter(None, sys.path)]
-        settings["PYTHONPATH"] = os.pathsep.join(map(str, paths))
         command = [sys.executable, *arguments]
-        return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+        environment = child_environment(self.folder, **settings)
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
 
     def run(self, script="print('loaded')", before="", **mock):
         """The lines that the script prints, or else why the back end was refused."""

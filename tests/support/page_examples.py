@@ -15,7 +15,6 @@ In what is printed, `...` stands for any text.
 
 import dataclasses
 import importlib.util
-import os
 import re
 import subprocess
 import sys
@@ -24,6 +23,7 @@ from pathlib import Path
 import pytest
 
 import gpuarray
+from support.children import child_environment
 from support.tiers import needs_compiler
 
 ROOT = Path(__file__).parents[2]
@@ -104,16 +104,15 @@ def run_examples(page, needs, folder):
     for module in sorted(needs - HARDWARE):
         if not all(map(importlib.util.find_spec, [module.partition(".")[0], module])):
             pytest.skip(f"this example needs {module}")
-    paths = [str(ROOT / "tests"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-    settings = {"PYTHONPATH": os.pathsep.join(os.path.abspath(path) for path in paths if path)}
+    environment = child_environment()
     if "two devices" in needs and gpuarray.cuda.runtime.getDeviceCount() < 2:
-        settings |= {"GPUARRAY_BACKEND": "cpu", "GPUARRAY_CPU_DEVICES": "2"}
+        environment |= {"GPUARRAY_BACKEND": "cpu", "GPUARRAY_CPU_DEVICES": "2"}
     script = folder / f"page_{page.stem}.py"
     script.write_text(_script(page, needs))
     done = subprocess.run(
         [sys.executable, "-W", "error", script],
         cwd=folder,
-        env=os.environ | settings,
+        env=environment,
         capture_output=True,
         text=True,
         timeout=600,

@@ -17,14 +17,14 @@ from gpuarray.scipy.sparse.linalg import (
     spsolve,
     spsolve_triangular,
 )
-from support.krylov_problems import noise
+from support.factors import normal
 
 thorough = pytest.mark.thorough
 DTYPES = ["d", "D", pytest.param("f", marks=thorough), pytest.param("F", marks=thorough)]
 
 
 def band(n, offsets, dtype="d"):
-    lines = [noise(n - abs(offset), dtype, seed) for seed, offset in enumerate(offsets)]
+    lines = [normal(n - abs(offset), dtype, seed) for seed, offset in enumerate(offsets)]
     return scipy.sparse.diags_array(lines, offsets=offsets, format="csr")
 
 
@@ -43,7 +43,7 @@ def shuffled(a):
 
 def bordered(a, count):
     n = a.shape[0]
-    return scipy.sparse.block_array([[a, noise((n, count))], [noise((count, n), seed=1), None]])
+    return scipy.sparse.block_array([[a, normal((n, count))], [normal((count, n), seed=1), None]])
 
 
 def floating(n):
@@ -78,7 +78,7 @@ MATRICES = {
     "floating": lambda: floating(1200),
     "saddle point": lambda: saddle(16, 1e-8),
     "no band": lambda: scipy.sparse.random_array((200, 200), density=0.05, rng=0) + band(200, [0]),
-    "rows of all scales": lambda: grid(20) * 10.0 ** (noise((400, 1)) * 40),
+    "rows of all scales": lambda: grid(20) * 10.0 ** (normal((400, 1)) * 40),
 }
 
 
@@ -97,7 +97,7 @@ def assert_solves(a, x, b):
 @pytest.mark.parametrize("name", MATRICES)
 def test_spsolve_leaves_a_small_residual(name):
     a = scipy.sparse.csr_array(MATRICES[name]())
-    b = a @ noise((a.shape[0], 2))
+    b = a @ normal((a.shape[0], 2))
     assert_solves(a, spsolve(upload(a), b), b)
 
 
@@ -116,7 +116,7 @@ def test_unknowns_of_all_scales_are_each_found(name, decades):
 @pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csc_array])
 def test_spsolve_agrees_with_scipy(kind, dtype):
     a = (bordered(band(300, [-2, 1], dtype) + 6 * scipy.sparse.eye(300), 1)).tocsr().astype(dtype)
-    b = noise(301, dtype)
+    b = normal(301, dtype)
     x, expected = spsolve(upload(a, kind), gpuarray.asarray(b)), scipy.sparse.linalg.spsolve(a, b)
     assert_allclose(x.get(), expected, 0, 1e4 * numpy.finfo(dtype).eps, strict=True)
 
@@ -134,7 +134,7 @@ def test_dtypes_are_those_of_scipy(dtypes, solver):
 
 
 def test_a_single_column_gives_a_vector():
-    a, b = chain(5), noise((5, 1))
+    a, b = chain(5), normal((5, 1))
     for sides in (b, b.tolist(), sparse.csc_matrix(b), sparse.coo_array(b[:, 0])):
         assert_solves(a, spsolve(upload(a), sides), b[:, 0])
 
@@ -199,7 +199,7 @@ def test_a_singular_matrix_gives_nan_and_a_warning(flaw, n):
 
 def test_the_ordering_decides_whether_a_matrix_fits(monkeypatch):
     monkeypatch.setattr(_factorisation, "memory_info", lambda device: (2**20, 2**20))
-    a, b = shuffled(chain(1000)), noise(1000)
+    a, b = shuffled(chain(1000)), normal(1000)
     assert_solves(a, spsolve(upload(a), b, "mmd_ata"), b)
     with pytest.raises(MemoryError, match="too wide to factor"):
         spsolve(upload(a), b, "NATURAL")
@@ -212,10 +212,10 @@ def test_factors_serve_many_right_hand_sides_and_outlive_the_matrix():
     device = upload(a)
     solve = factorized(device)
     device.data[...] = 0
-    for b in (noise(225), noise((225, 1)), noise((3, 225), "f").T):
+    for b in (normal(225), normal((225, 1)), normal((3, 225), "f").T):
         assert_solves(a, solve(gpuarray.asarray(b)), b)
     with pytest.raises(TypeError, match="complex128"):
-        solve(noise(225, "D"))
+        solve(normal(225, "D"))
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -227,7 +227,7 @@ def test_substitution_reads_one_triangle(lower, unit, dtype):
     )
     part = (scipy.sparse.tril if lower else scipy.sparse.triu)(a, format="csr")
     for kind, shape in ((sparse.csr_array, 700), (sparse.csc_matrix, (3, 700))):
-        b = noise(shape, dtype).T
+        b = normal(shape, dtype).T
         x = spsolve_triangular(upload(a, kind), gpuarray.asarray(b), lower, unit_diagonal=unit)
         expected = scipy.sparse.linalg.spsolve_triangular(part, b, lower, unit_diagonal=unit)
         assert_allclose(x.get(), expected, 0, 200 * numpy.finfo(dtype).eps, strict=True)
@@ -250,7 +250,7 @@ def test_a_zero_on_the_diagonal_is_an_error_unless_it_counts_as_one():
 def test_a_structure_that_was_overwritten_ends_the_solve(field):
     a = upload(grid(25))
     spoiled = getattr(a, field)
-    spoiled[1:-1] = gpuarray.asarray((noise(spoiled.size - 2) * 3000).astype("i4"))
+    spoiled[1:-1] = gpuarray.asarray((normal(spoiled.size - 2) * 3000).astype("i4"))
     for lower in (False, True):
         assert not spsolve_triangular(a, numpy.zeros(625), lower, unit_diagonal=True).any()
     with pytest.raises(ValueError, match="ind"):

@@ -9,7 +9,8 @@ from scipy.sparse import linalg as oracle
 import gpuarray as xp
 from gpuarray.scipy import sparse
 from gpuarray.scipy.sparse.linalg import ArpackError, ArpackNoConvergence, aslinearoperator, eigsh
-from support.krylov_problems import assert_near, counted, laplacian, noise, with_spectrum
+from support.factors import normal
+from support.krylov_problems import assert_near, counted, laplacian, with_spectrum
 
 N = 36
 SPECTRUM = np.linspace(-9.2, 12.4, N)
@@ -53,7 +54,7 @@ def test_the_pairs_and_their_order_are_scipys(which, dtype):
 def test_vectors_of_several_tiles_stay_orthogonal(dtype):
     spectrum = np.r_[np.linspace(0, 1, 2497), 1.3, 1.5, 4].astype(dtype)
     a = scipy_sparse.diags_array(spectrum, format="csr")
-    found = eigsh(a, 3, v0=noise(2500, dtype), which="LA")
+    found = eigsh(a, 3, v0=normal(2500, dtype), which="LA")
     expected = [4, 1.5, 1.3] if dtype in "FD" else [1.3, 1.5, 4]
     assert_pairs(found, a, expected, 50 * np.finfo(dtype).eps)
 
@@ -61,9 +62,9 @@ def test_vectors_of_several_tiles_stay_orthogonal(dtype):
 @thorough
 def test_a_long_run_keeps_its_accuracy_and_its_bits():
     a, values = laplacian(23, 29)
-    found = eigsh(sparse.csr_array(a), which="SA", v0=noise(667))
+    found = eigsh(sparse.csr_array(a), which="SA", v0=normal(667))
     assert_pairs(found, a, values[:6], 1e-13)
-    again = eigsh(a, which="SA", v0=noise(667))
+    again = eigsh(a, which="SA", v0=normal(667))
     assert (found[1] == again[1]).all()
 
 

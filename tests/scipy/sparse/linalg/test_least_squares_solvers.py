@@ -4,7 +4,8 @@ from scipy.sparse import linalg as oracle
 
 from gpuarray.scipy import sparse
 from gpuarray.scipy.sparse import linalg
-from support.krylov_problems import assert_near, counted, noise
+from support.factors import normal
+from support.krylov_problems import assert_near, counted
 
 both = pytest.mark.parametrize("name", ["lsqr", "lsmr"])
 
@@ -15,10 +16,10 @@ both = pytest.mark.parametrize("name", ["lsqr", "lsmr"])
     "options", [{}, {"damp": 1.5}, {"damp": 0.5, "x0": True}, {"conlim": 1.2}, {"limit": 3}]
 )
 def test_every_result_is_scipys(name, shape, options):
-    a, b = noise(shape), noise(shape[0], seed=1)
+    a, b = normal(shape), normal(shape[0], seed=1)
     options = {"atol": 1e-3, "btol": 1e-3} | options
     if "x0" in options:
-        options["x0"] = noise(shape[1], seed=2)
+        options["x0"] = normal(shape[1], seed=2)
     if "limit" in options:
         options["iter_lim" if name == "lsqr" else "maxiter"] = options.pop("limit")
     if name == "lsqr":
@@ -39,7 +40,7 @@ def test_every_result_is_scipys(name, shape, options):
     ],
 )
 def test_a_deficient_system_gives_the_shortest_solution(name, dtype, wrap):
-    a, b = noise((30, 5), dtype) @ noise((5, 20), dtype, 1), noise(30, dtype, 2)
+    a, b = normal((30, 5), dtype) @ normal((5, 20), dtype, 1), normal(30, dtype, 2)
     x = getattr(linalg, name)(wrap(a), b[:, None], atol=1e-5)[0]
     assert x.dtype == np.promote_types(dtype, "d")
     assert_near(x, np.linalg.lstsq(a, b, rcond=1e-5)[0], 1e-3)
@@ -66,7 +67,7 @@ def test_a_side_of_another_length_is_refused(name):
 @pytest.mark.parametrize("solve", [linalg.lsqr, linalg.lsmr])
 @pytest.mark.parametrize("scale", [1e-170, 1e170])
 def test_a_common_scale_of_both_sides_changes_only_the_residual(solve, scale):
-    a, b = noise((30, 8)), noise(30, seed=1)
+    a, b = normal((30, 8)), normal(30, seed=1)
     expected, found = solve(a, b), solve(scale * a, scale * b)
     assert found[1:3] == expected[1:3]
     assert found[3] / scale == pytest.approx(expected[3])
@@ -75,5 +76,5 @@ def test_a_common_scale_of_both_sides_changes_only_the_residual(solve, scale):
 
 @pytest.mark.parametrize("solve", [linalg.lsqr, linalg.lsmr])
 def test_an_overflow_is_no_success(solve):
-    a, b = noise((30, 8)), noise(30, seed=1)
+    a, b = normal((30, 8)), normal(30, seed=1)
     assert solve(1e-200 * a, 1e200 * b)[1] == 7

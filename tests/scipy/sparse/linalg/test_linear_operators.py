@@ -7,9 +7,10 @@ from scipy import sparse as scipy_sparse
 import gpuarray as xp
 from gpuarray.scipy import sparse
 from gpuarray.scipy.sparse.linalg import LinearOperator, aslinearoperator
-from support.krylov_problems import assert_near, noise
+from support.factors import normal
+from support.krylov_problems import assert_near
 
-A = noise((4, 3), "D")
+A = normal((4, 3), "D")
 
 
 class ByVectors(LinearOperator):
@@ -50,7 +51,7 @@ def of_functions(a):
 def assert_acts_as(operator, matrix):
     assert (operator.shape, operator.ndim, operator.dtype) == (matrix.shape, 2, matrix.dtype)
     for op, a in ((operator, matrix), (operator.H, matrix.conj().T), (operator.T, matrix.T)):
-        x, y = noise((a.shape[1], 2), "D", 1), noise((a.shape[0], 2), "D", 2)
+        x, y = normal((a.shape[1], 2), "D", 1), normal((a.shape[0], 2), "D", 2)
         assert_near(op @ x[:, 0], a @ x[:, 0], 1e-14)
         assert_near(op @ x, a @ x, 1e-14)
         assert_near(op * x[:, :1], a @ x[:, :1], 1e-14)
@@ -86,7 +87,7 @@ def test_the_algebra_is_that_of_the_matrices():
 
 
 def test_a_stack_of_operators_broadcasts():
-    stack, x = noise((5, 4, 3)), noise((2, 1, 3), seed=1)
+    stack, x = normal((5, 4, 3)), normal((2, 1, 3), seed=1)
     operator = aslinearoperator(stack) + aslinearoperator(stack[0])
     assert operator.shape == (5, 4, 3)
     assert_near(operator.matvec(x), ((stack + stack[0]) @ x[..., None])[..., 0], 1e-14)

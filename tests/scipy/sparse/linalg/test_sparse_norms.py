@@ -3,9 +3,10 @@ import pytest
 
 from gpuarray.scipy import sparse
 from gpuarray.scipy.sparse.linalg import matrix_power, norm
-from support.krylov_problems import assert_near, noise
+from support.factors import normal
+from support.krylov_problems import assert_near
 
-A = np.where(noise((5, 4)) > -0.3, noise((5, 4), seed=1), 0)
+A = np.where(normal((5, 4)) > -0.3, normal((5, 4), seed=1), 0)
 
 
 @pytest.mark.parametrize("order", [None, "fro", 1, -1, 2, np.inf, -np.inf])

@@ -5,7 +5,8 @@ from scipy.sparse import linalg as oracle
 import gpuarray as xp
 from gpuarray.scipy import sparse
 from gpuarray.scipy.sparse import linalg
-from support.krylov_problems import assert_near, counted, laplacian, noise, with_spectrum
+from support.factors import normal
+from support.krylov_problems import assert_near, counted, laplacian, with_spectrum
 
 SOLVERS = ["cg", "minres", "gmres", "bicg", "bicgstab", "cgs"]
 N = 40
@@ -21,8 +22,8 @@ def problem(name, dtype="d"):
         spectrum[:2] = -3, -2
     a = with_spectrum(spectrum, dtype)
     if name not in ("cg", "minres"):
-        a += noise((N, N), dtype, 1) / 20
-    return a, noise(N, dtype, 2)
+        a += normal((N, N), dtype, 1) / 20
+    return a, normal(N, dtype, 2)
 
 
 def jacobi(a):
@@ -53,7 +54,7 @@ def test_the_preconditioned_iterates_are_scipys(name, dtype):
     a, b = problem(name, dtype)
     if name == "minres" and dtype == "D" and "hermitian" not in oracle.minres.__doc__:
         pytest.skip("this SciPy's minres is for real matrices")
-    options = {"x0": noise(N, dtype, 3), "M": jacobi(a), "maxiter": 5, "rtol": 1e-12}
+    options = {"x0": normal(N, dtype, 3), "M": jacobi(a), "maxiter": 5, "rtol": 1e-12}
     found, info = iterates(getattr(linalg, name), name, a, b, **options)
     expected, _ = iterates(getattr(oracle, name), name, a, b, **options)
     assert info == 5
@@ -155,8 +156,8 @@ def test_mismatched_arguments_are_refused(arguments):
 @every_dtype
 @pytest.mark.parametrize("preconditioned", [False, True])
 def test_queued_cg_ends_on_the_bits_of_the_first_converged_step(dtype, preconditioned):
-    a = (laplacian(50, 47)[0] + sparse_diagonal(noise(2350) ** 2 + 0.5)).astype(dtype)
-    b = noise(2350, dtype)
+    a = (laplacian(50, 47)[0] + sparse_diagonal(normal(2350) ** 2 + 0.5)).astype(dtype)
+    b = normal(2350, dtype)
     options = {"rtol": 1e-4, "M": sparse_diagonal(1 / a.diagonal()) if preconditioned else None}
     stepwise, _ = iterates(linalg.cg, "cg", a, b, **options)
     x, info = linalg.cg(sparse.csr_array(a), b, **options)
@@ -175,7 +176,7 @@ def sparse_diagonal(values):
 @pytest.mark.thorough
 def test_cg_sums_over_more_tiles_than_blocks():
     n = 700_001
-    diagonal, b = 1.0 + np.arange(n) % 3, noise(n)
+    diagonal, b = 1.0 + np.arange(n) % 3, normal(n)
     x, info = linalg.cg(sparse_diagonal(diagonal), b, rtol=1e-12, maxiter=4)
     assert info == 0
     assert_near(x, b / diagonal, 1e-12)
@@ -193,7 +194,7 @@ def test_cg_calls_an_operator_once_for_each_iteration():
 @every_solver
 @pytest.mark.parametrize("kind", ["csr_array", "csc_matrix", "coo_array", "dia_matrix"])
 def test_every_sparse_format_is_an_operand(name, kind):
-    a, b = laplacian(6, 7)[0], noise(42)
+    a, b = laplacian(6, 7)[0], normal(42)
     if name not in ("cg", "minres"):
         a = a.multiply(1 + np.tri(42, k=-1) / 2).tocsr() + sparse_diagonal(np.ones(42))
     x, info = getattr(linalg, name)(getattr(sparse, kind)(a), b, rtol=1e-11)
