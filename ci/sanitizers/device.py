@@ -87,8 +87,9 @@ def execute(
                 started[name].append(_start(check, folder, number, [*queue, *arguments]))
         everyone = [process for group in started.values() for process in group]
         _wait(everyone, deadline)
-        # Not 5, which says that no test was selected. Those that still run are cut off.
-        return {name: all(p.poll() in (0, 5, None) for p in started[name]) for name in names}
+        # None: it still runs, and is cut off. 5: the arguments selected no test of this run.
+        fine = (0, None, 5) if arguments else (0, None)
+        return {name: all(p.poll() in fine for p in started[name]) for name in names}
     finally:
         _stop([process for group in started.values() for process in group])
 

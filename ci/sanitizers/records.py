@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 __all__ = ["Record", "family_of", "in_order", "kernels_of", "read"]
 
-# Under memcheck an H100 takes about 3,400 launches a second from all its processes together.
+# Under memcheck an H100 takes about 3,400 launches a second, which some 16 processes share.
 _SECONDS_A_LAUNCH = 5e-3
 _VARIANT = re.compile(
     r"_([a-zA-Z]+_as_[a-zA-Z]+|(u?int|b?float|complex|bf|[a-z])?\d+|[0-9a-f]{12}|true|false|bool)"
