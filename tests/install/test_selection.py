@@ -94,7 +94,8 @@ def test_a_laptops_display_chip_is_silent(machine, with_wheels):
 def test_an_unusual_process_gets_the_usual_warning(machine, with_wheels, oddity):
     machine.install_driver()
     environment = with_wheels()
-    script = f"import os, sys; {oddity}; print(os.getpid()); {FIRST_USE}; xp.show_config()"
+    identify = "print(os.getpid(), flush=True)"  # before the driver's own chatter
+    script = f"import os, sys; {oddity}; {identify}; {FIRST_USE}; xp.show_config()"
     done = environment.run(environment.python, "-c", script)
     assert "gpuarray-cuda13x would use Fake 90" in done.stderr
     assert "gpuarray-cuda13x would use Fake 90" in done.stdout
