@@ -3,6 +3,7 @@
 python exchange.py
 """
 
+import os
 import time
 import types
 from collections.abc import Callable
@@ -47,6 +48,7 @@ def measure(xp: Any) -> dict[str, float]:
 
 
 def main() -> None:
+    os.environ.setdefault("GPUARRAY_BACKEND", "cuda")  # never time a fallback
     ours, theirs = (measure(import_module(name)) for name in ("gpuarray", "cupy"))
     print(f"{torch.cuda.get_device_name():28}{'gpuarray':>10}{'cupy':>10}")
     for case in ours:

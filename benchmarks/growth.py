@@ -3,6 +3,7 @@
 python growth.py
 """
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -60,6 +61,7 @@ def peak_bytes(call: Callable[[], Any]) -> int:
 
 
 def main() -> None:
+    os.environ.setdefault("GPUARRAY_BACKEND", "cuda")  # never time a fallback
     small, large = (
         {name: (microseconds(call), peak_bytes(call) / n) for name, call in calls(n).items()}
         for n in SIZES
