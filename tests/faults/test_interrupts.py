@@ -173,8 +173,10 @@ def test_an_interrupted_compiler_leaves_none_of_its_programs_running(machine):
         from gpuarray._backends import commands
         os.mkfifo("held")
         reader = os.open("held", os.O_RDONLY | os.O_NONBLOCK)
+        await_reader = "head -c 2000000 /dev/zero"  # more than a pipe holds
+        program = f"{await_reader}; (kill -INT $PPID; exec sleep 30) > held & wait"
         try:
-            commands.run(["sh", "-c", "(kill -INT $PPID; exec sleep 30) > held & wait"], "CXX")
+            commands.run(["sh", "-c", program], "CXX")
         except KeyboardInterrupt:
             print(select.select([reader], [], [], 20)[0] == [reader])
     """
