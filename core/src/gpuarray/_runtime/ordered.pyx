@@ -141,7 +141,6 @@ def finish_frees(int device):
     if device in spares:
         spare = spares[device].stream
         spare.wait()
-        spare.block()  # `wait` may only poll, and the driver releases what a synchronisation saw
 
 
 def make_room(int device, room):

@@ -79,7 +79,6 @@ class MemoryAsyncPool:
             queue = resolve_stream(stream)
             device = queue.device_id
             queue.synchronize()
-            queue.block()  # as in `finish_frees`
             ordered.finish_frees(device)
         self._pool(device).trim()
 
