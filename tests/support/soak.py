@@ -4,6 +4,7 @@ PYTHONPATH=tests python -m support.soak --seconds 300 --largest 268435456
 """
 
 import argparse
+import gc
 import heapq
 import json
 import math
@@ -140,6 +141,11 @@ def resident_bytes():
         return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def pinned_bytes():
+    """The pinned pool's blocks, lent or cached."""
+    return sum(each.size for each in gc.get_objects() if type(each) is cuda.PinnedMemory)
+
+
 def device_meter():
     """A function for the bytes that this process has on its GPU. It gives None if NVML cannot."""
     try:
@@ -186,6 +192,7 @@ def soak(seed, largest, seconds=None, steps=None, loop=False):
             "reserve": reserve,  # the most in this part
             "pool": pool.total_bytes(),
             "host": resident_bytes(),
+            "pinned": pinned_bytes(),  # a part of "host"
             "device": on_device(),
         }
 
