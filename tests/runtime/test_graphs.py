@@ -2,12 +2,14 @@
 
 import gc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import gpuarray as xp
 from gpuarray import cuda
+from gpuarray._runtime.graph import finish_set_up, outside_capture
 from gpuarray._runtime.stream import Stream as Queue
 from gpuarray.cuda.runtime import CUDARuntimeError
 from support.tiers import jit_mode, needs_compiler
@@ -117,6 +119,20 @@ def test_it_replays_calls_of_blas(stream, dtype):
         a.set(left)
         graph.launch()
         np.testing.assert_allclose(c.get(), (left + 1) @ host[1] * 2, atol=2e-3)
+
+
+def test_a_capture_survives_the_wait_for_a_librarys_set_up(stream):
+    def work():
+        with outside_capture():
+            finish_set_up()
+        with ThreadPoolExecutor(1) as executor:  # whose stream is not being captured
+            executor.submit(finish_set_up).result()
+        return x + 1
+
+    x = xp.arange(4.0)
+    graph, result = captured(stream, work)
+    graph.launch()
+    assert result.tolist() == [1, 2, 3, 4]
 
 
 def test_it_replays_level_one_routines_and_ffts(stream):

@@ -240,6 +240,23 @@ def outside_capture():
         recording.begin_step()
 
 
+def finish_set_up():
+    """Wait for what a library's set-up has left on the null stream. Call it `outside_capture`.
+
+    Non-blocking streams would overtake that work. While a capture other than the current stream's
+    freezes the null stream, the library cannot have used it, and neither may we.
+    """
+    cdef Recording own = <Recording>current_stream().capture
+    cdef Stream null = null_stream(current_stream().device_id)
+    cdef int status
+    if not null.frozen:
+        null.wait()
+    elif null.frozen == 1 and own is not None and null in own.frozen:
+        with nogil:
+            status = null.api.stream_synchronize(null.device_id, null.handle)
+        check(status, "finish a library's set-up")
+
+
 def keep_for_graph(thing):
     """If the current stream is being captured, keep `thing` alive as long as the graph."""
     cdef Capture capture = current_stream().capture
