@@ -1,7 +1,9 @@
+import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gpuarray
 from support.arrays import assert_expression, assert_like_numpy, expressions
 
 numbers = st.integers(-40, 40) | st.integers(-400, 400).map(lambda n: n / 10)
@@ -74,3 +76,15 @@ def test_matches_numpy(source):
 """)
 def test_powers_match_numpy(source):
     assert_expression(source, rtol=1e-6, atol=1e-15)
+
+
+@pytest.mark.parametrize("end", [numpy.inf, -numpy.inf, complex(numpy.inf, 0)])
+@pytest.mark.parametrize("place", [numpy.asarray, gpuarray.asarray, lambda end: end])
+def test_linspace_stays_at_equal_infinite_ends(end, place):
+    values, step = gpuarray.linspace(place(end), place(end), 3, retstep=True)
+    assert (values.tolist(), step) == ([end] * 3, 0)
+
+
+def test_equal_infinite_ends_leave_the_other_lines_of_linspace_alone():
+    values = gpuarray.linspace([numpy.inf, 0], [numpy.inf, 1], 3, axis=1)
+    assert values.tolist() == [[numpy.inf] * 3, [0, 0.5, 1]]

@@ -108,6 +108,11 @@ def linspace(
     start, stop = (as_operand(end).astype(exact) if on_device else exact.type(end) for end in ends)
     with numpy.errstate(all="ignore"):
         span = stop - start
+        # Equal ends are no distance apart, even if they are infinite.
+        if on_device:
+            span = UFUNCS["where"](start == stop, 0, span)
+        elif start == stop:
+            span = exact.type(0)
         step: Any = span / intervals if intervals > 0 else math.nan
 
     values = ndarray(num, exact)
