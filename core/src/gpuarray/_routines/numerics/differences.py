@@ -111,8 +111,10 @@ def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = 2 * mat
     Jumps smaller than `discont` are kept. The corrections are added up in blocks, as by `cumsum`.
     """
     p, period = to_array(p), number_or_array(period)
+    dtype = result_type(p, period)
+    if p.dtype.kind in "biu":  # a jump may not fit their own dtype, as none downwards does in uint8
+        p = p.astype(dtype, copy=False)
     jumps = diff(p, axis=axis)
-    dtype = result_type(jumps, period)
     half = period // 2 if dtype.kind in "iu" else period / 2
     shortest = remainder(jumps - -half, period) + -half
     # A jump of exactly half a period keeps its direction. An odd period has no such jump.
