@@ -27,7 +27,7 @@ def noise(size, shift=0):
 def pinned(values):
     memory = cuda.alloc_pinned_memory(values.nbytes)
     host = np.frombuffer(memory, values.dtype, values.size)
-    host = host.reshape(values.shape, order="F" if np.isfortran(values) else "C")
+    host = host.reshape(values.shape, order="F" if values.flags.fnc else "C")
     host[...] = values
     return host
 
@@ -139,7 +139,7 @@ def test_a_graph_keeps_a_large_upload_for_itself(with_ring, first):
 
 
 def set_into_new(host, blocking):
-    a = xp.empty(host.shape, host.dtype, "F" if np.isfortran(host) else "C")
+    a = xp.empty(host.shape, host.dtype, "F" if host.flags.fnc else "C")
     a.set(host, blocking=blocking)
     return a
 
@@ -184,7 +184,7 @@ def test_pageable_data_is_always_read_at_the_call(upload, first):
 def test_a_queued_upload_converts_as_any_other(options, key):
     host = pinned(np.arange(12).reshape(3, 4))[key]
     a, expected = xp.array(host, **options, blocking=False), np.array(host, **options)
-    assert a.dtype == expected.dtype and np.isfortran(expected) == xp.isfortran(a)
+    assert a.dtype == expected.dtype and expected.flags.fnc == a.flags.fnc
     assert np.array_equal(a.get(), expected)
 
 

@@ -1,8 +1,10 @@
+import warnings
+
 import numpy
 import pytest
 
 import gpuarray
-from support.arrays import assert_expression, expressions
+from support.arrays import NUMPY, assert_expression, expressions
 
 
 @expressions("""
@@ -15,7 +17,6 @@ from support.arrays import assert_expression, expressions
     xp.may_share_memory(d[::2], d[1::2], max_work=-1)
     h = np.ones(3); xp.shares_memory(h, h[1:])
     xp.shares_memory(d, d, max_work=-3)
-    xp.isfortran(f), xp.isfortran(f.T), xp.isfortran(d)
     xp.require(f) is f, xp.require(f, 'f4', ['C', 'A', 'w']) is f, xp.require(f, 'f8', 'F')
     xp.require(f.T, None, ['OWNDATA']), xp.require(f[0], None, 'O').flags.owndata, xp.require([1])
     xp.require(xp.broadcast_to(d, (2, 6)), None, 'W').flags.writeable
@@ -60,3 +61,11 @@ def test_a_search_that_is_cut_short_says_so():
     b = gpuarray.ndarray((9, 9), "u1", whole, 6402, (1223, 1224))
     with pytest.raises(numpy.exceptions.TooHardError):
         gpuarray.shares_memory(a, b, max_work=1)
+
+
+def test_isfortran_excludes_c_order_and_warns_when_numpy_does():
+    a = gpuarray.ones((2, 3))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert [gpuarray.isfortran(each) for each in (a, a.T, a[0])] == [False, True, False]
+    assert [w.category for w in caught] == [DeprecationWarning] * 3 * (NUMPY >= (2, 6))

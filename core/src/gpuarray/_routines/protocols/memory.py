@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import types
+import warnings
 from typing import Any
 
 import numpy
@@ -12,6 +13,8 @@ from gpuarray._core.array_likes import unwrapped
 from gpuarray._core.construction import address_of
 
 __all__ = ["host_array_at", "isfortran", "may_share_memory", "shares_memory"]
+
+_ISFORTRAN_IS_DEPRECATED = tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 6)
 
 
 def host_array_at(
@@ -51,5 +54,15 @@ def may_share_memory(a: Any, b: Any, /, max_work: int = 0) -> bool:
 
 
 def isfortran(a: ndarray) -> bool:
-    """Whether `a` is contiguous in Fortran order, and not also in C order."""
+    """Whether `a` is contiguous in Fortran order, and not also in C order.
+
+    It is deprecated if the installed NumPy's is, which is from 2.6.
+    """
+    if _ISFORTRAN_IS_DEPRECATED:
+        # It starts as NumPy's does, so that a program's warning filters still match.
+        warnings.warn(
+            "numpy.isfortran is deprecated, and so is this: read a.flags.fnc",
+            DeprecationWarning,
+            stacklevel=2,
+        )
     return a.flags.fnc
