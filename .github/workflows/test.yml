@@ -133,6 +133,12 @@ jobs:
           python: '3.13'
         - session: test-py3.14-numpy2.5
           python: '3.14'
+        - session: test-py3.12-numpy2.6
+          python: '3.12'
+        - session: test-py3.13-numpy2.6
+          python: '3.13'
+        - session: test-py3.14-numpy2.6
+          python: '3.14'
     timeout-minutes: 90
     steps:
     - uses: actions/checkout@v5

@@ -7,7 +7,7 @@ import numpy
 import pytest
 
 import gpuarray
-from support.arrays import assert_expression, assert_same, expressions, pair
+from support.arrays import NUMPY, assert_expression, assert_same, expressions, pair
 
 
 @expressions("""
@@ -179,6 +179,7 @@ def test_a_ufunc_has_a_signature_and_resolves_only_dtypes_that_it_runs():
 
 
 def test_equiv_refuses_a_python_integer_for_a_narrower_loop():
-    # Not compared with NumPy, whose 2.5.2 crashes on it.
-    with pytest.raises(TypeError, match="equiv"):
+    # Not compared with NumPy, whose 2.5.2 crashes on it. The message is NumPy's, and that of 2.6
+    # names the rule "no".
+    with pytest.raises(TypeError, match="equiv" if NUMPY < (2, 6) else "casting rule"):
         gpuarray.add.resolve_dtypes((numpy.dtype("u1"), int, None), casting="equiv")

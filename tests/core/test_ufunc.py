@@ -72,6 +72,8 @@ def test_every_numeric_ufunc_of_numpy_exists():
 def test_every_dtype_takes_numpys_loop(name):
     others = ("bool", "int8", "uint64", "float32") if getattr(numpy, name).nin == 2 else (None,)
     for dtype, other in itertools.product(DTYPES, others):
+        if (name, dtype) == ("positive", "bool") and NUMPY >= (2, 6):
+            continue  # see test_kept_rules.py
         operands = [positive(each) for each in (dtype, other) if each]
         assert_like_numpy(lambda xp, *a: getattr(xp, name)(*a), *operands, rtol=2e-3, atol=1e-6)
 
@@ -175,7 +177,7 @@ def test_32_axes_that_cannot_be_merged():
 @expressions("""
     -i, +f, abs(z * 0 - 2), ~u, ~b, -u
     -b
-    +b
+    +b  # before 2.6
     ~d
     b - b
     d + None

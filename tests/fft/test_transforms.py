@@ -230,7 +230,7 @@ def test_hermitian_transforms_of_several_axes(axes):
     xp.fft.fft(xp.array(1.0))
     xp.fft.fft2(d)
     xp.fft.rfft(z)
-    xp.fft.rfftn(f, axes=())
+    xp.fft.rfftn(f, axes=())  # before 2.6
     xp.fft.fft(d, norm="both")
     xp.fft.fftn(f, (2, 3), (0,))
     xp.fft.fftn(f, (2, -2), (0, 1))

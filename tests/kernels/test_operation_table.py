@@ -8,6 +8,7 @@ import pytest
 
 from gpuarray._kernels.dtypes import TYPES
 from gpuarray._kernels.operations import ALIASES, OPERATIONS, Loop
+from support.arrays import NUMPY
 from support.element_values import dtype_of, ml_dtypes
 
 UFUNCS = {
@@ -32,6 +33,8 @@ def test_a_row_holds_every_loop_that_numpy_resolves_to(name):
         with contextlib.suppress(TypeError):
             codes = "".join(map(CODES.get, ufunc.resolve_dtypes(inputs + (None,) * ufunc.nout)))
             resolved.add(Loop(codes[: ufunc.nin], codes[ufunc.nin :]))
+    if name == "positive" and NUMPY >= (2, 6):
+        resolved.remove(Loop("?", "?"))  # see docs/differences.md
     assert resolved
     assert resolved <= set(operation.loops)
     assert len({loop.inputs for loop in operation.loops}) == len(operation.loops)

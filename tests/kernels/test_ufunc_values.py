@@ -5,6 +5,7 @@ import pytest
 
 import gpuarray as xp
 from gpuarray._kernels.operations import OPERATIONS
+from support.arrays import NUMPY
 from support.element_values import (
     assert_everywhere,
     cross,
@@ -100,6 +101,9 @@ def exact_answers(name, inputs):
         return [make_complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)]
     if name == "ldexp" and x.dtype.name == "bfloat16":
         return [np.ldexp(x.astype(np.float32), y).astype(x.dtype)]
+    if x.dtype.kind == "c" and name == "reciprocal" and NUMPY >= (2, 6):
+        # At zero NumPy gives inf+nanj: see docs/differences.md.
+        return [np.where(x == 0, complex(np.nan, np.nan), *numpys(name, x))]
     return numpys(name, *inputs)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import gpuarray
 from gpuarray._routines.algebra.derived import array_api, norms, powers
-from support.arrays import assert_expression, expressions
+from support.arrays import NUMPY, assert_expression, expressions
 from support.traffic import watching
 
 
@@ -22,6 +22,8 @@ def test_parameters_are_numpys(name):
         [(p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()]
         for function in (getattr(gpuarray.linalg, name), getattr(numpy.linalg, name))
     )
+    if name == "tensordot" and NUMPY >= (2, 6):  # it renamed two that only go by position
+        theirs[:2] = [("x1", *theirs[0][1:]), ("x2", *theirs[1][1:])]
     assert ours == theirs
 
 

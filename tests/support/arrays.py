@@ -1,5 +1,6 @@
 """Pairs of a NumPy array and a device array, and the comparison of results from the two."""
 
+import contextlib
 import math
 import warnings
 from typing import NamedTuple
@@ -18,6 +19,13 @@ FLOATS = ("float16", "float32", "float64")
 COMPLEXES = ("complex64", "complex128")
 DTYPES = ("bool", *INTEGERS, *FLOATS, *COMPLEXES)
 NUMPY = tuple(int(part) for part in numpy.__version__.split(".")[:2])
+# How NumPy 2.6 starts its warnings about calls that we take in silence. The results must agree.
+_WARNINGS_OF_NUMPY_ALONE = (
+    "numpy.dot received arrays with a.ndim >= 2",
+    "np.append converted Python numeric scalars",
+    "Passing several requirements as one string",
+    "N-D transforms with no axes",
+)
 
 
 class Pair(NamedTuple):
@@ -95,6 +103,16 @@ def assert_like_numpy(function, *operands, **tolerances):
     return gpuarray.testing.assert_like_numpy(on_one_side, **tolerances)
 
 
+@contextlib.contextmanager
+def ignoring_numpys_own_warnings(xp):
+    """If `xp` is NumPy, hides the warnings that we are documented not to give."""
+    with warnings.catch_warnings():
+        if xp is numpy:
+            warnings.filterwarnings("ignore", ".* encountered in ", RuntimeWarning)
+            warnings.filterwarnings("ignore", "|".join(_WARNINGS_OF_NUMPY_ALONE))
+        yield
+
+
 def assert_expression(source, **tolerances):
     """Python source over `xp` must give the same in NumPy and here, or raise the same.
 
@@ -116,9 +134,7 @@ def assert_expression(source, **tolerances):
         arrays = {name: xp.array(values) for name, values in given.items()}
         names = {"xp": xp, "np": numpy, **arrays}
         try:
-            with warnings.catch_warnings():
-                if xp is numpy:  # we raise no floating-point warnings
-                    warnings.filterwarnings("ignore", ".* encountered in ", RuntimeWarning)
+            with ignoring_numpys_own_warnings(xp):
                 return evaluate(source, names)
         except Exception as error:
             for name, values in given.items():
@@ -143,11 +159,16 @@ def assert_expression(source, **tolerances):
 
 
 def expressions(text):
-    """Parametrize `source` with each line. One that ends in `# 2.3` needs that NumPy or later."""
+    """Parametrize `source` with each line. One that ends in `# 2.3` needs that NumPy or later.
+
+    One that ends in `# before 2.6` needs an earlier one: test_kept_rules.py states our answer.
+    """
     cases = []
     for line in text.strip().splitlines():
-        source, _, version = line.strip().partition("  # ")
+        source, _, note = line.strip().partition("  # ")
+        version = note.removeprefix("before ")
         is_older = bool(version) and tuple(map(int, version.split("."))) > NUMPY
-        skip = pytest.mark.skipif(is_older, reason=f"NumPy changed this in {version}")
+        differs = is_older if version == note else not is_older
+        skip = pytest.mark.skipif(differs, reason=f"NumPy changed this in {version}")
         cases.append(pytest.param(source, marks=skip))
     return pytest.mark.parametrize("source", cases)

@@ -21,7 +21,8 @@ class Difference(NamedTuple):
     """A pattern for `form, dtype`."""
     before: tuple[int, ...] = (99,)
     """The NumPy from which on there is no difference, such as (2, 4) or (2, 5, 3)."""
-
+    since: tuple[int, ...] = (0,)
+    """The first NumPy with the difference."""
     applies: bool = True
     """Whether it can show on this machine."""
 
@@ -85,7 +86,17 @@ DIFFERENCES = [
         "vector|^(reversed|transposed|host|one|all NaN,|all inf)",
         applies=USES_AVX_512,
     ),
+    # NumPy 2.6 corrected these, and we give its answers whichever is installed.
+    Difference("Equal infinite ends gave NaN.", "(lin|log|geom)space.a, b", "infinit", (2, 6)),
+    Difference("Jumps wrapped around.", r"unwrap\(a\)", "uint", (2, 6)),
     # We follow NumPy 2.5 whichever is installed.
+    Difference("It takes booleans.", r"(positive|ndarray.__pos__)\(", "bool", since=(2, 6)),
+    Difference("It raises TypeError.", "common_type", "^host (list|number)", since=(2, 6)),
+    Difference("It raises TypeError.", r"unwrap\(.*period=4", "uint", since=(2, 6)),
+    Difference("It refuses edges that are NaN.", r"digitize\(v, a", "^all NaN,", since=(2, 6)),
+    Difference(TWO_FAULTS, "unwrap", "^0-d, complex", since=(2, 6)),
+    Difference(OTHER_STRIDES, "unwrap", since=(2, 6)),
+    Difference(OTHER_STRIDES, "(lin|log)space.a, b", "^(transposed|host array)", since=(2, 6)),
     Difference("It wrote to a read-only array.", r"\w+\.at\(", "^broadcast vector", (2, 5, 5)),
     Difference(
         "It took vectors of two components.", "cross", "^(all NaN matrix|both|other)", (2, 5)
@@ -111,5 +122,5 @@ DIFFERENCES = [
 
 def expected_difference(call, case):
     """The reason for one, or None."""
-    found = (each for each in DIFFERENCES if each.before > RELEASE and each.applies)
+    found = (each for each in DIFFERENCES if each.since <= RELEASE < each.before and each.applies)
     return next((each.reason for each in found if each.covers(call, case)), None)

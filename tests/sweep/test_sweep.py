@@ -97,6 +97,7 @@ def test_the_sweep_notices_a_faulty_function(
 ):
     if ("waited" in complaint or "downloaded" in complaint) and not can_watch():
         pytest.skip("only the CPU back end's table can be watched")
-    monkeypatch.setattr(gpuarray, "positive", fake)
-    failures = failures_of(Trial(Call("positive", source, allowed), traffic, path))
+    name = "negative" if complaint == "we raise nothing" else "positive"  # it refuses booleans
+    monkeypatch.setattr(gpuarray, name, fake)
+    failures = failures_of(Trial(Call(name, source, allowed), traffic, path))
     assert any(complaint in failure for failure in failures)

@@ -78,8 +78,10 @@ def test_the_module_loads_at_first_use_and_needs_no_test_framework():
     source = """
 import sys, gpuarray
 assert not {"gpuarray.testing", "numpy.testing", "zipfile"} & (sys.modules.keys() - before)
+if numpy.lib.NumpyVersion(numpy.__version__) >= "2.6.0":
+    sys.modules["pytest"] = None  # numpy.testing imports it if it can
 gpuarray.testing.assert_raises(AttributeError, lambda: gpuarray.tested)
-assert not {"pytest", "hypothesis"} & sys.modules.keys()
+assert not any(map(sys.modules.get, ["pytest", "hypothesis"]))
 """
     start = "import sys, numpy; before = set(sys.modules)"
     subprocess.run([sys.executable, "-c", start + source], check=True)

@@ -252,7 +252,7 @@ def test_what_cannot_fail_downloads_nothing():
     xp.linalg.cholesky(f)
     xp.linalg.qr(d)
     xp.linalg.qr(f, "thin")
-    xp.linalg.qr(f, "full")
+    xp.linalg.qr(f, "full")  # before 2.6
     xp.linalg.qr(xp.ones((3, 0)), "complete")
     xp.linalg.qr(xp.ones((0, 3)))
     xp.linalg.qr(xp.ones((0, 3, 2)), "raw")

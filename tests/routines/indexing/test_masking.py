@@ -42,7 +42,8 @@ def test_the_positions_of_nonzero_elements_are_numpys(p):
     xp.choose(i % 3, [d, 1, u]), xp.choose(b, [2, 3.5]), xp.choose(1, [1, 2])
     xp.choose([[0], [1]], f)
     xp.choose(i, [d, -d], mode='wrap'), xp.choose(i, d, mode='clip'), xp.choose(f.T > 0, (f.T, 2.0))
-    xp.choose(b, [np.int8(1), 300]), xp.choose(i[:0], [1]), xp.choose([0, 1], [[1, 2], f[0, :2]])
+    xp.choose(b, [np.int8(1), 300])  # before 2.6
+    xp.choose(i[:0], [1]), xp.choose([0, 1], [[1, 2], f[0, :2]])
     xp.choose(b, [d, d[::-1]], out=d) is d, xp.choose(b, [d, 1], out=i), d
     xp.choose(b, [1, 2], out=d[:2])
     xp.choose(b[0], [1, 2], xp.array(0)), xp.take(d[0], 0, out=xp.array(0.0))

@@ -21,7 +21,7 @@ from support.arrays import (
     xp.concatenate(f)
     xp.concatenate([f, f.T], axis=None)
     xp.concatenate([f, 1.5, 2], axis=None)
-    xp.concatenate([u, 300], axis=None)
+    xp.concatenate([u, 300], axis=None)  # before 2.6
     xp.concatenate([u, 3, True], axis=None)
     xp.concatenate([1, 2.5], axis=None)
     xp.concatenate([f.T, f.T], -1)

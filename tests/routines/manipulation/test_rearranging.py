@@ -9,6 +9,7 @@ from support.arrays import (
     assert_like_numpy,
     assert_same,
     expressions,
+    ignoring_numpys_own_warnings,
     pair,
     pairs,
     shapes,
@@ -181,6 +182,7 @@ def test_subclasses_are_kept_where_numpy_keeps_them(source, priority):
     def is_kept(xp):
         kind = type("Kind", (xp.ndarray,), {"__array_priority__": priority})
         a = xp.ones((2, 2), "uint8").view(kind)
-        return type(eval(f"xp.{source}", {"xp": xp, "a": a})) is kind
+        with ignoring_numpys_own_warnings(xp):
+            return type(eval(f"xp.{source}", {"xp": xp, "a": a})) is kind
 
     assert is_kept(gpuarray) == is_kept(numpy)

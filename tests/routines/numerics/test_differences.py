@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gpuarray
 from support.arrays import (
     assert_expression,
     assert_like_numpy,
@@ -68,13 +69,21 @@ def test_gradient_with_coordinates_gives_numpys_bits(x, on_device, dtype, edge_o
     xp.unwrap(i, period=4), xp.unwrap(i, period=5), xp.unwrap(i.astype("i1"), 9, period=6)
     xp.unwrap(f, period=2), xp.unwrap(f.T, axis=0, period=1.5), xp.unwrap(d[:1]), xp.unwrap([])
     xp.unwrap([0, 2, 0, -2, np.nan, 1], period=4), xp.unwrap(d, period=abs(d[0]))
-    xp.unwrap(u, period=4)
-    xp.unwrap(u, period=4.0)
+    xp.unwrap(u, period=4)  # before 2.6
+    xp.unwrap(u, period=4.0), xp.unwrap(u, period=np.int64(4)), xp.unwrap(b, period=1.5)  # 2.6
     xp.unwrap(z)
     xp.unwrap(1.0)
 """)
 def test_differences_follow_numpy(source):
     assert_expression(source)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint64", "int8"])
+def test_unwrap_takes_jumps_that_do_not_fit_the_integers(dtype):
+    p = numpy.array([120, 3, 127, -120 if dtype == "int8" else 0], dtype)
+    for period in (7.0, 100.0):
+        expected = numpy.unwrap(p.astype(float), period=period)
+        assert gpuarray.unwrap(p, period=period).tolist() == expected.tolist()
 
 
 def test_unwrap_recovers_a_long_ramp():

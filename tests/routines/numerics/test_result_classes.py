@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 import gpuarray
+from support.arrays import NUMPY
 
 CALLS = """
     round(a); round(a, 1); round(i); round(i, -1); round(z, 1); round(a, 1, a.copy())
@@ -37,7 +38,8 @@ def result_of(xp, call):
 
 @pytest.mark.parametrize("call", CALLS.strip().replace("\n    ", "; ").split("; "))
 def test_the_class_and_its_attributes_are_numpys(call):
-    assert result_of(gpuarray, call) == result_of(numpy, call)
+    is_new = call == "unwrap(a)" and NUMPY >= (2, 6)  # NumPy's keeps the class from then on
+    assert result_of(gpuarray, call) == ((False, None) if is_new else result_of(numpy, call))
 
 
 def test_an_override_is_offered_only_numpys_ufuncs():

@@ -151,7 +151,10 @@ def test_a_function_calls_the_method_of_a_subclass(call):
         calls = []
 
         def method(self, *arguments, **options):
-            calls.append((self.shape, arguments, options))
+            # From 2.6, NumPy no longer passes on this default.
+            omits_kind = xp is numpy and NUMPY >= (2, 6) and "partition" in name
+            defaults = {"kind": "introselect"} if omits_kind else {}
+            calls.append((self.shape, arguments, defaults | options))
             return getattr(xp.ndarray, name)(self, *arguments, **options)
 
         a = xp.array([[2, 1], [4, 3]]).view(type("Own", (xp.ndarray,), {name: method}))

@@ -165,7 +165,7 @@ def test_grids_follow_numpy(source):
 @expressions("""
     xp.digitize(f, [-2, 0, 2]), xp.digitize(i, xp.array([9, 0, -9])), xp.digitize(1, [0, 1])
     [xp.digitize([0, 1, 2, np.nan], e, r) for e in ([1, 1, 2], [2, 1, 1], [1, 1]) for r in (0, 1)]
-    xp.digitize([0, 2, np.nan], [np.nan, 1]), xp.digitize([0, 2], [0, 1, np.nan])
+    xp.digitize([0, 2, np.nan], [np.nan, 1]), xp.digitize([0, 2], [0, 1, np.nan])  # before 2.6
     xp.digitize(d, []), xp.digitize([], [1]), xp.digitize(2**60, [2**60 - 1, 2**60 + 1])
     xp.digitize(d, [1, 3, 2])
     xp.digitize(d, [[1]])

@@ -5,7 +5,7 @@ import pytest
 
 import gpuarray
 from gpuarray._kernels.operations import OPERATIONS
-from support.arrays import DTYPES, assert_like_numpy, sample
+from support.arrays import DTYPES, NUMPY, assert_like_numpy, sample
 from support.folds import both
 
 pytestmark = pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
@@ -47,7 +47,11 @@ def tolerance(name, dtype):
 def test_the_folds_and_outer_give_numpys_result_or_error(name):
     for dtype in DTYPES:
         a = values(name, dtype)
-        for method in METHODS.values():
+        for label, method in METHODS.items():
+            if name == "divmod" and label != "outer" and NUMPY >= (2, 6):
+                with pytest.raises(ValueError, match="one output"):  # NumPy's is a TypeError
+                    method(gpuarray.divmod, a.device)
+                continue
             assert_like_numpy(
                 lambda xp, a, method=method: method(getattr(xp, name), a),
                 a,
@@ -65,6 +69,8 @@ def test_at_applies_a_repeated_index_again(name):
     # A float out of an integer's range, or next to a whole number, has no one answer.
     gives_floats = not any(loop.inputs[0] == "l" for loop in OPERATIONS[name].loops)
     for dtype in DTYPES:
+        if (name, dtype) == ("positive", "bool") and NUMPY >= (2, 6):
+            continue  # see test_kept_rules.py
         if not (gives_floats and numpy.dtype(dtype).kind in "iu"):
             a, b = values(name, dtype), values(name, dtype, 1)
             assert_like_numpy(update, a, b, **tolerance(name, dtype))

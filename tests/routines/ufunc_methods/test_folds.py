@@ -19,7 +19,7 @@ from support.folds import both, factors, misaligned
 
 
 @expressions("""
-    xp.divmod.reduce(d)
+    xp.divmod.reduce(d)  # before 2.6
     xp.add.reduce(3), xp.subtract.reduce(3), xp.subtract.reduce(3, initial=5)
     xp.subtract.reduce(3, axis=1)
     xp.subtract.reduce(f, ()), xp.subtract.reduce(f, (), initial=1, where=f > 0)
@@ -74,7 +74,8 @@ from support.folds import both, factors, misaligned
     xp.add.reduceat(d, [0, 1], out=d)
     xp.add.reduceat(d, [0, 4], out=d[:2]), xp.add.reduceat(d, [0, 3], dtype="i1")
     xp.add.reduceat([-0.0, -0.0], [0]), xp.logical_or.reduceat(d, [1, 3], out=i[:2])
-    xp.add.outer(f, 2.0), xp.add.outer(1, 2), xp.multiply.outer(f.T, f.T)
+    xp.add.outer(f, 2.0)  # before 2.6
+    xp.add.outer(1, 2), xp.multiply.outer(f.T, f.T)
     xp.add.outer(d, d, dtype="f4", order="F"), xp.less.outer(i[:2], [1, 2, 3], out=f)
     xp.add.outer(d, d, d)
     xp.cumulative_sum(f)  # 2.1

@@ -28,9 +28,12 @@ from support.folds import both, misaligned
     xp.add.at(d, xp.array([[0, 1], [1, -1]]), f[:, :2]); d
     xp.add.at(d, [1, 2, 3], d[:3]); xp.multiply.at(i, [1, 2, 3], i[:3]); d, i
     a = xp.array([1, 2, 0, 0]); xp.add.at(a, a, 1); a
-    xp.add.at(i, [0, 0], 1.5); xp.add.at(u, [0, 0], 300); xp.add.at(u, [1], -1); i, u
-    xp.add.at(i, [0, 0], 2**40 + 1); xp.subtract.at(i, [1, 1], u[:2]); i
-    xp.maximum.at(u, [0, 1], -1); xp.minimum.at(u, [2], 300); xp.maximum.at(u, [3], 257); u
+    xp.add.at(i, [0, 0], 1.5); i
+    xp.add.at(u, [0, 0], 300); xp.add.at(u, [1], -1); u  # before 2.6
+    xp.add.at(i, [0, 0], 2**40 + 1); i  # before 2.6
+    xp.subtract.at(i, [1, 1], u[:2]); i
+    xp.maximum.at(u, [0, 1], -1); xp.minimum.at(u, [2], 300); u  # before 2.6
+    xp.maximum.at(u, [3], 257); u  # before 2.6
     xp.add.at(f, [0, 0], 0.1); xp.add.at(f, [1, 1], d[:3] / 3); f
     xp.add.at(z, [0, 0], 1); xp.subtract.at(z, [1, 1], 2j); xp.add.at(z, [2], f[0, :1]); z
     xp.add.at(b, [0, 1], -1); xp.logical_or.at(b, [2, 3], 0.5); xp.less.at(d, [0, 0], 1); b, d
