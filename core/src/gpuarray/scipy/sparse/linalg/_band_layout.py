@@ -49,7 +49,8 @@ def _edges(rows: _Indices, columns: _Indices, n: int) -> tuple[_Indices, _Indice
     """Those of the matrix and of its transpose, sorted and without repeats."""
     keys = numpy.concatenate([rows * n + columns, columns * n + rows])
     keys.sort()
-    return numpy.divmod(keys[numpy.diff(keys, prepend=-1) != 0], n)
+    tails, heads = numpy.divmod(keys[numpy.diff(keys, prepend=-1) != 0], n)
+    return tails, heads
 
 
 def _breadth_first(
