@@ -11,7 +11,16 @@ import gpuarray
 import gpuarray._providers as providers
 from gpuarray.fft import _schedule
 from gpuarray.fft._entry import transform
-from support.arrays import DTYPES, assert_expression, expressions, pair, pairs, sample, shapes
+from support.arrays import (
+    DTYPES,
+    NUMPY,
+    assert_expression,
+    expressions,
+    pair,
+    pairs,
+    sample,
+    shapes,
+)
 from support.fourier import assert_close
 
 ONE_AXIS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
@@ -86,6 +95,8 @@ def test_any_axes_in_any_layout(name, data):
     a = data.draw(pairs(shapes(1, 5, 1, 4), dtype_for(name, data.draw(st.sampled_from("FD")))))
     rank = a.host.ndim
     axes = data.draw(st.lists(st.integers(-rank, rank - 1), min_size=1, max_size=5))
+    if name == "rfftn" and NUMPY < (2, 1):  # it took the axes in another order, which repeats show
+        axes = list({axis % rank: axis for axis in axes}.values())
     s = [data.draw(st.sampled_from([-1, -1, 1, 2, 3, 6])) for _ in axes]
     check(name, a, s, axes, data.draw(st.sampled_from(NORMS)))
 

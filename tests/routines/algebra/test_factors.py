@@ -231,7 +231,7 @@ def test_what_cannot_fail_downloads_nothing():
     xp.linalg.solve(f[:, :2], d)
     xp.linalg.solve(f[:, :2], 1)
     xp.linalg.solve(xp.ones((3, 2, 2)), xp.ones((4, 2, 2)))
-    xp.linalg.solve(xp.ones((2, 2)), xp.ones((2, 0)))
+    xp.linalg.solve(xp.ones((2, 2)), xp.ones((2, 0)))  # 2.4
     xp.linalg.solve(xp.eye(40), xp.ones((40, 0)))
     xp.linalg.solve(xp.ones((2, 0, 0)), xp.ones(0))
     xp.linalg.inv(d)
