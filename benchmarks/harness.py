@@ -47,10 +47,12 @@ def scipy_module(name: str, part: str) -> Any:
     return importlib.import_module(f"{'cupyx' if name == 'cupy' else name}.scipy.{part}")
 
 
-def measure(name: str, table: Table, only: str, computes: bool) -> dict[str, tuple[float, float]]:
+def measure(
+    name: str, table: Table, only: str, warm_up: float, computes: bool
+) -> dict[str, tuple[float, float]]:
     """Microseconds and bytes for each case that the library can run."""
     xp, put, force, sync = adapter(name)
-    force, warm_up = (force, 0.4) if computes else (lambda result: None, 0.05)
+    force = force if computes else lambda result: None
 
     def batch(call: Callable[[], Any], n: int) -> float:
         start = time.perf_counter()
@@ -75,10 +77,10 @@ def measure(name: str, table: Table, only: str, computes: bool) -> dict[str, tup
     return times
 
 
-def measure_apart(library: str, only: str) -> dict[str, list[float]]:
+def measure_apart(library: str, only: str, warm_up: float) -> dict[str, list[float]]:
     name, _, jit = library.partition(":")
     child = subprocess.run(
-        [sys.executable, sys.argv[0], "--one", "--only", only, name],
+        [sys.executable, sys.argv[0], "--one", "--only", only, f"--warm={warm_up}", name],
         env=os.environ | ({"GPUARRAY_JIT": jit} if jit else {}),
         stdout=subprocess.PIPE,
         text=True,
@@ -96,18 +98,25 @@ def main(table: Table, computes: bool = True) -> None:
     parser.add_argument(
         "--only", default="", help="time only the cases whose names hold one of a,b,..."
     )
+    parser.add_argument(
+        "--warm",
+        type=float,
+        default=0.4 if computes else 0.05,
+        help="seconds to warm each case; with fewer, let gpuarray:blocking finish its compiling",
+    )
     parser.add_argument("--one", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     os.environ.setdefault("GPUARRAY_BACKEND", "cuda")  # never time a fallback
+    chosen = options.only, options.warm
     if options.one:
-        print(json.dumps(measure(options.libraries[0], table, options.only, computes)))
+        print(json.dumps(measure(options.libraries[0], table, *chosen, computes)))
         return
-    results = {library: measure_apart(library, options.only) for library in options.libraries}
-    print(f"{'us':22}" + "".join(f"{library:>13}" for library in results) + f"{'MB moved':>10}")
+    results = {library: measure_apart(library, *chosen) for library in options.libraries}
+    print(f"{'us':22}" + "".join(f"{library:>18}" for library in results) + f"{'MB moved':>10}")
     for case in dict.fromkeys(case for times in results.values() for case in times):
         cells = [times.get(case) for times in results.values()]
         nbytes = next(cell[1] for cell in cells if cell)
-        row = "".join(f"{cell[0]:13.2f}" if cell else f"{'-':>13}" for cell in cells)
+        row = "".join(f"{cell[0]:18.2f}" if cell else f"{'-':>18}" for cell in cells)
         print(f"{case:22}{row}" + (f"{nbytes / 1e6:10.0f}" if nbytes else ""))
     if options.json:
         options.json.write_text(json.dumps(results))
