@@ -24,7 +24,7 @@ def cases(name: str, xp: Any, put: Put) -> Cases:
     @cache
     def matrices(dtype: str, size: str, hermitian: bool) -> Any:
         g, shape = np.random.default_rng(0), tuple(map(int, size.split("x")))
-        a = g.random(shape) - 0.5
+        a: Any = g.random(shape) - 0.5
         a = a + 1j * (g.random(shape) - 0.5) if dtype[0] == "c" else a
         return put((a + a.conj().mT if hermitian else a).astype(dtype))
 
