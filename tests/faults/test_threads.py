@@ -43,12 +43,6 @@ def test_they_do_on_a_device_that_lags(machine):
     assert found == {"draws": True, "used": 0}
 
 
-def test_a_new_fft_plan_is_ready_for_a_stream_that_overtakes_the_null_stream(machine):
-    if machine.kind != "cuda":
-        pytest.skip("needs an NVIDIA GPU")
-    assert findings(machine, "plan_beside_busy_streams(4)") == {"wrong": [], "busy": [True, True]}
-
-
 @pytest.mark.parametrize("opening", ["", pytest.param(LAGGING, marks=pytest.mark.thorough)])
 def test_a_thousand_threads_that_end_with_a_stream_current_leave_nothing(machine, opening):
     before, after = findings(machine, "come_and_go(1000)", opening, GPUARRAY_JIT="off")

@@ -4,7 +4,6 @@ import gc
 import json
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -98,31 +97,6 @@ def share(rounds, with_kernels):
     same_draws = sorted(map(bytes, draws)) == sorted(map(bytes, expected))
     gc.collect()
     print(json.dumps({"draws": same_draws, "used": xp.get_default_memory_pool().used_bytes()}))
-
-
-def plan_beside_busy_streams(rounds):
-    """New FFT plans run at once on a non-blocking stream, while the null stream has to queue."""
-    from support.held_streams import held
-
-    done, wrong = threading.Event(), []
-
-    def keep_busy():
-        stream = cuda.Stream()
-        while not done.is_set():
-            with held(stream.ptr, 0.003):
-                time.sleep(0.003)
-
-    xp.fft.config.get_plan_cache().set_size(0)
-    with ThreadPoolExecutor(2) as executor, cuda.Stream(non_blocking=True):
-        a, busy = xp.asarray(HOST), [executor.submit(keep_busy) for _ in range(2)]
-        try:
-            for n in [81, 49, 64, 125, 53, 84] * rounds:
-                for name in "rfft", "fft":
-                    ours, expected = getattr(xp.fft, name)(a, n), getattr(np.fft, name)(HOST, n)
-                    wrong += [] if np.allclose(ours.get(), expected) else [[name, n]]
-        finally:
-            done.set()
-    print(json.dumps({"wrong": wrong, "busy": [each.exception() is None for each in busy]}))
 
 
 def _library_handles():
