@@ -11,10 +11,9 @@ from gpuarray._core.ufunc_launch cimport Launcher, Options
 
 import warnings
 
-import numpy
-
 from gpuarray._core import generalized, overrides
 from gpuarray._core.foreign_arrays import shared
+from gpuarray._core.numpy_release import NUMPY_RELEASE
 from gpuarray._core.promotion import call_signature, listed_loops, numpy_ufunc, resolve_dtypes
 from gpuarray._core.routines import ROUTINES
 from gpuarray._kernels.late_rows import LATE_ROWS, NAMES, ROWS, add_row
@@ -29,7 +28,7 @@ cdef frozenset keyword_names = frozenset(
 )
 cdef frozenset generalized_names = keyword_names - {"where"} | {"axes", "axis", "keepdims"}
 # A warning about a call's form is given only if the installed NumPy gives it too.
-cdef bint numpy_warns = tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 4)
+cdef bint numpy_warns = NUMPY_RELEASE >= (2, 4)
 
 
 cdef inline bint any_special(tuple values) except -1:

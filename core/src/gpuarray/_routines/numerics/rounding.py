@@ -6,10 +6,9 @@ import operator
 import warnings
 from typing import Any
 
-import numpy
-
 from gpuarray._core.array import ndarray
 from gpuarray._core.construction import as_operand
+from gpuarray._core.numpy_release import NUMPY_RELEASE
 from gpuarray._core.subclassing import inherit
 from gpuarray._routines.conversion import copyto
 from gpuarray._routines.numerics.operands import in_one_pass
@@ -17,7 +16,7 @@ from gpuarray._routines.ufuncs import divide, multiply, rint, trunc
 
 __all__ = ["around", "fix", "round"]
 
-_FIX_IS_DEPRECATED = tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 5)
+_FIX_IS_DEPRECATED = NUMPY_RELEASE >= (2, 5)
 
 
 def _power_of_ten(exponent: int) -> float:

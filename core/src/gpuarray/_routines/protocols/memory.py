@@ -11,10 +11,11 @@ import numpy
 from gpuarray._core.array import ndarray
 from gpuarray._core.array_likes import unwrapped
 from gpuarray._core.construction import address_of
+from gpuarray._core.numpy_release import NUMPY_RELEASE
 
 __all__ = ["host_array_at", "isfortran", "may_share_memory", "shares_memory"]
 
-_ISFORTRAN_IS_DEPRECATED = tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 6)
+_ISFORTRAN_IS_DEPRECATED = NUMPY_RELEASE >= (2, 6)
 
 
 def host_array_at(

@@ -9,6 +9,7 @@ from numpy.linalg import LinAlgError
 
 import gpuarray._providers as providers
 from gpuarray._core.array import ndarray
+from gpuarray._core.numpy_release import NUMPY_RELEASE
 from gpuarray._core.subclassing import wrap_like
 from gpuarray._routines.algebra.factors.stacks import flat
 from gpuarray._routines.algebra.operands import (
@@ -25,7 +26,7 @@ from gpuarray._routines.selection import where
 
 __all__ = ["EigResult", "all_real", "eig", "eigenpairs", "eigvals"]
 
-_ALWAYS_COMPLEX = tuple(map(int, numpy.__version__.split(".")[:2])) >= (2, 5)
+_ALWAYS_COMPLEX = NUMPY_RELEASE >= (2, 5)
 _SMALL = 64
 """Up to this order double precision, which NumPy always uses, costs nothing."""
 
